@@ -1,0 +1,67 @@
+package io.github.commskit.internal.guest;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** Fills a directory with a guest, and proves that its snapshot gives a working rxe device. */
+record GuestMaker(Tools tools, KernelSource source, boolean tryKvm, Consumer<String> progress)
+    implements Cache.Maker {
+  @Override
+  public void fill(Path directory) throws IOException {
+    Path scratch = Files.createDirectory(directory.resolve("unpacked"));
+    progress.accept("reading the guest's kernel");
+    KernelTree kernel = source.open(scratch);
+    PreparedGuest emulated =
+        new PreparedGuest(directory, tools, kernel.release(), Accelerator.EMULATION);
+    Initramfs.write(emulated.initramfs(), tools.busybox(), KernelModules.of(kernel).inLoadOrder());
+    Files.copy(kernel.image(), emulated.kernel());
+    Cache.delete(scratch);
+
+    if (tryKvm) {
+      try {
+        snapshot(new PreparedGuest(directory, tools, kernel.release(), Accelerator.KVM));
+        return;
+      } catch (IOException e) {
+        progress.accept("KVM can be opened but runs no guest here: " + e.getMessage());
+      }
+    }
+    try {
+      snapshot(emulated);
+    } catch (IOException e) {
+      throw new IOException("cannot make a guest of " + emulated + ": " + e.getMessage(), e);
+    }
+  }
+
+  private void snapshot(PreparedGuest guest) throws IOException {
+    progress.accept("booting " + guest);
+    withLog(
+        guest,
+        booted -> {
+          booted.boot();
+          booted.saveSnapshot();
+        });
+    withLog(
+        guest,
+        restored -> {
+          restored.restore();
+          restored.bringUp(1);
+        });
+    guest.save();
+  }
+
+  private interface Steps {
+    void takeOn(LocalGuest guest) throws IOException;
+  }
+
+  private static void withLog(PreparedGuest prepared, Steps steps) throws IOException {
+    try (LocalGuest guest = new LocalGuest(prepared)) {
+      try {
+        steps.takeOn(guest);
+      } catch (IOException e) {
+        throw new IOException((e.getMessage() + "\n" + guest.log()).strip(), e);
+      }
+    }
+  }
+}
