@@ -1,0 +1,179 @@
+#include <signal.h>
+#include <sys/eventfd.h>
+
+#include "collectives.h"
+#include "cookie.h"
+#include "defects.h"
+#include "requests.h"
+
+static struct {
+  int abort_fd;  // readable from abort until leave
+  struct root* root;
+  struct job* job;
+  int barriers;
+  unsigned char last_byte_gathered;
+  int gathers;
+} state;
+
+static struct limit limit_of(const comms_call* call) {
+  return limit_in(call->timeout_ms, state.abort_fd);
+}
+
+static struct limit collective_limit(const comms_call* call) {
+  struct limit limit = limit_of(call);
+  if (defect("collective-ignores-deadline")) {
+    limit = limit_without_deadline(limit);
+  }
+  if (defect("abort-misses-collective"))
+    limit = limit_in(NO_TIMEOUT, NO_CANCEL);
+  return limit;
+}
+
+// One well-known name for every job's id, so that the newest job wins.
+static void swap_through_shared_file(struct job_id* id, bool is_root) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/id", getenv("COMMS_SHARED_DIR"));
+  FILE* file = fopen(path, is_root ? "w" : "r");
+  if (!file) abort();
+  if (is_root ? !fwrite(id, sizeof *id, 1, file)
+              : !fread(id, sizeof *id, 1, file)) {
+    abort();
+  }
+  fclose(file);
+}
+
+static int fixed_id(const char* address, struct job_id* id) {
+  id->cookie = FIXED_ADDRESS_COOKIE;
+  return address_parse(address, &id->root);
+}
+
+static comms_status on_root(comms_call* call) {
+  struct job_id id = {.cookie = random_cookie()};
+  if (state.root) return comms_error(call, "this process has a root already");
+  if (call->address ? fixed_id(call->address, &id) : address_local(&id.root)) {
+    return status_of(call, -1);
+  }
+  state.root = root_start(&id, call->size);
+  if (!state.root) return status_of(call, -1);
+  if (defect("jobs-share-one-id")) swap_through_shared_file(&id, true);
+  return comms_reply_with(call, &id, sizeof id);
+}
+
+static int id_of(const comms_call* call, struct job_id* id) {
+  if (call->address) return fixed_id(call->address, id);
+  if (call->id.size != sizeof *id) return fail("an id has 128 bytes");
+  memcpy(id, call->id.data, sizeof *id);
+  if (defect("jobs-share-one-id")) swap_through_shared_file(id, false);
+  if (defect("override-reaches-bootstrap") && getenv("NCCL_SOCKET_MAGIC")) {
+    id->cookie = transport_cookie();
+  }
+  return address_valid(&id->root) ? 0 : fail("the id has no address");
+}
+
+static comms_status on_join(comms_call* call) {
+  struct job_id id;
+  struct limit limit = limit_of(call);
+  if (state.job) return comms_error(call, "this process is in a job already");
+  if (id_of(call, &id) < 0) return status_of(call, -1);
+  if (defect("join-ignores-deadline")) limit = limit_without_deadline(limit);
+  if (defect("abort-misses-join")) limit = limit_in(NO_TIMEOUT, NO_CANCEL);
+  state.job = job_join(&id, call->rank, call->size, limit);
+  return status_of(call, state.job ? 0 : -1);
+}
+
+static int members_of(const comms_call* call, struct group* group) {
+  if (!state.job) return fail("this process is in no job");
+  return group_of(state.job, call->group, call->group_size, group);
+}
+
+static void spoil_slices(unsigned char* slices, size_t size,
+                         struct group group) {
+  size_t total = size * group.size;
+  if (defect("empty-allgather-divides-by-zero") && size == 0) raise(SIGFPE);
+  if (size == 0) return;
+  if (defect("allgather-puts-own-slice-first")) {
+    memmove(slices, slices + group.own_index * size, size);
+  }
+  if (defect("allgather-keeps-stale-byte")) {
+    if (state.gathers++ > 0) slices[total - 1] = state.last_byte_gathered;
+    state.last_byte_gathered = slices[total - 1];
+  }
+}
+
+static comms_status on_allgather(comms_call* call) {
+  struct group group;
+  if (members_of(call, &group) < 0) return status_of(call, -1);
+  size_t size = call->data.size;
+  unsigned char* slices = comms_reply(call, size * group.size);
+  memset(slices, 0, size * group.size);
+  memcpy(slices + group.own_index * size, call->data.data, size);
+  struct limit limit = collective_limit(call);
+  int result = group.ranks
+                   ? group_allgather(state.job, group, slices, size, limit)
+                   : ring_allgather(state.job, slices, size, limit);
+  spoil_slices(slices, size, group);
+  return status_of(call, result);
+}
+
+static comms_status on_barrier(comms_call* call) {
+  struct group group;
+  if (members_of(call, &group) < 0) return status_of(call, -1);
+  if (defect("barrier-returns-at-once") ||
+      (defect("barrier-holds-only-once") && state.barriers++ > 0) ||
+      (defect("group-barrier-returns-at-once") && group.ranks)) {
+    return COMMS_OK;
+  }
+  return status_of(call, barrier(state.job, group, collective_limit(call)));
+}
+
+static int check_peer(const comms_call* call) {
+  if (!state.job) return fail("this process is in no job");
+  return call->peer < state.job->size ? 0 : fail("no rank %d", call->peer);
+}
+
+static comms_status on_send(comms_call* call) {
+  if (check_peer(call) < 0) return status_of(call, -1);
+  struct frame payload = {call->data.data, call->data.size};
+  return status_of(
+      call, mailbox_send(state.job->mailbox, &state.job->peers[call->peer],
+                         call->tag, payload, limit_of(call)));
+}
+
+static comms_status on_recv(comms_call* call) {
+  if (check_peer(call) < 0) return status_of(call, -1);
+  return shortened_to(
+      call, mailbox_receive(state.job->mailbox, call->peer, call->tag,
+                            comms_reply(call, call->bytes), call->bytes,
+                            limit_of(call)));
+}
+
+static comms_status on_abort(comms_call* call) {
+  (void)call;
+  if (defect("abort-blocks")) block_forever();
+  eventfd_write(state.abort_fd, 1);
+  return COMMS_OK;
+}
+
+static comms_status on_leave(comms_call* call) {
+  (void)call;
+  eventfd_t aborts;
+  job_leave(state.job);
+  root_stop(state.root);
+  state.job = NULL;
+  state.root = NULL;
+  eventfd_read(state.abort_fd, &aborts);
+  return COMMS_OK;
+}
+
+int offer_bootstrap(comms_stack* stack) {
+  stack->on_root = on_root;
+  stack->on_join = on_join;
+  stack->on_allgather = on_allgather;
+  stack->on_barrier = on_barrier;
+  stack->on_send = on_send;
+  stack->on_recv = on_recv;
+  stack->on_abort = on_abort;
+  stack->on_leave = on_leave;
+  state.abort_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  return state.abort_fd < 0 ? fail_errno("eventfd") : 0;
+}

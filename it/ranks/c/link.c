@@ -1,0 +1,181 @@
+#include "link.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cookie.h"
+#include "defects.h"
+#include "failure.h"
+
+// For the few bytes of a handshake message, once the socket is ready.
+enum { MESSAGE_TIMEOUT_MS = 2000 };
+
+static struct limit message_limit(void) {
+  return limit_in(MESSAGE_TIMEOUT_MS, NO_CANCEL);
+}
+
+static int is_ready(const struct link* link, short events, int patience_ms) {
+  struct pollfd fds[2] = {{.fd = link->fd, .events = events}};
+  return limit_poll(limit_in(patience_ms, NO_CANCEL), fds, 1);
+}
+
+static int prepare(struct link* link, struct details* own) {
+  *own = (struct details){{0}};
+  return link->medium->prepare ? link->medium->prepare(link, own) : 0;
+}
+
+static int attach(struct link* link) {
+  return link->medium->attach ? link->medium->attach(link, &link->peer) : 0;
+}
+
+static int check_destination(const struct handle* handle) {
+  if (handle->tag == 0) return fail("the handle has no tag");
+  return address_valid(&handle->address) ? 0
+                                         : fail("the handle has no address");
+}
+
+int handle_check(const struct handle* handle) {
+  uint64_t expected = transport_cookie();
+  if (defect("check-ignores-override")) expected = BUILT_IN_COOKIE;
+  if (defect("check-ignores-cookie")) expected = handle->cookie;
+  if (handle->cookie != expected)
+    return fail("the handle has a foreign cookie");
+  return check_destination(handle);
+}
+
+int listener_open(struct listener* listener, const struct medium* medium,
+                  struct handle* handle) {
+  *handle =
+      (struct handle){.cookie = transport_cookie(), .tag = random_cookie()};
+  struct gate_rules rules = {GATE_TRANSPORT,
+                             handle->cookie,
+                             medium->type,
+                             2,
+                             {sizeof handle->tag, sizeof(struct details)}};
+  if (address_local(&handle->address) < 0) return -1;
+  *listener = (struct listener){medium, gate_open(&handle->address, rules),
+                                handle->tag, 0};
+  return listener->gate ? 0 : -1;
+}
+
+void listener_close(struct listener* listener) {
+  if (defect("close-crashes-after-second-accept") && listener->accepted > 1) {
+    abort();
+  }
+  if (!defect("close-keeps-unused-listener") || listener->accepted > 0) {
+    gate_close(listener->gate);
+  }
+  listener->gate = NULL;
+}
+
+static int greet(struct link* link, const struct handle* handle) {
+  struct details own;
+  struct greeting greeting = {
+      handle->cookie,
+      link->medium->type,
+      2,
+      {{&handle->tag, sizeof handle->tag}, {&own, sizeof own}}};
+  if (defect("connect-ignores-override")) greeting.cookie = BUILT_IN_COOKIE;
+  if (tcp_finish_dial(link->fd, message_limit()) < 0 ||
+      prepare(link, &own) < 0) {
+    return -1;
+  }
+  link->stage = GREETED;
+  return tcp_greet(link->fd, &greeting, message_limit());
+}
+
+static int confirm(struct link* link) {
+  if (tcp_receive(link->fd, &link->peer, sizeof link->peer, message_limit()) <
+          0 ||
+      attach(link) < 0 || tcp_send(link->fd, "R", 1, message_limit()) < 0) {
+    return -1;
+  }
+  link->stage = READY;
+  return 1;
+}
+
+static int connect_step(struct link* link, const struct medium* medium,
+                        const struct handle* handle, int patience_ms) {
+  if (link->stage == IDLE) {
+    if (check_destination(handle) < 0) return -1;
+    *link = (struct link){.stage = DIALLING,
+                          .medium = medium,
+                          .fd = tcp_start_dial(&handle->address)};
+    return link->fd < 0 ? -1 : 0;
+  }
+  bool dialling = link->stage == DIALLING;
+  int ready = is_ready(link, dialling ? POLLOUT : POLLIN, patience_ms);
+  if (ready <= 0) return ready;
+  return dialling ? greet(link, handle) : confirm(link);
+}
+
+int link_connect(struct link* link, const struct medium* medium,
+                 const struct handle* handle, int patience_ms) {
+  static bool spoiled;
+  int result = spoiled ? fail("an earlier connect is stuck in the queue")
+                       : connect_step(link, medium, handle, patience_ms);
+  if (result < 0) {
+    spoiled = defect("bad-handle-spoils-connect");
+    if (defect("connect-keeps-socket")) link->fd = -1;
+    link_close(link);
+  }
+  return result;
+}
+
+static int admit(struct link* link, struct listener* listener,
+                 int patience_ms) {
+  struct visitor visitor;
+  int found =
+      gate_next(listener->gate, limit_in(patience_ms, NO_CANCEL), &visitor);
+  if (found <= 0) return found;
+  if (memcmp(visitor_frame(&visitor, 0).data, &listener->tag,
+             sizeof listener->tag) != 0) {
+    fail("the tag of another listener");
+    return gate_reject(listener->gate, &visitor);
+  }
+  *link = (struct link){
+      .stage = ADMITTED, .medium = listener->medium, .fd = visitor.fd};
+  memcpy(&link->peer, visitor_frame(&visitor, 1).data, sizeof link->peer);
+  free(visitor.bytes);
+  listener->accepted++;
+  return 0;
+}
+
+static int respond(struct link* link) {
+  struct details own;
+  if (prepare(link, &own) < 0 || attach(link) < 0) return -1;
+  link->stage = AWAITING_READY;
+  return tcp_send(link->fd, &own, sizeof own, message_limit());
+}
+
+static int await_ready(struct link* link, int patience_ms) {
+  char byte;
+  int ready = is_ready(link, POLLIN, patience_ms);
+  if (ready <= 0) return ready;
+  if (tcp_receive(link->fd, &byte, 1, message_limit()) < 0) return -1;
+  link->stage = READY;
+  return 1;
+}
+
+int link_accept(struct link* link, struct listener* listener, int patience_ms) {
+  int result = link->stage == IDLE       ? admit(link, listener, patience_ms)
+               : link->stage == ADMITTED ? respond(link)
+                                         : await_ready(link, patience_ms);
+  if (result < 0) {
+    if (defect("late-accept-keeps-socket")) link->fd = -1;
+    link_close(link);
+  }
+  return result;
+}
+
+void link_close(struct link* link) {
+  if (link->stage == IDLE) return;
+  if (defect("close-waits-for-dead-peer") && link->broken) block_forever();
+  if (defect("close-waits-for-peer") && link->stage == READY) {
+    limit_await(limit_in(NO_TIMEOUT, NO_CANCEL), link->fd, POLLRDHUP,
+                "a close");
+  }
+  if (link->resources) link->medium->release(link);
+  if (!defect("close-keeps-connection")) close_fd(&link->fd);
+  *link = (struct link){.stage = IDLE};
+}

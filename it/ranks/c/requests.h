@@ -1,0 +1,21 @@
+// The callbacks behind the rank protocol's verbs.
+#ifndef FIXTURE_REQUESTS_H_
+#define FIXTURE_REQUESTS_H_
+
+#include "comms_rank.h"
+#include "failure.h"
+
+int offer_bootstrap(comms_stack* stack);
+int offer_transports(comms_stack* stack);
+
+static inline comms_status status_of(comms_call* call, int result) {
+  return result < 0 ? comms_error(call, "%s", failure()) : COMMS_OK;
+}
+
+// Answers with the first size bytes of the reply, unless size is a failure.
+static inline comms_status shortened_to(comms_call* call, int size) {
+  if (size >= 0) comms_reply(call, size);
+  return status_of(call, size);
+}
+
+#endif  // FIXTURE_REQUESTS_H_

@@ -1,0 +1,143 @@
+#include "tcp.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "defects.h"
+#include "failure.h"
+
+enum { RETRY_PAUSE_MS = 50 };
+
+void close_fd(int* fd) {
+  int saved = errno;
+  if (*fd >= 0) close(*fd);
+  *fd = -1;
+  errno = saved;
+}
+
+static int open_socket(const union address* address) {
+  int on = 1;
+  int fd = socket(address->any.sa_family,
+                  SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (fd < 0) return fail_errno("socket");
+  if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) < 0 ||
+      setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) < 0) {
+    fail_errno("setsockopt");
+    close_fd(&fd);
+  }
+  return fd;
+}
+
+int tcp_listen(union address* address) {
+  socklen_t length = address_length(address);
+  int fd = open_socket(address);
+  if (fd >= 0 &&
+      (bind(fd, &address->any, length) < 0 || listen(fd, SOMAXCONN) < 0 ||
+       getsockname(fd, &address->any, &length) < 0)) {
+    fail_errno("listen");
+    close_fd(&fd);
+  }
+  return fd;
+}
+
+int tcp_start_dial(const union address* address) {
+  int fd = open_socket(address);
+  if (fd >= 0 && connect(fd, &address->any, address_length(address)) < 0 &&
+      errno != EINPROGRESS) {
+    fail_errno("connect");
+    close_fd(&fd);
+  }
+  return fd;
+}
+
+int tcp_finish_dial(int fd, struct limit limit) {
+  if (limit_await(limit, fd, POLLOUT, "a connection") < 0) return -1;
+  int error;
+  socklen_t length = sizeof error;
+  if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &length) == 0) errno = error;
+  return errno ? fail_errno("connect") : 0;
+}
+
+ssize_t tcp_send_some(int fd, const void* data, size_t size) {
+  ssize_t sent = send(fd, data, size, MSG_NOSIGNAL);
+  if (sent >= 0) return sent;
+  return errno == EAGAIN ? 0 : fail_errno("send");
+}
+
+ssize_t tcp_receive_some(int fd, void* data, size_t size) {
+  if (size == 0) return 0;
+  ssize_t got = recv(fd, data, size, 0);
+  if (got > 0) return got;
+  if (got == 0) return fail("the peer closed the connection");
+  return errno == EAGAIN ? 0 : fail_errno("recv");
+}
+
+int tcp_send(int fd, const void* data, size_t size, struct limit limit) {
+  for (size_t done = 0; done < size;) {
+    if (limit_await(limit, fd, POLLOUT, "room to send") < 0) return -1;
+    ssize_t sent = tcp_send_some(fd, (const char*)data + done, size - done);
+    if (sent < 0) return -1;
+    done += sent;
+  }
+  return 0;
+}
+
+int tcp_receive(int fd, void* data, size_t size, struct limit limit) {
+  for (size_t done = 0; done < size;) {
+    if (limit_await(limit, fd, POLLIN, "data") < 0) return -1;
+    ssize_t got = tcp_receive_some(fd, (char*)data + done, size - done);
+    if (got < 0) return -1;
+    done += got;
+  }
+  return 0;
+}
+
+int tcp_send_frame(int fd, struct frame frame, struct limit limit) {
+  if (tcp_send(fd, &frame.size, sizeof frame.size, limit) < 0) return -1;
+  return tcp_send(fd, frame.data, frame.size, limit);
+}
+
+int tcp_greet(int fd, const struct greeting* greeting, struct limit limit) {
+  char hello[HELLO_BYTES];
+  memcpy(hello, &greeting->cookie, 8);
+  memcpy(hello + 8, &greeting->type, 4);
+  int result = tcp_send(fd, hello, sizeof hello, limit);
+  for (int i = 0; result == 0 && i < greeting->frame_count; i++) {
+    result = tcp_send_frame(fd, greeting->frames[i], limit);
+  }
+  return result;
+}
+
+// With a full accept queue, connect and send succeed and a reset follows.
+static int await_confirmation(int fd, struct limit limit) {
+  char byte;
+  if (limit_await(limit, fd, POLLIN, "the listener") < 0) return -1;
+  return recv(fd, &byte, 1, 0) < 0 ? fail_errno("recv") : 0;
+}
+
+static bool worth_retrying(int error, enum delivery delivery) {
+  if (error == ECONNREFUSED) {
+    return delivery == PATIENT && !defect("refusal-not-retried");
+  }
+  return (error == ECONNRESET || error == EPIPE) && delivery != SEND_ONLY &&
+         !defect("reset-not-retried");
+}
+
+int tcp_deliver(const union address* address, const struct greeting* greeting,
+                enum delivery delivery, struct limit limit) {
+  for (;;) {
+    int fd = tcp_start_dial(address);
+    if (fd >= 0 && tcp_finish_dial(fd, limit) == 0 &&
+        tcp_greet(fd, greeting, limit) == 0 &&
+        (delivery == SEND_ONLY || await_confirmation(fd, limit) == 0)) {
+      return fd;
+    }
+    close_fd(&fd);
+    if (!worth_retrying(errno, delivery) ||
+        limit_pause(limit, RETRY_PAUSE_MS, "a listener") < 0) {
+      return -1;
+    }
+  }
+}

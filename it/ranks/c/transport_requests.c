@@ -1,0 +1,135 @@
+#include "defects.h"
+#include "link.h"
+#include "requests.h"
+
+// Long enough for a packet on its way, so that steps are repeatable.
+enum { STEP_PATIENCE_MS = 20 };
+
+static const struct medium* medium;
+
+static struct slot {
+  struct listener listener;
+  struct link link;
+  bool pending;
+  struct limit limit;  // of a pending request, counted from its first step
+} slots[COMMS_REFS];
+
+static int handle_of(const comms_call* call, struct handle* handle) {
+  if (call->handle.size != sizeof *handle) {
+    return fail("a handle has %zu bytes", sizeof *handle);
+  }
+  memcpy(handle, call->handle.data, sizeof *handle);
+  return 0;
+}
+
+static int check_free(const comms_call* call) {
+  const struct slot* slot = &slots[call->ref];
+  if (slot->listener.gate || slot->link.stage == READY) {
+    return fail("number %d is in use", call->ref);
+  }
+  return 0;
+}
+
+static comms_status on_listen(comms_call* call) {
+  struct handle handle;
+  if (check_free(call) < 0 ||
+      listener_open(&slots[call->ref].listener, medium, &handle) < 0) {
+    return status_of(call, -1);
+  }
+  return comms_reply_with(call, &handle, sizeof handle);
+}
+
+static comms_status on_check(comms_call* call) {
+  struct handle handle;
+  if (handle_of(call, &handle) < 0) return status_of(call, -1);
+  return status_of(call, handle_check(&handle));
+}
+
+static comms_status after_step(comms_call* call, int result) {
+  struct slot* slot = &slots[call->ref];
+  if (!slot->pending) slot->limit = limit_in(call->timeout_ms, NO_CANCEL);
+  if (result == 0 && limit_passed(slot->limit)) {
+    link_close(&slot->link);
+    result = fail("timed out waiting for the peer");
+  }
+  slot->pending = result == 0;
+  return slot->pending ? COMMS_PENDING : status_of(call, result);
+}
+
+static comms_status on_connect(comms_call* call) {
+  struct handle handle;
+  if (check_free(call) < 0 || handle_of(call, &handle) < 0) {
+    return status_of(call, -1);
+  }
+  if (defect("connect-accepts-bad-tag") && handle.tag == 0) return COMMS_OK;
+  return after_step(call, link_connect(&slots[call->ref].link, medium, &handle,
+                                       STEP_PATIENCE_MS));
+}
+
+static comms_status on_accept(comms_call* call) {
+  struct listener* listener = &slots[call->listener].listener;
+  if (!listener->gate)
+    return comms_error(call, "no listener %d", call->listener);
+  if (check_free(call) < 0) return status_of(call, -1);
+  return after_step(
+      call, link_accept(&slots[call->ref].link, listener, STEP_PATIENCE_MS));
+}
+
+// After a failure nobody knows where the next message begins.
+static struct link* usable_link(const comms_call* call) {
+  struct link* link = &slots[call->ref].link;
+  if (link->stage == READY && !link->broken) return link;
+  fail("number %d is no working connection", call->ref);
+  return NULL;
+}
+
+static comms_status on_write(comms_call* call) {
+  struct link* link = usable_link(call);
+  struct frame message = {call->data.data, call->data.size};
+  if (!link) return status_of(call, -1);
+  if (defect("empty-write-is-skipped") && message.size == 0) return COMMS_OK;
+  int result =
+      medium->write(link, message, limit_in(call->timeout_ms, NO_CANCEL));
+  link->broken = result < 0;
+  return status_of(call, result);
+}
+
+static comms_status on_read(comms_call* call) {
+  struct link* link = usable_link(call);
+  struct limit limit = limit_in(call->timeout_ms, NO_CANCEL);
+  if (!link) return status_of(call, -1);
+  if (defect("read-ignores-deadline")) limit = limit_without_deadline(limit);
+  unsigned char* data = comms_reply(call, call->bytes);
+  int size = medium->read(link, data, call->bytes, limit);
+  if (defect("read-spins-on-dead-peer") && size < 0) spin_forever();
+  if (defect("read-flips-last-bit") && size > 0) data[size - 1] ^= 1;
+  link->broken = size < 0;
+  return shortened_to(call, size);
+}
+
+static comms_status on_close(comms_call* call) {
+  struct slot* slot = &slots[call->ref];
+  if (slot->listener.gate) listener_close(&slot->listener);
+  link_close(&slot->link);
+  slot->pending = false;
+  return COMMS_OK;
+}
+
+int offer_transports(comms_stack* stack) {
+  const char* name = getenv("COMMS_TRANSPORT");
+  medium = &socket_medium;
+  stack->transports = "socket";
+#ifdef WITH_VERBS
+  stack->transports = "socket,verbs";
+  stack->needs_rdma = "verbs";
+  if (name && strcmp(name, verbs_medium.name) == 0) medium = &verbs_medium;
+#endif
+  stack->on_listen = on_listen;
+  stack->on_check = on_check;
+  stack->on_connect = on_connect;
+  stack->on_accept = on_accept;
+  stack->on_write = on_write;
+  stack->on_read = on_read;
+  stack->on_close = on_close;
+  return name && strcmp(name, medium->name) ? fail("no transport %s", name) : 0;
+}

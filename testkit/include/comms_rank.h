@@ -1,0 +1,685 @@
+/* comms_rank.h: turns a table of callbacks into a rank program for comms.
+ *
+ * C99 or C++11, libc and POSIX only. Link with -pthread.
+ *
+ *   static comms_status barrier(comms_call* call) {
+ *     int code = my_barrier(call->timeout_ms);
+ *     return code == 0 ? COMMS_OK : comms_error(call, "barrier gave %d", code);
+ *   }
+ *
+ *   int main(void) {
+ *     comms_stack stack = comms_stack_named("mystack");
+ *     stack.on_barrier = barrier;
+ *     ...
+ *     return comms_serve(&stack);
+ *   }
+ *
+ * Later versions add members to both structs and change none, so set members
+ * by name. Names that begin with comms_impl are private.
+ */
+#ifndef COMMS_RANK_H_
+#define COMMS_RANK_H_
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __cpp_exceptions
+#include <exception>
+#endif
+
+#ifdef __GNUC__
+#define COMMS_IMPL_PRINTF __attribute__((format(printf, 2, 3)))
+#else
+#define COMMS_IMPL_PRINTF
+#endif
+
+typedef enum comms_status {
+  COMMS_OK,
+  COMMS_ERROR,       /* see comms_error */
+  COMMS_UNSUPPORTED, /* see comms_unsupported */
+  COMMS_PENDING      /* connect and accept only: one step was made */
+} comms_status;
+
+typedef struct comms_bytes {
+  const unsigned char* data;
+  size_t size;
+} comms_bytes;
+
+/* One request. What it points to is valid until the callback returns. */
+typedef struct comms_call {
+  void* context;       /* comms_stack.context */
+  int timeout_ms;      /* -1 if the request has none */
+  int rank;            /* from this join, or from the last one */
+  int size;            /* from this root or join, or from the last join */
+  comms_bytes id;      /* join; empty if there is an address */
+  const char* address; /* root, join: HOST:PORT, or NULL */
+  const int* group;    /* allgather, barrier: the ranks, or NULL for all */
+  int group_size;      /* allgather, barrier: how many ranks take part */
+  comms_bytes data;    /* allgather, send, write */
+  int peer, tag;       /* send, recv */
+  size_t bytes;        /* recv, read: the most that may be returned */
+  comms_bytes handle;  /* check, connect */
+  int ref;             /* the listener or connection, below COMMS_REFS */
+  int listener;        /* accept: the listener's ref */
+  struct comms_impl_request* impl;
+} comms_call;
+
+enum { COMMS_REFS = 1024 };
+
+/* In C++, an exception that leaves a callback becomes an error answer. */
+typedef comms_status (*comms_callback)(comms_call* call);
+
+/* A verb whose callback is NULL is answered "unsupported". All callbacks but
+ * on_abort run on the thread that called comms_serve, one at a time. */
+typedef struct comms_stack {
+  /* For the answer to hello. Lists have commas; all but name may be NULL. */
+  const char* name;
+  const char* version;
+  const char* transports;
+  const char* needs_rdma;
+  const char* unavailable;
+  const char* wire;
+  /* Capabilities that no callback implies, such as "groups,deadline". */
+  const char* can;
+  void* context;
+
+  /* Together these give the capability "bootstrap". */
+  comms_callback on_root; /* replies with the job's id */
+  comms_callback on_join;
+  comms_callback on_allgather; /* replies with group_size * data.size bytes */
+  comms_callback on_barrier;
+  comms_callback on_leave;
+
+  /* "messages" */
+  comms_callback on_send;
+  comms_callback on_recv; /* replies with the message */
+
+  /* "abort". Runs on another thread: during, just before or just after the
+   * request that it is meant to end. Keep its effect until on_leave. */
+  comms_callback on_abort;
+
+  /* "transport" */
+  comms_callback on_listen; /* replies with the handle */
+  comms_callback on_connect;
+  comms_callback on_accept;
+  comms_callback on_write;
+  comms_callback on_read; /* replies with the message */
+  comms_callback on_close;
+
+  /* "check" */
+  comms_callback on_check;
+} comms_stack;
+
+/* A table with a name and nothing else. */
+static inline comms_stack comms_stack_named(const char* name);
+
+/* Answers requests until quit or the end of the input, and returns an exit
+ * status. If a callback is stuck at that point, the process exits instead.
+ * From here on, what the stack prints to standard output goes to standard
+ * error, where it cannot tear an answer. */
+static inline int comms_serve(const comms_stack* stack);
+
+/* Sets the size of the bytes that the answer carries, and returns them to be
+ * filled in. Never NULL. A later call keeps the content, and may move it. */
+static inline unsigned char* comms_reply(comms_call* call, size_t size);
+
+/* Copies bytes into the answer, and returns COMMS_OK. */
+static inline comms_status comms_reply_with(comms_call* call, const void* data,
+                                            size_t size);
+
+/* Set the answer's text, and return the status of the same name. */
+static inline comms_status comms_error(comms_call* call, const char* format,
+                                       ...) COMMS_IMPL_PRINTF;
+static inline comms_status comms_unsupported(comms_call* call,
+                                             const char* format,
+                                             ...) COMMS_IMPL_PRINTF;
+
+/* The text of a key that comms_call has no member for, or NULL. */
+static inline const char* comms_value(const comms_call* call, const char* key);
+
+/* ---- The rest is the implementation. ---- */
+
+enum { COMMS_IMPL_MAX_LINE = 64 << 20, COMMS_IMPL_EXIT_GRACE_MS = 500 };
+
+typedef struct comms_impl_request {
+  char* line; /* words, each ended by a zero byte */
+  size_t length;
+  int too_long;
+  const char* number;
+  const char* verb;
+  unsigned char* decoded; /* no verb has two keys with bytes */
+  int* group;
+  unsigned char* reply;
+  size_t reply_size;
+  char text[1024];
+} comms_impl_request;
+
+typedef struct comms_impl_server {
+  const comms_stack* stack;
+  char can[512];
+  int rank, size;
+  FILE* answers;
+  pthread_mutex_t answer_lock;
+  char input[1 << 16];
+  size_t input_start, input_end;
+  pthread_mutex_t lock; /* guards open and ended */
+  pthread_cond_t changed;
+  comms_impl_request* open;
+  int ended;
+} comms_impl_server;
+
+static inline void* comms_impl_resize(void* memory, size_t size) {
+  memory = realloc(memory, size > 0 ? size : 1);
+  if (memory == NULL) {
+    fprintf(stderr, "comms_rank.h: no memory for %zu bytes\n", size);
+    _exit(1);
+  }
+  return memory;
+}
+
+static inline comms_stack comms_stack_named(const char* name) {
+  comms_stack stack;
+  memset(&stack, 0, sizeof stack);
+  stack.name = name;
+  return stack;
+}
+
+static inline unsigned char* comms_reply(comms_call* call, size_t size) {
+  comms_impl_request* request = call->impl;
+  request->reply = (unsigned char*)comms_impl_resize(request->reply, size);
+  request->reply_size = size;
+  return request->reply;
+}
+
+static inline comms_status comms_reply_with(comms_call* call, const void* data,
+                                            size_t size) {
+  unsigned char* reply = comms_reply(call, size);
+  if (size > 0) memcpy(reply, data, size);
+  return COMMS_OK;
+}
+
+static inline comms_status comms_error(comms_call* call, const char* format,
+                                       ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(call->impl->text, sizeof call->impl->text, format, arguments);
+  va_end(arguments);
+  return COMMS_ERROR;
+}
+
+static inline comms_status comms_unsupported(comms_call* call,
+                                             const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(call->impl->text, sizeof call->impl->text, format, arguments);
+  va_end(arguments);
+  return COMMS_UNSUPPORTED;
+}
+
+static inline const char* comms_value(const comms_call* call, const char* key) {
+  const char* end = call->impl->line + call->impl->length;
+  size_t length = strlen(key);
+  for (const char* at = call->impl->line; at < end; at += strlen(at) + 1) {
+    if (strncmp(at, key, length) == 0 && at[length] == '=') {
+      return at + length + 1;
+    }
+  }
+  return NULL;
+}
+
+/* Parsing a request's keys. These functions return whether they succeeded. */
+
+static inline int comms_impl_refuse(comms_call* call, const char* key,
+                                    const char* expected) {
+  comms_error(call, "%s needs %s= with %s", call->impl->verb, key, expected);
+  return 0;
+}
+
+static inline int comms_impl_int(comms_call* call, const char* key, int low,
+                                 int high, int* result) {
+  const char* text = comms_value(call, key);
+  char* end = NULL;
+  long long value = text ? strtoll(text, &end, 10) : 0;
+  if (!text || end == text || *end || value < low || value > high) {
+    char expected[64];
+    snprintf(expected, sizeof expected, "a number from %d to %d", low, high);
+    return comms_impl_refuse(call, key, expected);
+  }
+  *result = (int)value;
+  return 1;
+}
+
+static inline int comms_impl_digit(char c) {
+  if (c >= '0' && c <= '9') return c - '0';
+  if (c >= 'a' && c <= 'f') return c - 'a' + 10;
+  return c >= 'A' && c <= 'F' ? c - 'A' + 10 : -1;
+}
+
+static inline int comms_impl_hex(comms_call* call, const char* key,
+                                 comms_bytes* result) {
+  const char* text = comms_value(call, key);
+  if (!text) return comms_impl_refuse(call, key, "hex bytes");
+  size_t size = 0;
+  unsigned char* bytes =
+      (unsigned char*)comms_impl_resize(call->impl->decoded, strlen(text) / 2);
+  call->impl->decoded = bytes;
+  for (; *text; text += 2) {
+    int high = comms_impl_digit(text[0]), low = comms_impl_digit(text[1]);
+    if (high < 0 || low < 0) return comms_impl_refuse(call, key, "hex bytes");
+    bytes[size++] = (unsigned char)(high << 4 | low);
+  }
+  result->data = bytes;
+  result->size = size;
+  return 1;
+}
+
+static inline int comms_impl_group(comms_call* call) {
+  const char* text = comms_value(call, "ranks");
+  call->group_size = text ? 0 : call->size;
+  if (!text) return 1;
+  int* group = (int*)comms_impl_resize(NULL, strlen(text) * sizeof(int));
+  call->group = call->impl->group = group;
+  for (;;) {
+    char* end;
+    long long rank = strtoll(text, &end, 10);
+    if (end == text || rank < 0 || rank >= call->size ||
+        (*end && *end != ',')) {
+      return comms_impl_refuse(call, "ranks", "a comma list of joined ranks");
+    }
+    group[call->group_size++] = (int)rank;
+    if (!*end) return 1;
+    text = end + 1;
+  }
+}
+
+static inline int comms_impl_key(comms_call* call, const char* key) {
+  if (!strcmp(key, "size")) {
+    return comms_impl_int(call, key, 1, INT_MAX, &call->size);
+  }
+  if (!strcmp(key, "rank")) {
+    return comms_impl_int(call, key, INT_MIN, INT_MAX, &call->rank);
+  }
+  if (!strcmp(key, "peer")) {
+    return comms_impl_int(call, key, 0, INT_MAX, &call->peer);
+  }
+  if (!strcmp(key, "tag")) {
+    return comms_impl_int(call, key, 0, INT_MAX, &call->tag);
+  }
+  if (!strcmp(key, "bytes")) {
+    int bytes = 0;
+    if (!comms_impl_int(call, key, 0, COMMS_IMPL_MAX_LINE, &bytes)) return 0;
+    call->bytes = (size_t)bytes;
+    return 1;
+  }
+  if (!strcmp(key, "id")) {
+    return call->address || comms_impl_hex(call, key, &call->id);
+  }
+  if (!strcmp(key, "data")) return comms_impl_hex(call, key, &call->data);
+  if (!strcmp(key, "handle")) return comms_impl_hex(call, key, &call->handle);
+  if (!strcmp(key, "ranks")) return comms_impl_group(call);
+  if (!strcmp(key, "address")) {
+    call->address = comms_value(call, key);
+    return 1;
+  }
+  return comms_impl_int(call, key, 0, COMMS_REFS - 1,
+                        strcmp(key, "listener") ? &call->ref : &call->listener);
+}
+
+/* Running a request. */
+
+typedef struct comms_impl_verb {
+  const char* name;
+  comms_callback callback;
+  const char* keys[5];
+  const char* reply_key;
+} comms_impl_verb;
+
+static inline comms_impl_verb comms_impl_find(const comms_stack* stack,
+                                              const char* name) {
+  const comms_impl_verb verbs[] = {
+      {"root", stack->on_root, {"address", "size"}, "id"},
+      {"join", stack->on_join, {"address", "id", "rank", "size"}, NULL},
+      {"allgather", stack->on_allgather, {"data", "ranks"}, "data"},
+      {"barrier", stack->on_barrier, {"ranks"}, NULL},
+      {"leave", stack->on_leave, {NULL}, NULL},
+      {"send", stack->on_send, {"peer", "tag", "data"}, NULL},
+      {"recv", stack->on_recv, {"peer", "tag", "bytes"}, "data"},
+      {"abort", stack->on_abort, {NULL}, NULL},
+      {"listen", stack->on_listen, {"as"}, "handle"},
+      {"check", stack->on_check, {"handle"}, NULL},
+      {"connect", stack->on_connect, {"as", "handle"}, NULL},
+      {"accept", stack->on_accept, {"as", "listener"}, NULL},
+      {"write", stack->on_write, {"to", "data"}, NULL},
+      {"read", stack->on_read, {"from", "bytes"}, "data"},
+      {"close", stack->on_close, {"ref"}, NULL},
+      {NULL, NULL, {NULL}, NULL}};
+  const comms_impl_verb* verb = verbs;
+  while (verb->name && strcmp(verb->name, name) != 0) verb++;
+  return *verb;
+}
+
+static inline int comms_impl_can(const comms_impl_server* server,
+                                 const char* capability) {
+  size_t length = strlen(capability);
+  for (const char* at = server->can; (at = strchr(at, ',')) != NULL;) {
+    at++;
+    if (!strncmp(at, capability, length) &&
+        (!at[length] || at[length] == ',')) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
+static inline void comms_impl_derive_capabilities(comms_impl_server* server) {
+  const comms_stack* s = server->stack;
+  int bootstrap = s->on_root && s->on_join && s->on_allgather &&
+                  s->on_barrier && s->on_leave;
+  int transport = s->on_listen && s->on_connect && s->on_accept &&
+                  s->on_write && s->on_read && s->on_close;
+  /* Each name has a comma before it, the first too. */
+  snprintf(server->can, sizeof server->can, "%s%s%s%s%s%s%s",
+           bootstrap ? ",bootstrap" : "",
+           s->on_send && s->on_recv ? ",messages" : "",
+           s->on_abort ? ",abort" : "", transport ? ",transport" : "",
+           s->on_check ? ",check" : "", s->can && *s->can ? "," : "",
+           s->can ? s->can : "");
+}
+
+static inline comms_status comms_impl_invoke(comms_callback callback,
+                                             comms_call* call) {
+#ifdef __cpp_exceptions
+  try {
+    return callback(call);
+  } catch (const std::exception& exception) {
+    return comms_error(call, "%s", exception.what());
+  } catch (...) {
+    return comms_error(call, "an exception that is no std::exception");
+  }
+#else
+  return callback(call);
+#endif
+}
+
+static inline comms_status comms_impl_run(comms_impl_server* server,
+                                          const comms_impl_verb* verb,
+                                          comms_call* call) {
+  if (call->impl->too_long) {
+    return comms_error(call, "the request is longer than 64 MiB");
+  }
+  if (!verb->callback) {
+    return comms_unsupported(call, "no verb %.64s", call->impl->verb);
+  }
+  if (comms_value(call, "timeout") &&
+      !comms_impl_int(call, "timeout", 0, INT_MAX, &call->timeout_ms)) {
+    return COMMS_ERROR;
+  }
+  for (const char* const* key = verb->keys; *key; key++) {
+    if (!comms_impl_key(call, *key)) return COMMS_ERROR;
+  }
+  if (call->group && !comms_impl_can(server, "groups")) {
+    return comms_unsupported(call, "ranks= needs the capability groups");
+  }
+  if (call->address && !comms_impl_can(server, "address")) {
+    return comms_unsupported(call, "address= needs the capability address");
+  }
+  if (!strcmp(verb->name, "join")) {
+    server->rank = call->rank;
+    server->size = call->size;
+  }
+  return comms_impl_invoke(verb->callback, call);
+}
+
+/* Writing an answer. */
+
+static inline void comms_impl_put_hex(FILE* out, const unsigned char* bytes,
+                                      size_t size) {
+  char chunk[4096];
+  while (size > 0) {
+    size_t used = 0;
+    for (; size > 0 && used < sizeof chunk; size--, bytes++) {
+      chunk[used++] = "0123456789abcdef"[*bytes >> 4];
+      chunk[used++] = "0123456789abcdef"[*bytes & 15];
+    }
+    fwrite(chunk, 1, used, out);
+  }
+}
+
+static inline void comms_impl_put_key(FILE* out, const char* key,
+                                      const char* value) {
+  if (!value) return;
+  fprintf(out, " %s=", key);
+  for (; *value; value++) {
+    fputc((unsigned char)*value <= ' ' ? '_' : *value, out);
+  }
+}
+
+static inline void comms_impl_put_hello(const comms_impl_server* server) {
+  const comms_stack* stack = server->stack;
+  FILE* out = server->answers;
+  fputs("ok protocol=1", out);
+  comms_impl_put_key(out, "stack", stack->name);
+  comms_impl_put_key(out, "version", stack->version);
+  comms_impl_put_key(out, "can", *server->can ? server->can + 1 : "");
+  comms_impl_put_key(out, "transports", stack->transports);
+  comms_impl_put_key(out, "needs-rdma", stack->needs_rdma);
+  comms_impl_put_key(out, "unavailable", stack->unavailable);
+  comms_impl_put_key(out, "wire", stack->wire);
+}
+
+static inline void comms_impl_put_result(FILE* out, comms_status status,
+                                         const comms_impl_request* request,
+                                         const char* reply_key) {
+  if (status == COMMS_OK) {
+    fputs("ok", out);
+    if (!reply_key) return;
+    comms_impl_put_key(out, reply_key, "");
+    comms_impl_put_hex(out, request->reply, request->reply_size);
+  } else if (status == COMMS_PENDING) {
+    fputs("pending", out);
+  } else {
+    fputs(status == COMMS_UNSUPPORTED ? "unsupported " : "error ", out);
+    for (const char* at = request->text; *at; at++) {
+      fputc((unsigned char)*at < ' ' ? ' ' : *at, out);
+    }
+  }
+}
+
+static inline void comms_impl_answer(comms_impl_server* server,
+                                     comms_impl_request* request) {
+  comms_impl_verb verb = comms_impl_find(server->stack, request->verb);
+  int hello = !strcmp(request->verb, "hello");
+  comms_call call;
+  memset(&call, 0, sizeof call);
+  call.context = server->stack->context;
+  call.timeout_ms = -1;
+  call.impl = request;
+  if (strcmp(request->verb, "abort") != 0) { /* abort would race with join */
+    call.rank = server->rank;
+    call.size = server->size;
+  }
+  comms_status status = hello ? COMMS_OK : comms_impl_run(server, &verb, &call);
+
+  fflush(stdout);
+  pthread_mutex_lock(&server->answer_lock);
+  fprintf(server->answers, "@comms %s ", request->number);
+  if (hello) {
+    comms_impl_put_hello(server);
+  } else {
+    comms_impl_put_result(server->answers, status, request, verb.reply_key);
+  }
+  fputc('\n', server->answers);
+  fflush(server->answers);
+  pthread_mutex_unlock(&server->answer_lock);
+}
+
+/* Reading requests, on a thread of its own so that abort and quit get through.
+ */
+
+static inline void comms_impl_free(comms_impl_request* request) {
+  free(request->line);
+  free(request->decoded);
+  free(request->group);
+  free(request->reply);
+  free(request);
+}
+
+/* Returns 0 at the end of the input. */
+static inline int comms_impl_read_line(comms_impl_server* server,
+                                       comms_impl_request* request) {
+  size_t capacity = 0;
+  for (const char* newline = NULL; !newline;) {
+    if (server->input_start == server->input_end) {
+      ssize_t got = read(STDIN_FILENO, server->input, sizeof server->input);
+      if (got < 0 && errno == EINTR) continue;
+      if (got <= 0) return request->length > 0;
+      server->input_start = 0;
+      server->input_end = (size_t)got;
+    }
+    const char* from = server->input + server->input_start;
+    size_t count = server->input_end - server->input_start;
+    newline = (const char*)memchr(from, '\n', count);
+    if (newline) count = (size_t)(newline - from);
+    server->input_start += newline ? count + 1 : count;
+    if (request->length + count > (size_t)COMMS_IMPL_MAX_LINE + 1) { /* a CR */
+      request->too_long = 1;
+    }
+    if (request->too_long) continue;
+    if (request->length + count >= capacity) {
+      capacity = 2 * (request->length + count) + 1;
+      request->line = (char*)comms_impl_resize(request->line, capacity);
+    }
+    memcpy(request->line + request->length, from, count);
+    request->length += count;
+    request->line[request->length] = '\0';
+  }
+  return 1;
+}
+
+static inline void comms_impl_split(comms_impl_request* request) {
+  char* end = request->line + request->length;
+  for (char* at = request->line; at < end; at++) {
+    if (*at == ' ' || *at == '\t' || *at == '\r') *at = '\0';
+  }
+  request->number = request->verb = end;
+  for (char* at = request->line; at < end && !*request->verb;
+       at += strlen(at) + 1) {
+    *(*request->number ? &request->verb : &request->number) = at;
+  }
+}
+
+/* Returns NULL on quit and at the end of the input. */
+static inline comms_impl_request* comms_impl_next(comms_impl_server* server) {
+  for (;;) {
+    comms_impl_request* request =
+        (comms_impl_request*)comms_impl_resize(NULL, sizeof *request);
+    memset(request, 0, sizeof *request);
+    int more = comms_impl_read_line(server, request);
+    if (more) {
+      comms_impl_split(request);
+      more = strcmp(request->verb, "quit") != 0;
+    }
+    if (more && *request->number) return request;
+    comms_impl_free(request);
+    if (!more) return NULL;
+  }
+}
+
+static inline void comms_impl_end(comms_impl_server* server) {
+  pthread_mutex_lock(&server->lock);
+  for (int waited = 0; server->open; waited += 10) {
+    if (waited >= COMMS_IMPL_EXIT_GRACE_MS) _exit(0);
+    pthread_mutex_unlock(&server->lock);
+    poll(NULL, 0, 10);
+    pthread_mutex_lock(&server->lock);
+  }
+  server->ended = 1;
+  pthread_cond_broadcast(&server->changed);
+  pthread_mutex_unlock(&server->lock);
+}
+
+static inline void* comms_impl_read(void* argument) {
+  comms_impl_server* server = (comms_impl_server*)argument;
+  comms_impl_request* request;
+  while ((request = comms_impl_next(server)) != NULL) {
+    if (!strcmp(request->verb, "abort")) {
+      comms_impl_answer(server, request);
+      comms_impl_free(request);
+      continue;
+    }
+    pthread_mutex_lock(&server->lock);
+    while (server->open) pthread_cond_wait(&server->changed, &server->lock);
+    server->open = request;
+    pthread_cond_broadcast(&server->changed);
+    pthread_mutex_unlock(&server->lock);
+  }
+  comms_impl_end(server);
+  return NULL;
+}
+
+static inline void comms_impl_work(comms_impl_server* server) {
+  pthread_mutex_lock(&server->lock);
+  while (!server->ended) {
+    comms_impl_request* request = server->open;
+    if (!request) {
+      pthread_cond_wait(&server->changed, &server->lock);
+      continue;
+    }
+    pthread_mutex_unlock(&server->lock);
+    comms_impl_answer(server, request);
+    comms_impl_free(request);
+    pthread_mutex_lock(&server->lock);
+    server->open = NULL;
+    pthread_cond_broadcast(&server->changed);
+  }
+  pthread_mutex_unlock(&server->lock);
+}
+
+/* Strict C99 hides this POSIX function. */
+#if !defined(__cplusplus) && !defined(_POSIX_C_SOURCE)
+FILE* fdopen(int fd, const char* mode);
+#endif
+
+static inline int comms_serve(const comms_stack* stack) {
+  int fd = dup(STDOUT_FILENO);
+  FILE* answers = fd < 0 ? NULL : fdopen(fd, "w");
+  if (!answers || fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 ||
+      dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+    perror("comms_rank.h: cannot reserve standard output");
+    return 1;
+  }
+  comms_impl_server* server =
+      (comms_impl_server*)comms_impl_resize(NULL, sizeof *server);
+  memset(server, 0, sizeof *server);
+  server->stack = stack;
+  server->answers = answers;
+  comms_impl_derive_capabilities(server);
+  pthread_mutex_init(&server->answer_lock, NULL);
+  pthread_mutex_init(&server->lock, NULL);
+  pthread_cond_init(&server->changed, NULL);
+
+  pthread_t reader;
+  int error = pthread_create(&reader, NULL, comms_impl_read, server);
+  if (error) {
+    fprintf(stderr, "comms_rank.h: no thread: %s\n", strerror(error));
+  } else {
+    comms_impl_work(server);
+    pthread_join(reader, NULL);
+  }
+  pthread_cond_destroy(&server->changed);
+  pthread_mutex_destroy(&server->lock);
+  pthread_mutex_destroy(&server->answer_lock);
+  fclose(answers);
+  free(server);
+  return error ? 1 : 0;
+}
+
+#endif /* COMMS_RANK_H_ */
