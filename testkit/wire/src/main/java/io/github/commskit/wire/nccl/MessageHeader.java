@@ -5,6 +5,12 @@ import java.util.Arrays;
 
 /** What follows the hello on a connection that carries tagged messages. */
 public record MessageHeader(int sender, int tag) {
+  /**
+   * The tag of barriers. NCCL leaves it to the caller, so all ranks of a mixed job must use this
+   * one. It lies above the tags of the rank protocol.
+   */
+  public static final int BARRIER_TAG = 1 << 15;
+
   /** The size of the header with its length fields. */
   public static int bytes(WireProfile profile) {
     return profile.hasOwnMessageListener() ? 12 : 16;

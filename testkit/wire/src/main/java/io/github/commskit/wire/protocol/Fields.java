@@ -82,6 +82,16 @@ public final class Fields {
     return parseInteger(key, get(key).toString());
   }
 
+  /** Reads a number that must lie between the bounds, both included. */
+  public int integer(String key, int least, int most) {
+    int value = integer(key);
+    if (value < least || value > most) {
+      String range = most == Integer.MAX_VALUE ? "at least " + least : least + " to " + most;
+      throw new MalformedLineException("`" + key + "=" + value + "` must be " + range);
+    }
+    return value;
+  }
+
   /** Reads a comma list; a missing key gives an empty one. */
   public List<String> list(String key) {
     String text = find(key).orElse("");

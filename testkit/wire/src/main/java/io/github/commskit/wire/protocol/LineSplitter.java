@@ -12,6 +12,9 @@ import java.util.Optional;
 public final class LineSplitter {
   public static final int MAX_LINE_BYTES = 64 << 20;
 
+  /** No value can be larger, since a byte takes two hex digits. */
+  public static final int MAX_DATA_BYTES = MAX_LINE_BYTES / 2;
+
   private final int limit;
   private final Deque<byte[]> lines = new ArrayDeque<>();
   private final List<byte[]> pieces = new ArrayList<>();

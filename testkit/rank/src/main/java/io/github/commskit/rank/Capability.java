@@ -1,0 +1,27 @@
+package io.github.commskit.rank;
+
+/** A promise that a stack makes in its answer to {@code hello}. */
+public enum Capability {
+  /** Implied by {@link RankStack#withBootstrap}. */
+  BOOTSTRAP,
+  /** Only the root is the stack's own code. */
+  ROOT,
+  /** {@link Bootstrap#send} and {@link Bootstrap#receive} work. */
+  MESSAGES,
+  /** Collectives work on a subset of the ranks. */
+  GROUPS,
+  /** {@link Bootstrap#rootAt} and {@link Bootstrap#joinAt} work. */
+  ADDRESS,
+  /** Every call fails once its {@link Deadline} has passed. */
+  DEADLINE,
+  /** Every call ends soon after its {@link Deadline} is aborted. */
+  ABORT,
+  /** Implied by {@link RankStack#withTransport}. */
+  TRANSPORT,
+  /** {@link Transport#check} works. */
+  CHECK,
+  /** The transport honours {@code NCCL_SOCKET_MAGIC}. */
+  COOKIE,
+  /** Each joined rank runs NCCL's RAS service. */
+  RAS
+}

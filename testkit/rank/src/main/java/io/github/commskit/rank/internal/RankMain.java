@@ -1,0 +1,36 @@
+package io.github.commskit.rank.internal;
+
+import io.github.commskit.rank.RankProgram;
+import io.github.commskit.rank.RankStack;
+import io.github.commskit.rank.StackFactory;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** The rank programs: {@code reference}, {@code nccl LIBRARY} and {@code net-plugin LIBRARY}. */
+public final class RankMain implements StackFactory {
+  private final List<String> arguments;
+
+  RankMain(List<String> arguments) {
+    this.arguments = arguments;
+  }
+
+  public static void main(String[] arguments) {
+    RankProgram.run(new RankMain(List.of(arguments)));
+  }
+
+  @Override
+  public RankStack open(Map<String, String> environment) throws Exception {
+    if (matches("reference", 0)) {
+      return ReferenceStack.open(environment);
+    }
+    throw new IOException(
+        "the arguments must be `reference`, `nccl LIBRARY` or `net-plugin LIBRARY`, not `"
+            + String.join(" ", arguments)
+            + "`");
+  }
+
+  private boolean matches(String stack, int operands) {
+    return arguments.size() == 1 + operands && arguments.get(0).equals(stack);
+  }
+}

@@ -1,0 +1,206 @@
+package io.github.commskit.rank.internal.bootstrap;
+
+import io.github.commskit.rank.Deadline;
+import io.github.commskit.rank.internal.net.Dialer;
+import io.github.commskit.rank.internal.net.Entrance;
+import io.github.commskit.rank.internal.net.EventLoop;
+import io.github.commskit.rank.internal.net.Gate;
+import io.github.commskit.rank.internal.net.Link;
+import io.github.commskit.rank.internal.net.Part;
+import io.github.commskit.wire.nccl.Addresses;
+import io.github.commskit.wire.nccl.CheckIn;
+import io.github.commskit.wire.nccl.Frames;
+import io.github.commskit.wire.nccl.RankRecord;
+import io.github.commskit.wire.nccl.RootAnswer;
+import io.github.commskit.wire.nccl.UniqueId;
+import io.github.commskit.wire.nccl.WireProfile;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's way into a job: check in, learn the successor, close the ring, swap addresses. */
+final class Rendezvous {
+  private static final int STAGGER_ABOVE_RANKS = 128;
+  private static final int UNIX_SOCKET_ID_BYTES = 8;
+
+  private final Scope scope;
+  private final WireProfile profile;
+  private final UniqueId id;
+  private final Group everyone;
+  private final InetSocketAddress local;
+  private final Deadline deadline;
+
+  Rendezvous(
+      Scope scope,
+      WireProfile profile,
+      UniqueId id,
+      Group everyone,
+      InetAddress local,
+      Deadline deadline) {
+    this.scope = scope;
+    this.profile = profile;
+    this.id = id;
+    this.everyone = everyone;
+    this.local = new InetSocketAddress(local, 0);
+    this.deadline = deadline;
+  }
+
+  Job join() throws IOException {
+    Inbox inbox = scope.own(new Inbox(profile, id.hello(), everyone.size()));
+    Predecessor predecessor = scope.own(new Predecessor());
+    AnswerBox answer = new AnswerBox();
+    boolean apart = profile.hasOwnMessageListener();
+    Gate ringGate = listen("ring", apart ? List.of(predecessor) : List.of(predecessor, inbox));
+    // A real predecessor says nothing after its hello until its own predecessor has come.
+    ringGate.allowMillis(Math.max(Gate.HANDSHAKE_MILLIS, deadline.remainingMillis()));
+    Gate messageGate = apart ? listen("message", List.of(inbox)) : ringGate;
+    Gate proxyGate = profile.isMscclpp() ? ringGate : listen("proxy", List.of());
+    Gate answerGate = listen("answer", List.of(answer));
+
+    InetSocketAddress successor = checkIn(answer, answerGate.address(), ringGate.address());
+    Dialer toSuccessor = Dialer.open(scope.loop, successor, id.hello().encode());
+    Ring ring =
+        scope.own(new Ring(scope, everyone, profile.gathersBothWays(), toSuccessor, predecessor));
+    List<InetSocketAddress> addresses =
+        apart
+            ? swapRecords(ring, messageGate.address(), proxyGate.address())
+            : swapAddresses(ring, messageGate.address(), proxyGate.address());
+
+    scope.release(answerGate);
+    if (apart) {
+      scope.release(ringGate);
+    } else {
+      ringGate.allowMillis(Gate.HANDSHAKE_MILLIS);
+    }
+    Outbox outbox = scope.own(new Outbox(scope, profile, id.hello(), everyone.place(), addresses));
+    return new Job(scope, profile, everyone, ring, inbox, outbox);
+  }
+
+  private Gate listen(String name, List<Entrance> entrances) throws IOException {
+    return scope.own(new Gate(scope.loop, name, local, entrances));
+  }
+
+  private InetSocketAddress checkIn(
+      AnswerBox answer, InetSocketAddress answerAddress, InetSocketAddress ringAddress)
+      throws IOException {
+    stagger();
+    byte[] body =
+        new CheckIn(everyone.place(), everyone.size(), answerAddress, ringAddress).encode(profile);
+    Dialer toRoot =
+        scope.own(
+            Dialer.deliver(
+                scope.loop, id.root(), Frames.concat(id.hello().encode(), Frames.frame(body))));
+    while (answer.successor == null) {
+      if (toRoot.reply().length > 0) {
+        throw new IOException(
+            "the root refused the check-in: " + new String(toRoot.reply(), StandardCharsets.UTF_8));
+      }
+      scope.await(
+          deadline,
+          toRoot.isDelivered()
+              ? "the root at " + Addresses.format(id.root()) + " to name this rank's successor"
+              : "the root at " + toRoot.describe() + " to take the check-in");
+    }
+    scope.release(toRoot);
+    return answer.successor;
+  }
+
+  /** Spreads a large job's check-ins over time, a millisecond for each rank. */
+  private void stagger() throws IOException {
+    if (everyone.size() > STAGGER_ABOVE_RANKS) {
+      Deadline turn = Deadline.afterMillis(everyone.place());
+      // The timer only has to wake the waiters, which the end of every round does.
+      EventLoop.Timer alarm = scope.loop.schedule(everyone.place(), () -> {});
+      try {
+        while (turn.remainingMillis() > 0) {
+          scope.await(deadline, "this rank's turn to check in");
+        }
+      } finally {
+        alarm.cancel();
+      }
+    }
+  }
+
+  private List<InetSocketAddress> swapRecords(
+      Ring ring, InetSocketAddress messages, InetSocketAddress proxy) throws IOException {
+    byte[] all =
+        ring.allGather(new RankRecord(messages, proxy, Optional.empty()).encode(profile), deadline);
+    List<InetSocketAddress> addresses = new ArrayList<>();
+    for (int rank = 0; rank < everyone.size(); rank++) {
+      addresses.add(RankRecord.decode(profile, all, rank).messages());
+    }
+    return addresses;
+  }
+
+  private List<InetSocketAddress> swapAddresses(
+      Ring ring, InetSocketAddress messages, InetSocketAddress proxy) throws IOException {
+    byte[] all = ring.allGather(Addresses.encode(messages), deadline);
+    if (!profile.isMscclpp()) {
+      ring.allGather(Addresses.encode(proxy), deadline);
+      ring.allGather(new byte[UNIX_SOCKET_ID_BYTES], deadline);
+    }
+    List<InetSocketAddress> addresses = new ArrayList<>();
+    for (int rank = 0; rank < everyone.size(); rank++) {
+      addresses.add(Addresses.decode(all, rank * Addresses.BYTES));
+    }
+    return addresses;
+  }
+
+  private byte[] helloAndLength(int length) {
+    return Frames.concat(id.hello().encode(), Frames.header(length));
+  }
+
+  private final class AnswerBox extends Entrance {
+    private @Nullable InetSocketAddress successor;
+
+    AnswerBox() {
+      super(helloAndLength(profile.answerBytes()), profile.answerBytes());
+    }
+
+    @Override
+    protected void enter(Link link, byte[] body) throws IOException {
+      if (successor == null) {
+        successor = RootAnswer.decode(profile, body).successor();
+      }
+      link.close();
+    }
+  }
+
+  /** A ring connection has only the hello, so the length of its first frame completes its proof. */
+  private final class Predecessor extends Entrance implements Ring.Source, Part {
+    private @Nullable Link link;
+
+    Predecessor() {
+      super(helloAndLength(profile.firstExchangeBytes()), 0);
+    }
+
+    @Override
+    protected void enter(Link candidate, byte[] body) throws IOException {
+      if (link != null) {
+        throw new IOException("this rank has its predecessor already");
+      }
+      candidate.unreadLength(profile.firstExchangeBytes());
+      link = candidate;
+    }
+
+    @Override
+    public @Nullable Link poll() {
+      return link;
+    }
+
+    @Override
+    public void check() {}
+
+    @Override
+    public void close() {
+      if (link != null) {
+        link.close();
+      }
+    }
+  }
+}

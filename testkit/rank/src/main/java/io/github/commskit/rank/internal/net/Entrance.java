@@ -1,0 +1,20 @@
+package io.github.commskit.rank.internal.net;
+
+import java.io.IOException;
+
+/**
+ * One way through a {@link Gate}: the fixed bytes with which a peer opens, and who gets it then.
+ */
+public abstract class Entrance {
+  final byte[] opening;
+  final int bodyBytes;
+
+  /** The handshake is the opening, followed by so many bytes of any value. */
+  protected Entrance(byte[] opening, int bodyBytes) {
+    this.opening = opening;
+    this.bodyBytes = bodyBytes;
+  }
+
+  /** Takes over the link, unless this throws: then the gate closes it and logs the reason. */
+  protected abstract void enter(Link link, byte[] body) throws IOException;
+}
