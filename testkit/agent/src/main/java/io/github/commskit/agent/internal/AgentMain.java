@@ -1,0 +1,45 @@
+package io.github.commskit.agent.internal;
+
+import io.github.commskit.agent.internal.os.Visit;
+import io.github.commskit.wire.agent.SocketStreams;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+
+/**
+ * Starts the agent on its channel: {@code socket PATH} beside process ranks, {@code probe PATH} in
+ * the probe container, {@code device PATH} in a guest. When the channel ends, so do all ranks.
+ */
+public final class AgentMain {
+  private AgentMain() {}
+
+  public static void main(String[] arguments) throws IOException {
+    String mode = arguments[0];
+    String path = arguments[1];
+    if (mode.equals("device")) {
+      // A virtio port can be opened only once.
+      try (RandomAccessFile port = new RandomAccessFile(path, "rw")) {
+        new Agent(new FileOutputStream(port.getFD())).serve(new FileInputStream(port.getFD()));
+      }
+      return;
+    }
+    if (mode.equals("probe")) {
+      offerIpv6();
+    }
+    try (SocketChannel kit = SocketChannel.open(UnixDomainSocketAddress.of(path))) {
+      new Agent(SocketStreams.output(kit)).serve(SocketStreams.input(kit));
+    }
+  }
+
+  /** The JDK decides once whether there is IPv6, and engines switch it off in a container. */
+  private static void offerIpv6() {
+    try {
+      Visit.setSysctl(0, "net.ipv6.conf.lo.disable_ipv6", "0");
+    } catch (IOException e) {
+      System.err.println("Strays cannot use IPv6: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.github.commskit.agent.internal.os;
+
+import com.sun.jna.LastErrorException;
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
+import org.jspecify.annotations.Nullable;
+
+/** The C library. Functions that declare {@link LastErrorException} report errno through it. */
+public final class Libc {
+  public static final int SIGKILL = 9;
+  static final int EINTR = 4;
+  static final int O_CLOEXEC = 0x80000;
+
+  static {
+    Native.register(Libc.class, Platform.C_LIBRARY_NAME);
+  }
+
+  private Libc() {}
+
+  public static native int getpid();
+
+  public static native int kill(int pid, int signal);
+
+  public static native int close(int descriptor);
+
+  static native int open(String path, int flags) throws LastErrorException;
+
+  static native int pipe2(int[] ends, int flags) throws LastErrorException;
+
+  static native long read(int descriptor, byte[] buffer, long count) throws LastErrorException;
+
+  static native long write(int descriptor, byte[] buffer, long count) throws LastErrorException;
+
+  static native int waitpid(int pid, int[] status, int options);
+
+  static native int setns(int descriptor, int type) throws LastErrorException;
+
+  static native int unshare(int flags) throws LastErrorException;
+
+  static native int umount2(String target, int flags);
+
+  static native int prctl(int option, long second, long third, long fourth, long fifth);
+
+  static native int prlimit(
+      int pid, int resource, long @Nullable [] wanted, long @Nullable [] previous)
+      throws LastErrorException;
+
+  static native int capset(int[] header, int[] data) throws LastErrorException;
+
+  static native long syscall(long number, long first, long second, long third)
+      throws LastErrorException;
+
+  static native String strerror(int error);
+
+  static native int sigemptyset(Pointer set);
+
+  static native int sigfillset(Pointer set);
+
+  static native int posix_spawn(
+      int[] pid,
+      String path,
+      Pointer actions,
+      Pointer attributes,
+      Pointer arguments,
+      Pointer environment);
+
+  static native int posix_spawn_file_actions_init(Pointer actions);
+
+  static native int posix_spawn_file_actions_destroy(Pointer actions);
+
+  static native int posix_spawn_file_actions_adddup2(Pointer actions, int from, int to);
+
+  static native int posix_spawn_file_actions_addclose(Pointer actions, int descriptor);
+
+  static native int posix_spawn_file_actions_addchdir_np(Pointer actions, String directory);
+
+  static native int posix_spawnattr_init(Pointer attributes);
+
+  static native int posix_spawnattr_setflags(Pointer attributes, short flags);
+
+  static native int posix_spawnattr_setsigmask(Pointer attributes, Pointer set);
+
+  static native int posix_spawnattr_setsigdefault(Pointer attributes, Pointer set);
+}

@@ -1,0 +1,31 @@
+package io.github.commskit.agent.internal.os;
+
+import io.github.commskit.wire.agent.Command.User;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Resource limits. */
+public final class Limits {
+  private static final int RLIMIT_CORE = 4;
+  private static final int RLIMIT_NOFILE = 7;
+
+  private Limits() {}
+
+  /** Ranks crash on purpose here, and must not fill the user's project with core files. */
+  public static void forbidCoreFiles() {
+    Libc.prlimit(0, RLIMIT_CORE, new long[] {0, 0}, null);
+  }
+
+  /** Acts as the owner: for anyone else it takes a capability that engines often cannot grant. */
+  public static long limitDescriptors(int pid, long soft, @Nullable User owner) throws IOException {
+    return Visit.container(
+        0,
+        owner,
+        () -> {
+          long[] previous = new long[2];
+          Libc.prlimit(pid, RLIMIT_NOFILE, null, previous);
+          Libc.prlimit(pid, RLIMIT_NOFILE, new long[] {soft, previous[1]}, null);
+          return previous[0];
+        });
+  }
+}

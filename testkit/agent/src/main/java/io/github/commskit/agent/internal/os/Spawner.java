@@ -1,0 +1,135 @@
+package io.github.commskit.agent.internal.os;
+
+import com.sun.jna.Memory;
+import com.sun.jna.StringArray;
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Starts programs with {@code posix_spawn}. Unlike {@link ProcessBuilder} it needs no helper
+ * program in the child's file system, and gives the child a session of its own.
+ */
+public final class Spawner {
+  private static final int OPAQUE_BYTES = 1024;
+  private static final short SETSIGDEF_SETSIGMASK_SETSID = 0x04 | 0x08 | 0x80;
+  private static final int ENOENT = 2;
+
+  /** Other threads may open this many more descriptors while a child is being started. */
+  private static final int DESCRIPTOR_HEADROOM = 128;
+
+  private Spawner() {}
+
+  /** A started program and the agent's ends of its streams. */
+  public record Child(int pid, Pipe input, Pipe output, Pipe errors) {}
+
+  public static Child spawn(
+      List<String> arguments, Map<String, String> environment, String directory)
+      throws IOException {
+    String program = find(arguments.get(0), environment.getOrDefault("PATH", ""), directory);
+    int[] input = pipe();
+    int[] output = pipe();
+    int[] errors = pipe();
+    int[] childEnds = {input[0], output[1], errors[1]};
+    try {
+      int pid = start(program, arguments, environment, directory, childEnds);
+      return new Child(pid, new Pipe(input[1]), new Pipe(output[0]), new Pipe(errors[0]));
+    } catch (IOException e) {
+      closeAll(input[1], output[0], errors[0]);
+      throw e;
+    } finally {
+      closeAll(childEnds);
+    }
+  }
+
+  private static int start(
+      String program,
+      List<String> arguments,
+      Map<String, String> environment,
+      String directory,
+      int[] streams)
+      throws IOException {
+    List<String> variables = new ArrayList<>();
+    environment.forEach((name, value) -> variables.add(name + "=" + value));
+    try (Memory actions = new Memory(OPAQUE_BYTES);
+        Memory attributes = new Memory(OPAQUE_BYTES);
+        Memory signals = new Memory(OPAQUE_BYTES);
+        StringArray argv = new StringArray(arguments.toArray(new String[0]), "UTF-8");
+        StringArray envp = new StringArray(variables.toArray(new String[0]), "UTF-8")) {
+      Libc.posix_spawnattr_init(attributes);
+      Libc.posix_spawnattr_setflags(attributes, SETSIGDEF_SETSIGMASK_SETSID);
+      Libc.sigemptyset(signals);
+      Libc.posix_spawnattr_setsigmask(attributes, signals);
+      Libc.sigfillset(signals);
+      Libc.posix_spawnattr_setsigdefault(attributes, signals);
+
+      Libc.posix_spawn_file_actions_init(actions);
+      for (int stream = 0; stream < streams.length; stream++) {
+        Libc.posix_spawn_file_actions_adddup2(actions, streams[stream], stream);
+      }
+      // The JVM opens files and sockets without close-on-exec.
+      int limit = highestDescriptor() + DESCRIPTOR_HEADROOM;
+      for (int descriptor = streams.length; descriptor <= limit; descriptor++) {
+        Libc.posix_spawn_file_actions_addclose(actions, descriptor);
+      }
+      Libc.posix_spawn_file_actions_addchdir_np(actions, directory);
+      int[] pid = new int[1];
+      int error = Libc.posix_spawn(pid, program, actions, attributes, argv, envp);
+      Libc.posix_spawn_file_actions_destroy(actions);
+      if (error == ENOENT) {
+        throw new IOException(
+            program
+                + " exists, but its interpreter or loader does not; check its first line and its"
+                + " line ends");
+      } else if (error != 0) {
+        throw new IOException(program + ": " + Libc.strerror(error));
+      }
+      return pid[0];
+    }
+  }
+
+  private static String find(String name, String searchPath, String directory) throws IOException {
+    Path base = Path.of(directory);
+    if (!Files.isDirectory(base)) {
+      throw new IOException("the working directory " + directory + " does not exist there");
+    }
+    if (name.contains("/")) {
+      Path program = base.resolve(name);
+      if (!Files.exists(program)) {
+        throw new IOException(program.normalize() + " does not exist");
+      }
+      return program.toString();
+    }
+    for (String entry : searchPath.split(":", -1)) {
+      Path program = base.resolve(entry).resolve(name);
+      if (Files.isRegularFile(program) && Files.isExecutable(program)) {
+        return program.toString();
+      }
+    }
+    throw new IOException(name + " was not found on the PATH");
+  }
+
+  private static int highestDescriptor() {
+    int highest = 0;
+    for (int descriptor : ProcFiles.numbersIn("/proc/self/fd")) {
+      highest = Math.max(highest, descriptor);
+    }
+    return highest;
+  }
+
+  private static int[] pipe() {
+    int[] ends = new int[2];
+    Libc.pipe2(ends, Libc.O_CLOEXEC);
+    return ends;
+  }
+
+  private static void closeAll(int... descriptors) {
+    for (int descriptor : descriptors) {
+      Libc.close(descriptor);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.github.commskit.agent.internal.proc;
+
+import io.github.commskit.wire.agent.Observation.Task;
+import java.util.Optional;
+
+/** The {@code stat} file of a process or a thread. */
+record Stat(
+    int id, String name, char state, int parent, int session, long cpuTicks, long startTicks) {
+  private static final int FIELDS_NEEDED = 20;
+
+  static Optional<Stat> read(String directory) {
+    return parse(ProcFiles.readIfThere(directory + "/stat"));
+  }
+
+  static Optional<Stat> parse(String text) {
+    // The name may hold spaces, brackets and line ends.
+    int open = text.indexOf(" (");
+    int close = text.lastIndexOf(") ");
+    if (open < 0 || close < open + 2) {
+      return Optional.empty();
+    }
+    String[] fields = text.substring(close + 2).split(" ", FIELDS_NEEDED + 1);
+    if (fields.length < FIELDS_NEEDED || fields[0].isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          new Stat(
+              Integer.parseInt(text.substring(0, open)),
+              text.substring(open + 2, close),
+              fields[0].charAt(0),
+              Integer.parseInt(fields[1]),
+              Integer.parseInt(fields[3]),
+              Long.parseLong(fields[11]) + Long.parseLong(fields[12]),
+              Long.parseLong(fields[19].strip())));
+    } catch (NumberFormatException malformed) {
+      return Optional.empty();
+    }
+  }
+
+  Task toTask(String waitsIn) {
+    return new Task(id, startTicks, name, state, cpuTicks, waitsIn);
+  }
+}

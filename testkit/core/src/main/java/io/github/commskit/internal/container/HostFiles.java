@@ -1,0 +1,186 @@
+package io.github.commskit.internal.container;
+
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.runtime.JavaPrograms;
+import io.github.commskit.internal.runtime.Workshop;
+import io.github.commskit.internal.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Chooses the host's files that containers see, read-only and at their own paths. */
+public final class HostFiles {
+  private static final List<String> USERLAND =
+      List.of("/usr", "/bin", "/sbin", "/lib", "/lib64", "/opt");
+
+  /** What programs need from /etc; the rest of it describes the host, or is secret. */
+  private static final Pattern CONFIGURATION =
+      Pattern.compile(
+          "alternatives|ld\\.so\\..*|passwd|group|nsswitch\\.conf|protocols|services|localtime|os-release|java.*|python.*|perl|gdb|iproute2|libibverbs\\.d|libnl(-3)?|ucx|openmpi");
+
+  /** Directories that many programs share: never mounted whole for the sake of one file. */
+  private static final Set<String> SHARED =
+      Set.of("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/etc");
+
+  private static final List<String> KERNEL = List.of("/proc", "/sys", "/dev");
+  private static final Set<String> PREFIX_PARTS = Set.of("bin", "sbin", "shims", "lib", "lib64");
+  private static final Pattern LDD_LINE = Pattern.compile("=> (/.*) \\(0x");
+  private static final Duration LDD_LIMIT = Duration.ofSeconds(20);
+
+  private HostFiles() {}
+
+  /** The host's programs and libraries, the JDK, and the kit's own programs. */
+  public static List<Path> userland(JavaPrograms programs) {
+    List<Path> paths = new ArrayList<>(USERLAND.stream().map(Path::of).toList());
+    try (Stream<Path> entries = Files.list(Path.of("/etc"))) {
+      entries
+          .filter(entry -> CONFIGURATION.matcher(String.valueOf(entry.getFileName())).matches())
+          .forEach(paths::add);
+    } catch (IOException e) {
+      throw new KitException("cannot list /etc: " + e, e);
+    }
+    paths.addAll(java(programs));
+    return outermost(paths);
+  }
+
+  /** All that a rank sees of the host. In the user's image that leaves out the userland. */
+  public static List<Path> forRanks(Workshop workshop) {
+    Settings settings = workshop.settings();
+    List<Path> paths = new ArrayList<>(List.of(settings.baseDirectory(), settings.projectRoot()));
+    paths.addAll(settings.mounts());
+    if (settings.image().isEmpty()) {
+      paths.addAll(userland(workshop.programs()));
+      paths.addAll(stackFiles(workshop));
+    } else if (settings.command().isEmpty()) {
+      paths.addAll(java(workshop.programs()));
+      settings.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
+    }
+    return outermost(paths);
+  }
+
+  private static List<Path> java(JavaPrograms programs) {
+    List<Path> paths = new ArrayList<>(List.of(JavaPrograms.javaHome(), programs.directory()));
+    // A distribution's JDK links to its configuration.
+    Path security = real(JavaPrograms.javaHome().resolve("conf/security/java.security"));
+    if (security.startsWith("/etc")) {
+      paths.add(Path.of("/etc").resolve(security.getName(1)));
+    }
+    return paths;
+  }
+
+  /** The files that the command or library names, their installations, and their libraries. */
+  private static List<Path> stackFiles(Workshop workshop) {
+    Settings settings = workshop.settings();
+    List<Path> named = new ArrayList<>(settings.library().stream().toList());
+    settings.command().stream()
+        .findFirst()
+        .flatMap(program -> onPath(program, settings))
+        .ifPresent(named::add);
+    for (String word : settings.command()) {
+      Stream.of(word.substring(word.indexOf('=') + 1).split(":"))
+          .filter(part -> part.contains("/"))
+          .map(settings.baseDirectory()::resolve)
+          .forEach(named::add);
+    }
+    for (String variable : List.of("LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH")) {
+      Stream.of(settings.environment().getOrDefault(variable, "").split(":"))
+          .filter(part -> part.startsWith("/"))
+          .map(Path::of)
+          .forEach(named::add);
+    }
+    List<Path> files = new ArrayList<>(named);
+    named.stream()
+        .filter(Files::isRegularFile)
+        .forEach(file -> files.addAll(librariesOf(file, workshop)));
+    return files.stream()
+        .filter(Files::exists)
+        .flatMap(file -> Stream.of(file.normalize(), real(file)))
+        .map(HostFiles::withSurroundings)
+        .filter(path -> !SHARED.contains(path.toString()))
+        .toList();
+  }
+
+  private static Optional<Path> onPath(String program, Settings settings) {
+    return Stream.of(settings.environment().getOrDefault("PATH", "").split(":"))
+        .filter(entry -> entry.startsWith("/") && !program.contains("/"))
+        .map(entry -> Path.of(entry, program))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  /** A file comes with its directory, and one in bin or lib with its whole installation. */
+  private static Path withSurroundings(Path file) {
+    Path directory = Files.isDirectory(file) ? file : parentUnlessShared(file);
+    return PREFIX_PARTS.contains(String.valueOf(directory.getFileName()))
+        ? parentUnlessShared(directory)
+        : directory;
+  }
+
+  private static Path parentUnlessShared(Path path) {
+    Path parent = path.getParent();
+    return parent == null
+            || SHARED.contains(parent.toString())
+            || parent.equals(Path.of(System.getProperty("user.home")))
+        ? path
+        : parent;
+  }
+
+  private static List<Path> librariesOf(Path file, Workshop workshop) {
+    Path listing = workshop.directory().control().resolve("ldd.txt");
+    ProcessBuilder ldd =
+        new ProcessBuilder("ldd", file.toString())
+            .redirectErrorStream(true)
+            .redirectOutput(listing.toFile());
+    ldd.environment()
+        .put(
+            "LD_LIBRARY_PATH",
+            workshop.settings().environment().getOrDefault("LD_LIBRARY_PATH", ""));
+    try {
+      Process process = ldd.start();
+      if (!process.waitFor(LDD_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+        process.destroyForcibly();
+      }
+      return LDD_LINE
+          .matcher(Files.readString(listing))
+          .results()
+          .map(line -> Path.of(line.group(1)))
+          .toList();
+    } catch (IOException noLdd) {
+      // The loader will name any library that is then missing, and comms.mounts adds it.
+      return List.of();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new KitException("interrupted while listing the libraries of " + file, e);
+    }
+  }
+
+  static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException missing) {
+      return path;
+    }
+  }
+
+  private static List<Path> outermost(List<Path> paths) {
+    List<Path> kept = new ArrayList<>();
+    for (Path path : new TreeSet<>(paths)) {
+      if (Files.exists(path)
+          && path.getParent() != null
+          && KERNEL.stream().noneMatch(path::startsWith)
+          && kept.stream().noneMatch(path::startsWith)) {
+        kept.add(path);
+      }
+    }
+    return List.copyOf(kept);
+  }
+}

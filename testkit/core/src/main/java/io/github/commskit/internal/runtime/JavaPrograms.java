@@ -1,0 +1,99 @@
+package io.github.commskit.internal.runtime;
+
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.KitException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The agent and the rank program that this jar carries, unpacked, and their command lines. */
+public final class JavaPrograms {
+  /** For JVMs that are small, short-lived and many, and whose standard output is the protocol's. */
+  private static final List<String> LEAN =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:-UsePerfData",
+          "-Xshare:auto",
+          "-Xms8m",
+          "-XX:+DisplayVMOutputToStderr",
+          "-Xlog:disable",
+          "-XX:+SuppressFatalErrorMessage",
+          "-Djna.encoding=UTF-8");
+
+  private final Path directory;
+
+  private JavaPrograms(Path directory) {
+    this.directory = directory;
+  }
+
+  /** Unpacks into a directory named by the jars' hash, so that versions never mix. */
+  public static JavaPrograms unpack(Path cacheDirectory) {
+    Map<String, byte[]> jars =
+        new TreeMap<>(Map.of("agent.jar", resource("agent.jar"), "rank.jar", resource("rank.jar")));
+    MessageDigest hash = sha256();
+    jars.values().forEach(hash::update);
+    Path directory =
+        cacheDirectory.resolve("programs").resolve(HexFormat.of().formatHex(hash.digest(), 0, 10));
+    jars.forEach(
+        (name, bytes) -> {
+          if (!Files.exists(directory.resolve(name))) {
+            Directories.write(directory.resolve(name), bytes);
+          }
+        });
+    return new JavaPrograms(directory);
+  }
+
+  public static Path javaHome() {
+    return Path.of(System.getProperty("java.home"));
+  }
+
+  /** Must be visible wherever one of the programs runs. */
+  public Path directory() {
+    return directory;
+  }
+
+  public List<String> agent(String mode, Path channel) {
+    return command("agent.jar", List.of(mode, channel.toString()));
+  }
+
+  public List<String> rank(List<String> arguments) {
+    return command("rank.jar", arguments);
+  }
+
+  private List<String> command(String jar, List<String> arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(javaHome().resolve("bin/java").toString());
+    command.addAll(LEAN);
+    command.addAll(List.of("-jar", directory.resolve(jar).toString()));
+    command.addAll(arguments);
+    return List.copyOf(command);
+  }
+
+  private static byte[] resource(String name) {
+    try (InputStream in = JavaPrograms.class.getResourceAsStream("/META-INF/comms/" + name)) {
+      if (in == null) {
+        throw new KitException("comms-testkit lacks its " + name + "; build it with `mvn install`");
+      }
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new KitException("cannot read " + name + " from comms-testkit: " + e, e);
+    }
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JDK has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.github.commskit.wire.agent;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call to the agent. A {@code process} is the kit's number for a program that it spawned, and
+ * covers that program's descendants. An {@code anchor} is the pid of a process whose namespaces the
+ * call works in, or 0 for the agent's own.
+ */
+public sealed interface Command<R> {
+  Class<R> resultType();
+
+  /** Finds the pid of the process that has this {@code NAME=value} in its environment. */
+  record Locate(String variable) implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
+  /** Starts a program and gives its pid. With a user, it runs as that user and unprivileged. */
+  record Spawn(
+      int process,
+      int anchor,
+      List<String> arguments,
+      Map<String, String> environment,
+      String directory,
+      @Nullable User user)
+      implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
+  /** Runs a tool to its end, with the agent's files and privileges, on the anchor's network. */
+  record RunTool(int anchor, List<String> arguments, String input) implements Command<ToolResult> {
+    @Override
+    public Class<ToolResult> resultType() {
+      return ToolResult.class;
+    }
+  }
+
+  /** Gives the number of processes that got the signal. */
+  record Signal(int process, int signal) implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
+  /** Returns once the processes are gone, with their number. */
+  record Kill(int process) implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
+  record Observe(int process, boolean withThreads) implements Command<Observation> {
+    @Override
+    public Class<Observation> resultType() {
+      return Observation.class;
+    }
+  }
+
+  /** Sets a soft descriptor limit, and gives the one that was in force. */
+  record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {
+    @Override
+    public Class<Long> resultType() {
+      return Long.class;
+    }
+  }
+
+  /** Sets a {@code net.*} sysctl, and gives the value that it had. */
+  record SetSysctl(int anchor, String name, String value) implements Command<String> {
+    @Override
+    public Class<String> resultType() {
+      return String.class;
+    }
+  }
+
+  /** Gives the text of a file in the anchor's {@code /proc/PID/net}. */
+  record ReadNetFile(int anchor, String name) implements Command<String> {
+    @Override
+    public Class<String> resultType() {
+      return String.class;
+    }
+  }
+
+  /** Connects, writes, and then does as {@code ending} says. Gives the connection's own end. */
+  record Dial(
+      int connection, int anchor, Endpoint target, String hex, Ending ending, int timeoutMillis)
+      implements Command<Endpoint> {
+    @Override
+    public Class<Endpoint> resultType() {
+      return Endpoint.class;
+    }
+  }
+
+  /** Closes a connection that stayed; gives whether there was one. */
+  record HangUp(int connection) implements Command<Boolean> {
+    @Override
+    public Class<Boolean> resultType() {
+      return Boolean.class;
+    }
+  }
+
+  /** Kills every process and closes every connection; gives the number of processes. */
+  record Reset() implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
+  enum Ending {
+    CLOSE,
+    RESET,
+    STAY
+  }
+
+  record User(int uid, int gid, List<Integer> groups) {}
+
+  record ToolResult(int status, String output) {}
+}
