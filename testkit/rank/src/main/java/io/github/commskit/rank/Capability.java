@@ -22,6 +22,11 @@ public enum Capability {
   CHECK,
   /** The transport honours {@code NCCL_SOCKET_MAGIC}. */
   COOKIE,
+  /**
+   * The transport refuses a peer with other {@code COMMS_DATA_RAILS} or {@code
+   * COMMS_CONTROL_RAILS}.
+   */
+  RAILS,
   /** Each joined rank runs NCCL's RAS service. */
   RAS
 }

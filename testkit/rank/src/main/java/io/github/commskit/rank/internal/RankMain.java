@@ -3,6 +3,8 @@ package io.github.commskit.rank.internal;
 import io.github.commskit.rank.RankProgram;
 import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.StackFactory;
+import io.github.commskit.rank.internal.nccl.NcclStack;
+import io.github.commskit.rank.internal.netplugin.NetPluginStack;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +17,15 @@ public final class RankMain implements StackFactory {
     this.arguments = arguments;
   }
 
-  public static void main(String[] arguments) {
-    RankProgram.run(new RankMain(List.of(arguments)));
+  public static void main(String[] arguments) throws IOException {
+    RankMain main = new RankMain(List.of(arguments));
+    if (main.matches("nccl", 1)) {
+      new NcclStack().run(arguments[1]);
+    } else if (main.matches("net-plugin", 1)) {
+      new NetPluginStack().run(arguments[1]);
+    } else {
+      RankProgram.run(main);
+    }
   }
 
   @Override

@@ -6,7 +6,9 @@ import io.github.commskit.rank.Transport;
 import io.github.commskit.rank.TransportFactory;
 import io.github.commskit.rank.internal.bootstrap.ReferenceBootstrap;
 import io.github.commskit.rank.internal.net.EventLoop;
+import io.github.commskit.rank.internal.ofi.OfiOffer;
 import io.github.commskit.rank.internal.socket.SocketTransport;
+import io.github.commskit.rank.internal.verbs.VerbsOffer;
 import io.github.commskit.wire.nccl.WireProfile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ public final class ReferenceStack {
 
   /** The first is the default. */
   private static List<TransportOffer> offers() {
-    return List.of(new SocketOffer());
+    return List.of(new SocketOffer(), new VerbsOffer(), OfiOffer.tcp(), OfiOffer.verbs());
   }
 
   public static RankStack open(Map<String, String> environment) throws IOException {
@@ -71,6 +73,9 @@ public final class ReferenceStack {
                   }
                 })
             .withShutdown(loop);
+    if (chosen.hasRails()) {
+      stack = stack.withCapabilities(Capability.RAILS);
+    }
     return chosen.speaksHello()
         ? stack.withWire(profile.name()).withCapabilities(Capability.COOKIE)
         : stack;

@@ -17,6 +17,11 @@ public interface TransportOffer {
   /** Whether it opens with NCCL's hello, and so has {@code wire} and {@code cookie}. */
   boolean speaksHello();
 
+  /** Whether both ends must agree on their rail counts. */
+  default boolean hasRails() {
+    return false;
+  }
+
   /** Whether this machine has the transport's library. */
   boolean isAvailable(Map<String, String> environment);
 

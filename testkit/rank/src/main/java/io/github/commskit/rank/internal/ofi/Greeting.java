@@ -1,0 +1,24 @@
+package io.github.commskit.rank.internal.ofi;
+
+import io.github.commskit.wire.nccl.Frames;
+import io.github.commskit.wire.nccl.WireFormatException;
+import java.nio.ByteBuffer;
+
+/** The connector's message and the acceptor's response: how to reach the sender, and its rails. */
+record Greeting(Handle sender, Rails rails) {
+  static final int BYTES = Handle.BYTES + 2 * Integer.BYTES;
+
+  byte[] encode() {
+    ByteBuffer message = Frames.allocate(BYTES).put(sender.encode());
+    return message.putInt(rails.data()).putInt(rails.control()).array();
+  }
+
+  static Greeting decode(byte[] bytes) throws WireFormatException {
+    if (bytes.length != BYTES) {
+      throw new WireFormatException(
+          "the peer's greeting has " + bytes.length + " bytes and needs " + BYTES);
+    }
+    ByteBuffer counts = Frames.wrap(bytes).position(Handle.BYTES);
+    return new Greeting(Handle.decode(bytes), new Rails(counts.getInt(), counts.getInt()));
+  }
+}
