@@ -30,6 +30,11 @@
       <groupId>net.fornwall</groupId>
       <artifactId>jelf</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -102,6 +102,11 @@ public final class WireProfile {
     return code >= 22300 ? 64 : Addresses.BYTES;
   }
 
+  /** Whether the ranks of a new ring also swap the ids of their proxies' Unix sockets. */
+  public boolean hasUnixSocketIds() {
+    return code >= 22000;
+  }
+
   /** Whether allGather sends both ways around the ring. */
   public boolean gathersBothWays() {
     return code >= 22807;

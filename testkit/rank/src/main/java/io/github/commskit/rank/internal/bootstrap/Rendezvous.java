@@ -77,6 +77,7 @@ final class Rendezvous {
     } else {
       ringGate.allowMillis(Gate.HANDSHAKE_MILLIS);
     }
+    scope.loop.awaitRelease();
     Outbox outbox = scope.own(new Outbox(scope, profile, id.hello(), everyone.place(), addresses));
     return new Job(scope, profile, everyone, ring, inbox, outbox);
   }
@@ -142,6 +143,8 @@ final class Rendezvous {
     byte[] all = ring.allGather(Addresses.encode(messages), deadline);
     if (!profile.isMscclpp()) {
       ring.allGather(Addresses.encode(proxy), deadline);
+    }
+    if (profile.hasUnixSocketIds()) {
       ring.allGather(new byte[UNIX_SOCKET_ID_BYTES], deadline);
     }
     List<InetSocketAddress> addresses = new ArrayList<>();
