@@ -14,7 +14,8 @@ public final class SystemLibraries {
     String triplet = System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
     String directories = "/usr/lib/" + triplet + ":/usr/lib64:/usr/lib:/lib/" + triplet + ":/lib64";
     String extra = System.getenv("LD_LIBRARY_PATH");
-    for (String directory : (extra == null ? directories : extra + ":" + directories).split(":")) {
+    for (String directory :
+        (extra == null ? directories : extra + ":" + directories).split(":", -1)) {
       if (new File(directory, soname).isFile()) {
         return true;
       }

@@ -39,14 +39,15 @@ final class AliasLibrary {
     addName(names, "");
     int sonameAt = addName(names, soname);
     int count = symbols.size() + 1;
-    ByteBuffer table = buffer(count * SYMBOL_BYTES).position(SYMBOL_BYTES);
+    ByteBuffer table = view(new byte[count * SYMBOL_BYTES]).position(SYMBOL_BYTES);
     for (Map.Entry<String, Long> symbol : symbols.entrySet()) {
       table.putInt(addName(names, symbol.getKey())).put(GLOBAL_FUNCTION).put((byte) 0);
       table.putShort(SHN_ABS).putLong(symbol.getValue()).putLong(0);
     }
     int hashAt = SYMBOLS_AT + table.capacity();
     int namesAt = hashAt + (3 + count) * Integer.BYTES;
-    ByteBuffer file = buffer(namesAt + names.size());
+    byte[] image = new byte[namesAt + names.size()];
+    ByteBuffer file = view(image);
 
     putHeader(file, machine);
     putSegment(file, PT_LOAD, 0, file.capacity(), 1 << 16);
@@ -55,13 +56,14 @@ final class AliasLibrary {
     file.putLong(DT_SONAME).putLong(sonameAt).putLong(DT_HASH).putLong(hashAt);
     file.putLong(DT_STRTAB).putLong(namesAt).putLong(DT_STRSZ).putLong(names.size());
     file.putLong(DT_SYMTAB).putLong(SYMBOLS_AT).putLong(DT_SYMENT).putLong(SYMBOL_BYTES);
-    file.position(SYMBOLS_AT).put(table.array());
+    file.position(SYMBOLS_AT).put(table.flip());
     // One hash bucket, whose chain runs from the last symbol down to the first.
     file.putInt(1).putInt(count).putInt(count - 1);
     for (int i = 0; i < count; i++) {
       file.putInt(Math.max(i - 1, 0));
     }
-    return file.put(names.toByteArray()).array();
+    file.put(names.toByteArray());
+    return image;
   }
 
   private static void putHeader(ByteBuffer file, short machine) {
@@ -85,7 +87,7 @@ final class AliasLibrary {
     return offset;
   }
 
-  private static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  private static ByteBuffer view(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -43,6 +43,7 @@ final class Endpoint {
   private Endpoint(Libfabric libfabric, Owner parts) throws IOException {
     this.libfabric = libfabric;
     this.parts = parts;
+    OrphanedSockets orphans = parts.own(new OrphanedSockets(libfabric.libc));
     requests = parts.own(new RequestPool());
     entry = parts.own(new Block(ENTRY_BYTES));
     long info = libfabric.info();
@@ -60,6 +61,9 @@ final class Endpoint {
     libfabric.check("fi_ep_bind", bind.call(endpoint, queue, SEND_AND_RECEIVE));
     libfabric.check("fi_enable", method(endpoint, COMMON, 24).call(endpoint, ENABLE, NULL));
     readQueue = method(queue, OWN, 8);
+    if (libfabric.provider.equals(Libfabric.TCP)) {
+      orphans.acceptedAt(name());
+    }
   }
 
   /** The caller must {@link #share} it at once. */

@@ -9,8 +9,9 @@ record Greeting(Handle sender, Rails rails) {
   static final int BYTES = Handle.BYTES + 2 * Integer.BYTES;
 
   byte[] encode() {
-    ByteBuffer message = Frames.allocate(BYTES).put(sender.encode());
-    return message.putInt(rails.data()).putInt(rails.control()).array();
+    byte[] message = new byte[BYTES];
+    Frames.wrap(message).put(sender.encode()).putInt(rails.data()).putInt(rails.control());
+    return message;
   }
 
   static Greeting decode(byte[] bytes) throws WireFormatException {

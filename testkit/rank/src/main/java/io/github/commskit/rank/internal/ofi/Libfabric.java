@@ -13,6 +13,8 @@ import java.net.InetAddress;
 /** The loaded library, and its description of one provider at this rank's address. */
 final class Libfabric {
   static final String SONAME = "libfabric.so.1";
+  static final String TCP = "tcp";
+  static final String VERBS = "verbs;ofi_rxm";
 
   private static final int API_VERSION = 1 << 16 | 9;
   private static final long TAGGED = 0x8;
@@ -39,11 +41,15 @@ final class Libfabric {
     {"FI_OFI_RXM_CM_PROGRESS_INTERVAL", "0"},
   };
 
+  final Libc libc;
+  final String provider;
+
   private final SharedLibrary library;
   private final long info;
 
   Libfabric(String provider, InetAddress address) throws IOException {
-    Libc libc = Libc.open();
+    this.provider = provider;
+    libc = Libc.open();
     for (String[] variable : DEFAULTS) {
       libc.defaultVariable(variable[0], variable[1]);
     }

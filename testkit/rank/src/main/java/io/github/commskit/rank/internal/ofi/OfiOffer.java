@@ -50,6 +50,6 @@ public final class OfiOffer implements TransportOffer {
 
   @Override
   public Transport open(EventLoop loop, Map<String, String> environment) throws IOException {
-    return OfiTransport.open(rdma ? "verbs;ofi_rxm" : "tcp", environment);
+    return OfiTransport.open(rdma ? Libfabric.VERBS : Libfabric.TCP, environment);
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * completes or the endpoint closes, so one that is given up returns to the pool only then.
  */
 final class RequestPool implements Closeable {
-  private static final int CAPACITY = 256;
+  static final int CAPACITY = 256;
 
   /** The size of {@code struct fi_context2}, which belongs to the provider. */
   private static final int CONTEXT_BYTES = 64;

@@ -28,9 +28,11 @@ final class Details {
   }
 
   byte[] encode() {
-    ByteBuffer frame = Frames.allocate(BYTES);
+    byte[] bytes = new byte[BYTES];
+    ByteBuffer frame = Frames.wrap(bytes);
     frame.putInt(queuePair).putInt(firstPacket).putInt(mtu).putInt(key);
-    return frame.putLong(address).put(gid).array();
+    frame.putLong(address).put(gid);
+    return bytes;
   }
 
   static Details decode(byte[] bytes) throws WireFormatException {
