@@ -2,6 +2,7 @@ package io.github.commskit.internal.runtime;
 
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Parallel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,6 +22,8 @@ public final class JavaPrograms {
       List.of(
           "-XX:+UseSerialGC",
           "-XX:TieredStopAtLevel=1",
+          // Under emulation, compiling what runs only at start-up doubles the time that it takes.
+          "-XX:CompileThresholdScaling=10",
           "-XX:-UsePerfData",
           "-Xshare:auto",
           "-Xms8m",
@@ -29,10 +32,14 @@ public final class JavaPrograms {
           "-XX:+SuppressFatalErrorMessage",
           "-Djna.encoding=UTF-8");
 
+  private static final List<String> JARS = List.of("agent.jar", "rank.jar");
+
   private final Path directory;
+  private final List<List<String>> fastStart;
 
   private JavaPrograms(Path directory) {
     this.directory = directory;
+    this.fastStart = Parallel.map(JARS, jar -> FastStart.prepare(directory.resolve(jar)));
   }
 
   /** Unpacks into a directory named by the jars' hash, so that versions never mix. */
@@ -73,6 +80,7 @@ public final class JavaPrograms {
     List<String> command = new ArrayList<>();
     command.add(javaHome().resolve("bin/java").toString());
     command.addAll(LEAN);
+    command.addAll(fastStart.get(JARS.indexOf(jar)));
     command.addAll(List.of("-jar", directory.resolve(jar).toString()));
     command.addAll(arguments);
     return List.copyOf(command);

@@ -1,0 +1,111 @@
+package io.github.commskit.internal.runtime;
+
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.KitException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * Does once, beside a jar, what its JVM would otherwise do at every start. Each scenario starts new
+ * JVMs, and under emulation their start is most of its time.
+ */
+final class FastStart {
+  private static final long DUMP_SECONDS = 120;
+  private static final String DISPATCHER = "libjnidispatch.so";
+
+  private FastStart() {}
+
+  /** Makes what is not there yet, and gives the JVM options that use it. */
+  static List<String> prepare(Path jar) {
+    List<String> options = new ArrayList<>();
+    try (ZipFile contents = new ZipFile(jar.toFile())) {
+      if (unpackJna(contents, jar.resolveSibling(DISPATCHER))) {
+        // With a platform path set, even an empty one, JNA does not run ldconfig.
+        options.add("-Djna.boot.library.path=" + jar.getParent());
+        options.add("-Djna.platform.library.path=");
+      }
+      Path archive = archiveOf(jar);
+      if (Files.exists(archive) || dump(jar, contents, archive)) {
+        options.add("-XX:SharedArchiveFile=" + archive);
+      }
+    } catch (IOException e) {
+      throw new KitException("cannot prepare " + jar + ": " + e, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new KitException("interrupted while preparing " + jar, e);
+    }
+    return List.copyOf(options);
+  }
+
+  private static boolean unpackJna(ZipFile jar, Path target) throws IOException {
+    String platform = System.getProperty("os.arch").replace("amd64", "x86-64");
+    ZipEntry entry = jar.getEntry("com/sun/jna/linux-" + platform + "/" + DISPATCHER);
+    if (entry != null && !Files.exists(target)) {
+      Directories.write(target, jar.getInputStream(entry).readAllBytes());
+    }
+    return entry != null;
+  }
+
+  /** A JVM refuses a class-data archive once the JDK, or the jar's place or time, has changed. */
+  private static Path archiveOf(Path jar) throws IOException {
+    List<String> inputs =
+        List.of(
+            JavaPrograms.javaHome().toString(),
+            System.getProperty("java.vm.version"),
+            jar.toString(),
+            Files.getLastModifiedTime(jar).toString());
+    return Path.of(jar + "-" + Integer.toHexString(inputs.hashCode()) + ".jsa");
+  }
+
+  /** Archives the JDK's usual classes and all of the jar's; false on a JVM that cannot. */
+  private static boolean dump(Path jar, ZipFile contents, Path archive)
+      throws IOException, InterruptedException {
+    Path usual = JavaPrograms.javaHome().resolve("lib/classlist");
+    if (!Files.exists(usual) || archive.toString().contains(":")) {
+      return false;
+    }
+    Path draft = jar.resolveSibling("." + UUID.randomUUID() + ".tmp");
+    Path list = Path.of(draft + ".list");
+    try {
+      Files.write(
+          list,
+          contents.stream()
+              .map(ZipEntry::getName)
+              .filter(name -> name.endsWith(".class"))
+              .map(name -> name.substring(0, name.lastIndexOf('.')))
+              .toList());
+      Process dumper =
+          new ProcessBuilder(
+                  JavaPrograms.javaHome().resolve("bin/java").toString(),
+                  "-Xshare:dump",
+                  "-XX:SharedClassListFile=" + usual,
+                  "-XX:ExtraSharedClassListFile=" + list,
+                  "-XX:SharedArchiveFile=" + draft,
+                  "-cp",
+                  jar.toString())
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .start();
+      try {
+        if (!dumper.waitFor(DUMP_SECONDS, TimeUnit.SECONDS) || dumper.exitValue() != 0) {
+          return false;
+        }
+      } finally {
+        dumper.destroyForcibly();
+      }
+      Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+      return true;
+    } finally {
+      Files.deleteIfExists(list);
+      Files.deleteIfExists(draft);
+    }
+  }
+}
