@@ -22,7 +22,7 @@ public final class AgentMain {
     if (mode.equals("device")) {
       // A virtio port can be opened only once.
       try (RandomAccessFile port = new RandomAccessFile(path, "rw")) {
-        new Agent(new FileOutputStream(port.getFD())).serve(new FileInputStream(port.getFD()));
+        new Agent(new FileOutputStream(port.getFD())).serve(input(port));
       }
       return;
     }
@@ -32,6 +32,16 @@ public final class AgentMain {
     try (SocketChannel kit = SocketChannel.open(UnixDomainSocketAddress.of(path))) {
       new Agent(SocketStreams.output(kit)).serve(SocketStreams.input(kit));
     }
+  }
+
+  /** A virtio port cannot say how much it holds, and the JDK's attempt to ask it throws. */
+  private static FileInputStream input(RandomAccessFile port) throws IOException {
+    return new FileInputStream(port.getFD()) {
+      @Override
+      public int available() {
+        return 0;
+      }
+    };
   }
 
   /** The JDK decides once whether there is IPv6, and engines switch it off in a container. */

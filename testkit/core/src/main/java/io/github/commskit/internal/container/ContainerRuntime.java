@@ -17,7 +17,7 @@ public final class ContainerRuntime implements RankRuntime {
 
   /** Makes the source of RDMA nodes, which should start nothing before it is asked for nodes. */
   public interface GuestFactory {
-    NodeSource create(Workshop workshop, Yard yard, Probe probe);
+    NodeSource create(Workshop workshop, Yard yard, Probe probe, NodeSource containers);
   }
 
   private ContainerRuntime(Closer closer, Probe probe, NodeSource containers, NodeSource guests) {
@@ -34,11 +34,9 @@ public final class ContainerRuntime implements RankRuntime {
       Yard yard = closer.add(new Yard());
       Probe probe = Probe.start(workshop, yard);
       closer.add(probe.agent());
+      NodeSource containers = closer.add(new RankContainers(workshop, yard, probe));
       return new ContainerRuntime(
-          closer,
-          probe,
-          closer.add(new RankContainers(workshop, yard, probe)),
-          closer.add(guests.create(workshop, yard, probe)));
+          closer, probe, containers, closer.add(guests.create(workshop, yard, probe, containers)));
     } catch (RuntimeException e) {
       throw closer.closeAfter(e);
     }

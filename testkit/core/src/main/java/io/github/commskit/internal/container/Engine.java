@@ -56,7 +56,7 @@ public final class Engine {
   }
 
   /** An image with no programs in it, built here once. */
-  static String emptyImage() {
+  public static String emptyImage() {
     try {
       client().inspectImageCmd(EMPTY_IMAGE).exec();
       return EMPTY_IMAGE;

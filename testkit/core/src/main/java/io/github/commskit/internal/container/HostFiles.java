@@ -67,6 +67,14 @@ public final class HostFiles {
     return outermost(paths);
   }
 
+  /** All that a guest sees of the host: a rank's view, the userland, and the given programs. */
+  public static List<Path> forGuests(Workshop workshop, List<Path> programs) {
+    List<Path> paths = new ArrayList<>(forRanks(workshop));
+    paths.addAll(userland(workshop.programs()));
+    programs.stream().map(HostFiles::withSurroundings).forEach(paths::add);
+    return outermost(paths);
+  }
+
   private static List<Path> java(JavaPrograms programs) {
     List<Path> paths = new ArrayList<>(List.of(JavaPrograms.javaHome(), programs.directory()));
     // A distribution's JDK links to its configuration.

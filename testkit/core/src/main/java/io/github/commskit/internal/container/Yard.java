@@ -34,6 +34,9 @@ public final class Yard implements AutoCloseable {
                 Map<String, String> all =
                     new HashMap<>(Objects.requireNonNullElse(command.getLabels(), Map.of()));
                 all.putAll(labels);
+                // Frames of this size let Soft-RoCE use its largest MTU, which is four times as
+                // fast.
+                command.withOptions(Map.of("com.docker.network.driver.mtu", "4200"));
                 command.withInternal(true).withLabels(all);
               })
           .build();

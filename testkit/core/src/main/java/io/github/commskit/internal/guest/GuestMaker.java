@@ -60,7 +60,7 @@ record GuestMaker(Tools tools, KernelSource source, boolean tryKvm, Consumer<Str
       try {
         steps.takeOn(guest);
       } catch (IOException e) {
-        throw new IOException((e.getMessage() + "\n" + guest.log()).strip(), e);
+        throw new IOException(e.getMessage() + guest.log(), e);
       }
     }
   }

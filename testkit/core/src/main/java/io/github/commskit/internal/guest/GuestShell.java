@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The root shell on a guest's control port. The guest powers off when that port closes. */
 record GuestShell(LinePort port) {
+  static final Path AGENT_PORT = Path.of("/dev/agent");
+
   private static final Pattern END = Pattern.compile("(?s)\\A(.*)@status (\\d+)\n");
   private static final Duration SETUP_LIMIT = Duration.ofMinutes(1);
 
@@ -45,10 +49,7 @@ record GuestShell(LinePort port) {
         date -s @%d >/dev/null
         ip link set eth0 address %s mtu %d up
         ip address add %s dev eth0
-        mount -t 9p -o ro,trans=virtio,version=9p2000.L,msize=512000,cache=loose,access=any root /host
-        mount -o bind /proc /host/proc
-        mount -o bind /sys /host/sys
-        mount -o bind /dev /host/dev
+        %s
         chroot /host %s link add rxe0 type rxe netdev eth0
         until grep -q ACTIVE /sys/class/infiniband/rxe0/ports/1/state; do sleep 0.05; done
         """
@@ -58,7 +59,69 @@ record GuestShell(LinePort port) {
                 identity.mac(),
                 identity.mtu(),
                 identity.address(),
+                mountRoot("host"),
                 quoted(rdmaTool));
     run("the guest's rxe device", script, SETUP_LIMIT);
+  }
+
+  /** Gives a root a writable /tmp, in which the named paths of the host stay visible. */
+  void mountTmp(String root, List<Path> visible) throws IOException {
+    String script =
+        """
+        root=/%s
+        mkdir $root-tmp
+        mount -o bind $root/tmp $root-tmp
+        mount -t tmpfs tmp $root/tmp
+        for path in %s; do
+          inner=$root-tmp${path#/tmp}
+          mkdir -p "$root${path%%/*}"
+          if [ -d "$inner" ]; then mkdir -p "$root$path"; else touch "$root$path"; fi
+          mount -o bind "$inner" "$root$path"
+        done
+        """
+            .formatted(
+                root, words(visible.stream().filter(path -> path.startsWith("/tmp")).toList()));
+    run("the guest's /tmp", script, SETUP_LIMIT);
+  }
+
+  /** Starts a process whose mount namespace has the image as its root, and gives its pid. */
+  int anchorImage(List<Path> visible) throws IOException {
+    run("the image's files", mountRoot("image"), SETUP_LIMIT);
+    mountTmp("image", visible);
+    // The image may have no programs, so the shell itself stays, waiting for a writer.
+    String script =
+        """
+        mkfifo /anchor /never
+        unshare -m sh -c 'cd /image && mount -o move . / && echo $$ && exec >&- && read _ </never' >/anchor &
+        grep . </anchor
+        """;
+    return Integer.parseInt(run("the image's mount namespace", script, SETUP_LIMIT));
+  }
+
+  /** The guest lives as long as the agent. Ranks inherit the limits. */
+  void startAgent(List<String> command) throws IOException {
+    String script =
+        """
+        ulimit -l unlimited
+        ulimit -n 65536
+        ln -s /dev/vport*p2 %s
+        (LANG=C.UTF-8 chroot /host %s || true; poweroff -f) >/dev/console 2>&1 &
+        """
+            .formatted(AGENT_PORT, words(command));
+    run("the agent's launch", script, SETUP_LIMIT);
+  }
+
+  /** The guest keeps what it has read: a JVM starts far slower if it must ask the host again. */
+  private static String mountRoot(String share) {
+    return """
+    mkdir /NAME
+    mount -t 9p -o ro,trans=virtio,version=9p2000.L,msize=512000,cache=loose,access=any NAME /NAME
+    for part in proc sys dev; do mount -o rbind /$part /NAME/$part; done
+    """
+        .replace("NAME", share);
+  }
+
+  private static String words(List<?> words) {
+    return words.stream().map(GuestShell::quoted).collect(Collectors.joining(" "));
   }
 }

@@ -84,7 +84,7 @@ public final class Guests {
             .add(Stream.of(Accelerator.values()).map(Accelerator::options).toList().toString())
             .add(QemuCommand.MACHINE.toString())
             .add(KernelModules.wanted().toString())
-            .add(Initramfs.initScript())
+            .add(Scripts.init())
             .addContent(tools.busybox());
     kernel.addTo(fingerprint);
     return fingerprint.finish();

@@ -2,12 +2,10 @@ package io.github.commskit.internal.guest;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.apache.commons.compress.archivers.cpio.CpioArchiveEntry;
 import org.apache.commons.compress.archivers.cpio.CpioArchiveOutputStream;
 import org.apache.commons.compress.archivers.cpio.CpioConstants;
@@ -16,20 +14,14 @@ import org.apache.commons.compress.archivers.cpio.CpioConstants;
 final class Initramfs {
   private Initramfs() {}
 
-  static String initScript() throws IOException {
-    try (InputStream in = Objects.requireNonNull(Initramfs.class.getResourceAsStream("init.sh"))) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-    }
-  }
-
   /** Leaves the archive uncompressed, because unpacking is slow under emulation. */
   static void write(Path file, Path busybox, List<Path> modules) throws IOException {
     try (var cpio =
         new CpioArchiveOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
-      for (String directory : List.of("bin", "dev", "modules", "proc", "sys", "host")) {
+      for (String directory : List.of("bin", "dev", "modules", "proc", "sys")) {
         add(cpio, directory, CpioConstants.C_ISDIR, new byte[0]);
       }
-      add(cpio, "init", CpioConstants.C_ISREG, initScript().getBytes(StandardCharsets.UTF_8));
+      add(cpio, "init", CpioConstants.C_ISREG, Scripts.init().getBytes(StandardCharsets.UTF_8));
       add(cpio, "bin/busybox", CpioConstants.C_ISREG, Files.readAllBytes(busybox));
       for (int i = 0; i < modules.size(); i++) {
         String name = modules.get(i).getFileName().toString().replaceFirst("\\.ko.*", ".ko");

@@ -3,7 +3,6 @@ package io.github.commskit.internal.guest;
 import com.google.gson.Gson;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,13 +78,8 @@ public final class LocalGuest implements Closeable {
   }
 
   /** The end of what QEMU and the guest's console printed. */
-  String log() throws IOException {
-    List<String> lines =
-        new String(Files.readAllBytes(logFile()), StandardCharsets.UTF_8)
-            .lines()
-            .filter(line -> !line.isBlank() && !line.contains("hub 0"))
-            .toList();
-    return String.join("\n", lines.subList(Math.max(0, lines.size() - 12), lines.size()));
+  String log() {
+    return ConsoleLog.tail(logFile());
   }
 
   private void start(QemuCommand command, Duration limit) throws IOException {

@@ -33,7 +33,9 @@ final class QemuCommand {
           "-device",
           "virtio-net-pci,netdev=link,romfile=",
           "-device",
-          "virtio-9p-pci,fsdev=root,mount_tag=root",
+          "virtio-9p-pci,fsdev=host,mount_tag=host",
+          "-device",
+          "virtio-9p-pci,fsdev=image,mount_tag=image",
           "-device",
           "virtio-serial-pci,max_ports=3",
           "-device",
@@ -44,6 +46,7 @@ final class QemuCommand {
   private final PreparedGuest guest;
   private final List<String> wiring = new ArrayList<>();
   private String link = "hubport,id=link,hubid=0";
+  private Path image = Path.of("/");
   private String agent = "null,id=agent";
 
   /** A cold boot with no network, whose console is QEMU's output. QEMU dials the socket. */
@@ -61,6 +64,11 @@ final class QemuCommand {
     return this;
   }
 
+  QemuCommand withImageAt(Path root) {
+    image = root;
+    return this;
+  }
+
   QemuCommand withAgentAt(Path socket) {
     agent = "socket,id=agent,path=" + escaped(socket);
     return this;
@@ -71,7 +79,7 @@ final class QemuCommand {
     return with("-mon", "chardev=monitor,mode=control");
   }
 
-  QemuCommand with(String option, String value) {
+  private QemuCommand with(String option, String value) {
     wiring.addAll(List.of(option, value));
     return this;
   }
@@ -89,13 +97,22 @@ final class QemuCommand {
             "-serial",
             "stdio",
             "-fsdev",
-            "local,id=root,path=/,security_model=none,readonly=on,multidevs=remap",
+            share("host", Path.of("/")),
+            "-fsdev",
+            share("image", image),
             "-netdev",
             link,
             "-chardev",
             agent));
     command.addAll(wiring);
     return command;
+  }
+
+  private static String share(String id, Path root) {
+    return "local,security_model=none,readonly=on,multidevs=remap,id="
+        + id
+        + ",path="
+        + escaped(root);
   }
 
   private static String escaped(Path path) {

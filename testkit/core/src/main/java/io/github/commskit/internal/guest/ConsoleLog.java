@@ -1,0 +1,31 @@
+package io.github.commskit.internal.guest;
+
+import io.github.commskit.internal.Text;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What QEMU and a guest's console printed. */
+final class ConsoleLog {
+  /** Enough for a kernel's panic. */
+  private static final int LINES = 40;
+
+  private ConsoleLog() {}
+
+  /** The last lines, each after a line break, to go below a message. */
+  static String tail(Path log) {
+    try {
+      List<String> lines =
+          new String(Files.readAllBytes(log), StandardCharsets.UTF_8)
+              .lines()
+              .filter(line -> !line.isBlank() && !line.contains("hub 0 is not connected"))
+              .map(Text::printable)
+              .toList();
+      return Text.below(lines.subList(Math.max(0, lines.size() - LINES), lines.size()));
+    } catch (IOException neverStarted) {
+      return "";
+    }
+  }
+}
