@@ -52,6 +52,13 @@ public final class Fields {
     return with(key, String.join(",", texts));
   }
 
+  /** Adds all pairs of the other. */
+  public Fields with(Fields other) {
+    Map<String, Value> more = new LinkedHashMap<>(values);
+    more.putAll(other.values);
+    return new Fields(more);
+  }
+
   private Fields put(String key, Value value) {
     Map<String, Value> more = new LinkedHashMap<>(values);
     more.put(key, value);

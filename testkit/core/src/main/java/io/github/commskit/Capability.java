@@ -1,0 +1,20 @@
+package io.github.commskit;
+
+/** What a rank program offers, as its answer to {@code hello} says. */
+public enum Capability {
+  /** A rendezvous root of the stack's own. The ranks that check in may be stand-ins. */
+  ROOT,
+  /** Root, join, allGather, barrier and leave, all in the stack's own code. */
+  BOOTSTRAP,
+  MESSAGES,
+  GROUPS,
+  ADDRESS,
+  DEADLINE,
+  ABORT,
+  TRANSPORT,
+  CHECK,
+  COOKIE,
+  RAS,
+  /** The program names a wire format that the kit knows, so the kit can speak its handshake. */
+  WIRE
+}

@@ -1,0 +1,25 @@
+package io.github.commskit;
+
+/** One end of a transport's connection, from before its first step until it is closed. */
+public interface Connection {
+  Rank rank();
+
+  /** Connects or accepts, and asks for the next step as long as the answer is {@code pending}. */
+  Call beginOpen();
+
+  /** Asks for one step of the connect or accept. */
+  Call step();
+
+  /** Stops asking for further steps, so that the open call ends at its next {@code pending}. */
+  void pause();
+
+  Call beginWrite(byte[] data);
+
+  Call beginRead(int mostBytes);
+
+  /** Closes it; an error fails the scenario. */
+  void close();
+
+  /** Closes it in any state, once its request has answered; the stack may answer with an error. */
+  void discard();
+}

@@ -1,0 +1,91 @@
+package io.github.commskit;
+
+import java.util.Arrays;
+import io.github.commskit.wire.nccl.CheckIn;
+import io.github.commskit.wire.nccl.Frames;
+import io.github.commskit.wire.nccl.Hello;
+import java.net.InetSocketAddress;
+import io.github.commskit.wire.nccl.SocketType;
+import io.github.commskit.wire.nccl.TransportHandle;
+import io.github.commskit.wire.nccl.UniqueId;
+import io.github.commskit.wire.nccl.WireFormatException;
+import io.github.commskit.wire.nccl.WireProfile;
+/**
+ * The stack's own handshake, and strays that begin it and then break it. The factories end the
+ * scenario as {@code unsupported} if the wire format is not known: it is never guessed.
+ */
+public final class Handshake {
+  private static final int OVERSIZE_BYTES = 1 << 20;
+
+  private final WireProfile profile;
+  private final Hello hello;
+  private final InetSocketAddress target;
+  private final int jobSize;
+
+  private Handshake(WireProfile profile, Hello hello, InetSocketAddress target, int jobSize) {
+    this.profile = profile;
+    this.hello = hello;
+    this.target = target;
+    this.jobSize = jobSize;
+  }
+
+  /** The handshake of a job's bootstrap. */
+  public static Handshake of(Stack stack, JobId job) {
+    WireProfile profile = profileOf(stack);
+    try {
+      UniqueId id = UniqueId.decode(job.bytes());
+      return new Handshake(profile, id.hello(), id.root(), job.size());
+    } catch (WireFormatException e) {
+      throw new Unsupported("the job's id is not in the format of " + profile + ": " + e.getMessage());
+    }
+  }
+
+  /** The handshake of a transport's listener: NCCL's IB one if it needs RDMA, else its Socket one. */
+  public static Handshake of(Stack stack, Listener listener) {
+    WireProfile profile = profileOf(stack);
+    try {
+      TransportHandle handle = TransportHandle.decode(listener.handle());
+      return new Handshake(profile, new Hello(handle.cookie(), stack.usesRdma() ? SocketType.NET_IB : SocketType.NET_SOCKET), handle.address(), 1);
+    } catch (WireFormatException e) {
+      throw new Unsupported("the listener's handle is not in the format of " + profile + ": " + e.getMessage());
+    }
+  }
+
+  /** A copy of a transport's handle with another cookie in it. */
+  public static byte[] withCookie(byte[] handle, long cookie) {
+    byte[] copy = handle.clone();
+    Frames.wrap(copy).putLong(TransportHandle.COOKIE_OFFSET, cookie);
+    return copy;
+  }
+
+  private static WireProfile profileOf(Stack stack) {
+    stack.require(Capability.WIRE);
+    return stack.wire().flatMap(WireProfile::parse).orElseThrow();
+  }
+
+  public long cookie() {
+    return hello.cookie();
+  }
+
+  public Stray cookieOnly() {
+    return Stray.sending("only the cookie", Arrays.copyOf(hello.encode(), Hello.COOKIE_BYTES));
+  }
+
+  public Stray wrongType() {
+    return Stray.sending("the cookie with a wrong socket type", new Hello(hello.cookie(), SocketType.UNKNOWN).encode());
+  }
+
+  public Stray helloOnly() {
+    return Stray.sending("only a valid hello", hello.encode());
+  }
+
+  public Stray badLength() {
+    return Stray.sending("a valid hello and a length of 1 MiB", Frames.concat(hello.encode(), Frames.header(OVERSIZE_BYTES)));
+  }
+
+  /** Its addresses are the listener's own, so that a stack which dials them stays in the run. */
+  public Stray badRank() {
+    byte[] checkIn = new CheckIn(jobSize, jobSize, target, target).encode(profile);
+    return Stray.sending("a check-in as rank " + jobSize + " of " + jobSize, Frames.concat(hello.encode(), Frames.frame(checkIn)));
+  }
+}

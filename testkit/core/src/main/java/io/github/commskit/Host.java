@@ -1,0 +1,51 @@
+package io.github.commskit;
+
+import java.time.Duration;
+import java.util.Map;
+/**
+ * The container or guest in which a rank runs. A change that the runtime or the machine cannot make
+ * ends the scenario as {@code skipped}, with the reason. Changed addresses reach a rank's
+ * environment at its next start.
+ */
+public interface Host {
+  /** The IP address that the rank is told to use. */
+  String address();
+
+  /** A name by which the other ranks find this host. */
+  String name();
+
+  /** A TCP port that nothing here uses, and that no earlier call has given. */
+  int unusedPort();
+
+  /** Drops all packets between this host and the others, in both directions, on arrival. */
+  PacketFault partitionFrom(Ranks others);
+
+  /** Drops only the RoCE packets between this host and the others; TCP still passes. */
+  PacketFault cutRdmaFrom(Ranks others);
+
+  /** Drops this share, from 1 to 100, of the packets that arrive here, evenly spread. */
+  PacketFault losePackets(int percent);
+
+  /** Limits the rate at which this host sends. */
+  PacketFault limitRate(int kilobitsPerSecond);
+
+  /** Delays what this host sends. It needs netem, which guests have. */
+  PacketFault delay(Duration delay);
+
+  /** Sets a {@code net.*} sysctl. */
+  Fault setSysctl(String name, String value);
+
+  /** Adds an interface that leads nowhere, with an address such as {@code 192.0.2.1/24}. */
+  Fault addInterface(String name, String addressWithPrefix);
+
+  /** Gives the host an IPv6 address, which {@link #address} then is. */
+  Fault useIpv6();
+
+  Fault removeIpv4();
+
+  /** How often a connection has met a full accept queue on this host. */
+  long listenOverflows();
+
+  /** The RDMA device's own counters, such as {@code sent_pkts}; empty without a device. */
+  Map<String, Long> rdmaCounters();
+}

@@ -1,0 +1,54 @@
+package io.github.commskit;
+
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+/**
+ * One scenario's ranks. Their processes start with the first request, so environments and networks
+ * can be set before it. When the scenario ends they are killed and every fault is undone.
+ *
+ * <p>Every wait ends early, with a {@link StackFailure}, when a rank dies unasked. Use a job from one
+ * thread.
+ */
+public interface Job {
+  int size();
+
+  Rank rank(int index);
+
+  Ranks ranks();
+
+  Ranks ranks(int... indexes);
+
+  Stack stack();
+
+  /** The limit of one step: {@code comms.timeout}, scaled up under emulation. */
+  Duration timeout();
+
+  /** Stretches a duration as the timeout is stretched under emulation. */
+  Duration scaled(Duration duration);
+
+  /** Seeded by {@code comms.seed} and the scenario's id. */
+  Random random();
+
+  /** Seeded bytes. */
+  byte[] payload(int bytes);
+
+  /** Waits until all have answered {@code ok}; fails at the first that does not. */
+  void awaitAll(List<Call> calls);
+
+  /** Waits up to the limit for a condition, and says whether it came to hold. */
+  boolean happensWithin(String name, Duration limit, BooleanSupplier condition);
+
+  /**
+   * Waits until the ranks have done what they can with the requests so far: their threads sleep and
+   * their descriptors stay as they are. Ranks that poll are given a bounded time.
+   */
+  void settle();
+
+  /**
+   * Runs a part of the scenario, and puts the circumstance, such as "with rank 2 held back", into
+   * the message of any failure in it.
+   */
+  void during(String circumstance, Runnable part);
+}

@@ -1,0 +1,7 @@
+package io.github.commskit;
+
+/** A fault that acts on packets. */
+public interface PacketFault extends Fault {
+  /** How many packets it has acted on, by the kernel's count: the proof that it mattered. */
+  long packets();
+}

@@ -1,0 +1,33 @@
+package io.github.commskit;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.TestTemplate;
+/**
+ * Marks a method of a {@link CommsScenario} class, in place of {@code @Test}, that needs more than a
+ * plain test can say. It runs once per transport if it needs {@link Capability#TRANSPORT}, and once
+ * per constant if it has an enum parameter: {@code ID.constant@transport}.
+ */
+@Documented
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+@TestTemplate
+public @interface Scenario {
+  /** The id; {@code Class#method} if empty. */
+  String id() default "";
+
+  /** What must hold, in one sentence. */
+  String checks() default "";
+
+  /** What the stack must offer, beyond what the class needs. */
+  Capability[] needs() default {};
+
+  /** The job's size; 0 leaves it to the class. */
+  int ranks() default 0;
+
+  /** Raises the job's size where {@code comms.ranks} is too small for the scenario. */
+  int minRanks() default 1;
+}

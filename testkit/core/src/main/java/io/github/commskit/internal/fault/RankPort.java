@@ -1,0 +1,131 @@
+package io.github.commskit.internal.fault;
+
+import io.github.commskit.internal.agent.AgentClient;
+import java.util.ArrayList;
+import io.github.commskit.wire.agent.Command;
+import java.time.Duration;
+import io.github.commskit.wire.agent.Endpoint;
+import java.util.HexFormat;
+import io.github.commskit.internal.KitException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.github.commskit.internal.runtime.Node;
+import org.jspecify.annotations.Nullable;
+import io.github.commskit.wire.agent.Observation;
+import java.util.Optional;
+import io.github.commskit.Port;
+import java.util.Random;
+import io.github.commskit.Rank;
+import io.github.commskit.Stray;
+import io.github.commskit.StrayVisit;
+import io.github.commskit.internal.observe.Subject;
+import io.github.commskit.wire.agent.Observation.Descriptor;
+import io.github.commskit.wire.agent.Observation.SocketState;
+/** A listening socket, known by its inode, at which strays are played. */
+public final class RankPort implements Port {
+  private final Site site;
+  private final Endpoint local;
+  private final String inode;
+
+  /**
+   * What the ports of one rank have in common.
+   *
+   * @param outsider plays the strays that can come from outside the rank's host
+   */
+  public record Site(Rank rank, Subject subject, AgentClient outsider, Faults faults, Random random, Duration timeout) {}
+
+  private RankPort(Site site, Endpoint local, String inode) {
+    this.site = site;
+    this.local = local;
+    this.inode = inode;
+  }
+
+  public static List<Port> all(Site site) {
+    List<Port> ports = new ArrayList<>();
+    listening(site.subject()).forEach((inode, socket) -> ports.add(new RankPort(site, socket.local(), inode)));
+    return List.copyOf(ports);
+  }
+
+  private static Map<String, SocketState> listening(Subject subject) {
+    Map<String, SocketState> listeners = new LinkedHashMap<>();
+    for (Observation.ProcessState process : subject.observe(false).processes()) {
+      for (Descriptor descriptor : process.descriptors()) {
+        if (descriptor.socket() != null && descriptor.socket().isTcpListener()) {
+          listeners.put(descriptor.target(), descriptor.socket());
+        }
+      }
+    }
+    return listeners;
+  }
+
+  @Override
+  public Rank rank() {
+    return site.rank();
+  }
+
+  @Override
+  public int number() {
+    return local.port();
+  }
+
+  @Override
+  public boolean isOpen() {
+    return listening(site.subject()).containsKey(inode);
+  }
+
+  @Override
+  public int waiting() {
+    SocketState socket = listening(site.subject()).get(inode);
+    return socket == null ? 0 : (int) socket.receiveQueue();
+  }
+
+  @Override
+  public StrayVisit visit(Stray stray) {
+    return tryVisit(stray).orElseThrow(() -> new KitException("a fault did not land: " + this + " was closed before the stray came"));
+  }
+
+  @Override
+  public Optional<StrayVisit> tryVisit(Stray stray) {
+    // A closed port's number may be somebody else's by now.
+    if (!isOpen()) {
+      return Optional.empty();
+    }
+    Node node = site.subject().node();
+    Endpoint target = local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
+    boolean fromOutside = target.host().equals(node.address());
+    AgentClient agent = fromOutside ? site.outsider() : node.agent();
+    int connection = agent.nextNumber();
+    Endpoint from;
+    try {
+      from = agent.call(new Command.Dial(connection, fromOutside ? 0 : node.anchor(), target, HexFormat.of().formatHex(stray.bytes(site.random())),
+          Command.Ending.valueOf(stray.ending().name()), (int) Math.min(site.timeout().toMillis(), 30_000)));
+    } catch (AgentClient.Refusal e) {
+      if (!isOpen()) {
+        return Optional.empty();
+      }
+      throw new KitException("a fault did not land: a stray could not connect to " + this + ": " + e.getMessage(), e);
+    }
+    String what = stray + ", from " + from + " to " + target;
+    if (stray.ending() != Stray.Ending.STAY) {
+      site.faults().landed(site.subject().who(), what);
+      return Optional.of(() -> {});
+    }
+    return Optional.of(site.faults().landed(site.subject().who(), what, () -> agent.call(new Command.HangUp(connection)))::undo);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RankPort port && inode.equals(port.inode) && site.subject().equals(port.site.subject());
+  }
+
+  @Override
+  public int hashCode() {
+    return inode.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return site.subject().who() + "'s listener " + local;
+  }
+}

@@ -1,0 +1,103 @@
+package io.github.commskit.internal.job;
+
+import java.util.ArrayList;
+import io.github.commskit.Call;
+import java.util.Collections;
+import java.util.Comparator;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.Iterator;
+import io.github.commskit.JobId;
+import io.github.commskit.internal.observe.LeakAccount;
+import io.github.commskit.LeakCheck;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+/**
+ * Ranks that act together.
+ *
+ * @param named whether collectives name their members
+ */
+record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements Ranks {
+  @Override
+  public List<Rank> list() {
+    return List.copyOf(members);
+  }
+
+  @Override
+  public Iterator<Rank> iterator() {
+    return list().iterator();
+  }
+
+  @Override
+  public Ranks without(Rank rank) {
+    return new RankSet(stage, members.stream().filter(member -> member.index() != rank.index()).toList(), named);
+  }
+
+  @Override
+  public Ranks within(Duration timeout) {
+    return new RankSet(stage, members.stream().map(member -> new SeatedRank(stage, member.seat(), timeout)).toList(), named);
+  }
+
+  @Override
+  public Ranks asGroup() {
+    return new RankSet(stage, members, true);
+  }
+
+  @Override
+  public List<Call> beginJoin(JobId id) {
+    return each(rank -> rank.beginJoin(id));
+  }
+
+  @Override
+  public void join(JobId id) {
+    RunningJob.awaitEach(beginJoin(id));
+  }
+
+  @Override
+  public void allGather(int sliceBytes) {
+    Map<Integer, byte[]> slices = new LinkedHashMap<>();
+    members.forEach(rank -> slices.put(rank.index(), stage.payload(sliceBytes)));
+    List<Rank> entering = new ArrayList<>(members);
+    Collections.shuffle(entering, stage.random());
+    List<Call> calls = new ArrayList<>();
+    for (Rank rank : entering) {
+      byte[] slice = Objects.requireNonNull(slices.get(rank.index()));
+      calls.add(named ? rank.beginAllGather(slice, indexes()) : rank.beginAllGather(slice));
+    }
+    RunningJob.awaitEach(calls);
+    calls.sort(Comparator.comparingInt(call -> call.rank().index()));
+    calls.forEach(call -> Gathered.check(Seat.who(call.rank().index()), call.data(), slices));
+  }
+
+  @Override
+  public List<Call> beginBarrier() {
+    return each(rank -> named ? rank.beginBarrier(indexes()) : rank.beginBarrier());
+  }
+
+  @Override
+  public void barrier() {
+    RunningJob.awaitEach(beginBarrier());
+  }
+
+  @Override
+  public void leave() {
+    RunningJob.awaitEach(each(Rank::beginLeave));
+  }
+
+  @Override
+  public LeakCheck leaks() {
+    return LeakAccount.of(new LeakAccount.Books(stage.watch(), () -> members.stream().map(rank -> rank.seat().subject()).toList(), stage.plan().timeout(), stage.plan().slowdown()));
+  }
+
+  private List<Integer> indexes() {
+    return members.stream().map(Rank::index).toList();
+  }
+
+  private List<Call> each(Function<Rank, Call> request) {
+    return members.stream().map(request).toList();
+  }
+}

@@ -1,0 +1,172 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import java.util.Collections;
+import io.github.commskit.Connection;
+import java.time.Duration;
+import io.github.commskit.wire.protocol.Fields;
+import io.github.commskit.Host;
+import io.github.commskit.JobId;
+import java.util.List;
+import io.github.commskit.Listener;
+import java.util.Optional;
+import io.github.commskit.Port;
+import io.github.commskit.Rank;
+import io.github.commskit.internal.fault.RankPort;
+import io.github.commskit.RankProcess;
+import io.github.commskit.wire.protocol.Request;
+/** Turns a scenario's calls into requests to whichever process has the seat. */
+record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
+  /** How far past its timeout a stack that declares {@code deadline} may answer, at the least. */
+  private static final Duration MARGIN = Duration.ofSeconds(2);
+
+  @Override
+  public int index() {
+    return seat.index();
+  }
+
+  @Override
+  public Rank within(Duration otherTimeout) {
+    return new SeatedRank(stage, seat, otherTimeout);
+  }
+
+  @Override
+  public JobId root() {
+    return root(stage.plan().nodes().size());
+  }
+
+  @Override
+  public JobId root(int size) {
+    return JobId.of(begin("root", Fields.NONE.with("size", size)).bytes("id"), size);
+  }
+
+  @Override
+  public Optional<JobId> tryRoot(int size) {
+    SentCall call = begin("root", Fields.NONE.with("size", size));
+    return call.succeeds() ? Optional.of(JobId.of(call.bytes("id"), size)) : Optional.empty();
+  }
+
+  @Override
+  public Call beginRoot(JobId atAddress) {
+    String address = atAddress.address().orElseThrow(() -> new IllegalArgumentException("beginRoot takes an id from JobId.at"));
+    return begin("root", Fields.NONE.with("size", atAddress.size()).with("address", address));
+  }
+
+  @Override
+  public Call beginJoin(JobId id) {
+    return beginJoin(id, index());
+  }
+
+  @Override
+  public Call beginJoin(JobId id, int asRank) {
+    Fields root = id.address().map(address -> Fields.NONE.with("address", address)).orElseGet(() -> Fields.NONE.with("id", id.bytes()));
+    return begin("join", root.with("rank", asRank).with("size", id.size()));
+  }
+
+  @Override
+  public Call beginAllGather(byte[] slice) {
+    return begin("allgather", Fields.NONE.with("data", slice));
+  }
+
+  @Override
+  public Call beginAllGather(byte[] slice, List<Integer> group) {
+    return begin("allgather", Fields.NONE.with("data", slice).with("ranks", group));
+  }
+
+  @Override
+  public Call beginBarrier() {
+    return begin("barrier", Fields.NONE);
+  }
+
+  @Override
+  public Call beginBarrier(List<Integer> group) {
+    return begin("barrier", Fields.NONE.with("ranks", group));
+  }
+
+  @Override
+  public Call beginSend(int peer, int tag, byte[] data) {
+    return begin("send", Fields.NONE.with("peer", peer).with("tag", tag).with("data", data));
+  }
+
+  @Override
+  public Call beginReceive(int peer, int tag, int bytes) {
+    return begin("recv", Fields.NONE.with("peer", peer).with("tag", tag).with("bytes", bytes));
+  }
+
+  @Override
+  public Call beginAbort() {
+    return begin("abort", Fields.NONE);
+  }
+
+  @Override
+  public Call beginLeave() {
+    return begin("leave", Fields.NONE);
+  }
+
+  @Override
+  public Listener listen() {
+    int number = seat.takeNumber();
+    return new OpenListener(this, number, begin("listen", Fields.NONE.with("as", number)).bytes("handle"));
+  }
+
+  @Override
+  public Optional<Listener> tryListen() {
+    int number = seat.takeNumber();
+    SentCall call = begin("listen", Fields.NONE.with("as", number));
+    if (call.succeeds()) {
+      return Optional.of(new OpenListener(this, number, call.bytes("handle")));
+    }
+    beginClose(number).succeeds();
+    return Optional.empty();
+  }
+
+  @Override
+  public Connection connectionTo(byte[] handle) {
+    return new NumberedConnection(this, "connect", Fields.NONE.with("handle", handle.clone()));
+  }
+
+  @Override
+  public Call beginCheck(byte[] handle) {
+    return begin("check", Fields.NONE.with("handle", handle));
+  }
+
+  @Override
+  public List<Port> listeners() {
+    return RankPort.all(new RankPort.Site(this, seat.subject(), stage.plan().outsider(), stage.faults(), stage.random(), timeout));
+  }
+
+  @Override
+  public RankProcess process() {
+    return seat;
+  }
+
+  @Override
+  public Host host() {
+    return seat.host();
+  }
+
+  Call beginClose(int number) {
+    seat.returnNumber(number);
+    return begin("close", Fields.NONE.with("ref", number));
+  }
+
+  SentCall begin(String verb, Fields fields) {
+    return send(request(verb, fields), false);
+  }
+
+  Request request(String verb, Fields fields) {
+    return seat.session().request(verb, fields.with("timeout", timeout.toMillis()));
+  }
+
+  SentCall send(Request request, boolean polling) {
+    Duration margin = Collections.max(List.of(MARGIN.multipliedBy(stage.plan().slowdown()), stage.plan().timeout().dividedBy(2)));
+    Duration limit = stage.plan().stack().offers(Capability.DEADLINE) ? timeout.plus(margin) : timeout;
+    return new SentCall(this, seat.session().send(request, limit, polling), stage.watch());
+  }
+
+  @Override
+  public String toString() {
+    return Seat.who(index());
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.commskit.internal.session;
+
+import io.github.commskit.wire.protocol.Answer;
+import java.time.Duration;
+import io.github.commskit.wire.protocol.Fields;
+import java.util.function.Function;
+import io.github.commskit.wire.protocol.MalformedLineException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.github.commskit.wire.protocol.Request;
+import io.github.commskit.wire.protocol.Status;
+/** One request and, once it has come, its answer. */
+public final class Exchange {
+  private final String who;
+  private final Request request;
+  private final Duration limit;
+  private final long sentNanos = System.nanoTime();
+  private volatile boolean polling;
+  private volatile int steps;
+  private volatile @Nullable Answer answer;
+
+  /**
+   * Starts the clock.
+   *
+   * @param limit how long the kit waits for the answer
+   * @param polling whether {@code pending} is followed by the same line again, rather than being the answer
+   */
+  Exchange(String who, Request request, Duration limit, boolean polling) {
+    this.who = who;
+    this.request = request;
+    this.limit = limit;
+    this.polling = polling;
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  public Duration limit() {
+    return limit;
+  }
+
+  public Duration age() {
+    return Duration.ofNanos(System.nanoTime() - sentNanos);
+  }
+
+  public Duration timeLeft() {
+    return limit.minus(age());
+  }
+
+  public Optional<Answer> answer() {
+    return Optional.ofNullable(answer);
+  }
+
+  /** How often the rank has answered {@code pending}. */
+  public int steps() {
+    return steps;
+  }
+
+  public void stopPolling() {
+    polling = false;
+  }
+
+  /** Says whether the answer ends the exchange. Only the channel's reader calls it. */
+  boolean take(Answer next) {
+    if (next.status() == Status.PENDING && polling) {
+      steps = steps + 1;
+      return false;
+    }
+    answer = next;
+    return true;
+  }
+
+  /** Reads the {@code ok} answer; what does not parse is the rank program's mistake. */
+  public <T> T read(Function<Fields, T> reader) {
+    Answer given = answer().orElseThrow();
+    try {
+      return reader.apply(given.fields());
+    } catch (MalformedLineException e) {
+      throw RankSession.breach(who, "in its answer to `" + request.verb() + "`, " + e.getMessage(), given.toString());
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.commskit.internal.session;
+
+import io.github.commskit.wire.protocol.Fields;
+import java.util.List;
+import io.github.commskit.wire.protocol.MalformedLineException;
+import java.util.Optional;
+import java.nio.charset.StandardCharsets;
+import java.net.URLDecoder;
+/**
+ * A rank program's answer to {@code hello}.
+ *
+ * @param note a sentence that the program wants shown in reports, or empty
+ */
+public record Greeting(String name, String version, List<String> can, List<String> transports, List<String> needsRdma, List<String> unavailable, Optional<String> wire, String note) {
+  static Greeting parse(Fields fields) {
+    if (fields.integer("protocol") != 1) {
+      throw new MalformedLineException("it speaks protocol " + fields.text("protocol") + ", and this kit speaks 1");
+    }
+    if (!fields.has("can")) {
+      throw new MalformedLineException("`can=` is missing; it lists what the program offers, such as can=bootstrap");
+    }
+    List<String> transports = fields.list("transports").stream().filter(name -> !name.isEmpty()).distinct().toList();
+    return new Greeting(fields.text("stack"), fields.find("version").orElse(""), fields.list("can"), transports.isEmpty() ? List.of("default") : transports,
+        fields.list("needs-rdma"), fields.list("unavailable"), fields.find("wire"), decoded(fields.find("note").orElse("")));
+  }
+
+  private static String decoded(String note) {
+    try {
+      return URLDecoder.decode(note, StandardCharsets.UTF_8);
+    } catch (IllegalArgumentException notEncoded) {
+      return note;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The conversation with one rank program, in the rank protocol. */
+@NullMarked
+package io.github.commskit.internal.session;
+
+import org.jspecify.annotations.NullMarked;
