@@ -1,6 +1,8 @@
 package io.github.commskit;
 
 import java.time.Duration;
+import java.util.Optional;
+
 /**
  * A request that has been sent. Waiting for it fails the scenario if the rank hangs, and ends the
  * scenario as {@code unsupported} if that is the answer.
@@ -16,6 +18,9 @@ public interface Call {
 
   /** Waits for the answer, and says whether it was {@code ok}. */
   boolean succeeds();
+
+  /** Waits for the answer, and gives its text if it was {@code error}. */
+  Optional<String> error();
 
   /** Waits for the answer, and says whether it was {@code pending}, as a single step's can be. */
   boolean isPending();

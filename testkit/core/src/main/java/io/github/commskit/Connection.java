@@ -1,11 +1,15 @@
 package io.github.commskit;
 
+import java.time.Duration;
+
 /** One end of a transport's connection, from before its first step until it is closed. */
 public interface Connection {
   Rank rank();
 
   /** Connects or accepts, and asks for the next step as long as the answer is {@code pending}. */
   Call beginOpen();
+
+  Call beginOpen(Duration timeout);
 
   /** Asks for one step of the connect or accept. */
   Call step();
@@ -15,7 +19,11 @@ public interface Connection {
 
   Call beginWrite(byte[] data);
 
+  Call beginWrite(byte[] data, Duration timeout);
+
   Call beginRead(int mostBytes);
+
+  Call beginRead(int mostBytes, Duration timeout);
 
   /** Closes it; an error fails the scenario. */
   void close();

@@ -1,15 +1,16 @@
 package io.github.commskit;
 
-import java.util.Arrays;
 import io.github.commskit.wire.nccl.CheckIn;
 import io.github.commskit.wire.nccl.Frames;
 import io.github.commskit.wire.nccl.Hello;
-import java.net.InetSocketAddress;
 import io.github.commskit.wire.nccl.SocketType;
 import io.github.commskit.wire.nccl.TransportHandle;
 import io.github.commskit.wire.nccl.UniqueId;
 import io.github.commskit.wire.nccl.WireFormatException;
 import io.github.commskit.wire.nccl.WireProfile;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+
 /**
  * The stack's own handshake, and strays that begin it and then break it. The factories end the
  * scenario as {@code unsupported} if the wire format is not known: it is never guessed.
@@ -36,18 +37,26 @@ public final class Handshake {
       UniqueId id = UniqueId.decode(job.bytes());
       return new Handshake(profile, id.hello(), id.root(), job.size());
     } catch (WireFormatException e) {
-      throw new Unsupported("the job's id is not in the format of " + profile + ": " + e.getMessage());
+      throw new Unsupported(
+          "the job's id is not in the format of " + profile + ": " + e.getMessage());
     }
   }
 
-  /** The handshake of a transport's listener: NCCL's IB one if it needs RDMA, else its Socket one. */
+  /**
+   * The handshake of a transport's listener: NCCL's IB one if it needs RDMA, else its Socket one.
+   */
   public static Handshake of(Stack stack, Listener listener) {
     WireProfile profile = profileOf(stack);
     try {
       TransportHandle handle = TransportHandle.decode(listener.handle());
-      return new Handshake(profile, new Hello(handle.cookie(), stack.usesRdma() ? SocketType.NET_IB : SocketType.NET_SOCKET), handle.address(), 1);
+      return new Handshake(
+          profile,
+          new Hello(handle.cookie(), stack.usesRdma() ? SocketType.NET_IB : SocketType.NET_SOCKET),
+          handle.address(),
+          1);
     } catch (WireFormatException e) {
-      throw new Unsupported("the listener's handle is not in the format of " + profile + ": " + e.getMessage());
+      throw new Unsupported(
+          "the listener's handle is not in the format of " + profile + ": " + e.getMessage());
     }
   }
 
@@ -72,7 +81,9 @@ public final class Handshake {
   }
 
   public Stray wrongType() {
-    return Stray.sending("the cookie with a wrong socket type", new Hello(hello.cookie(), SocketType.UNKNOWN).encode());
+    return Stray.sending(
+        "the cookie with a wrong socket type",
+        new Hello(hello.cookie(), SocketType.UNKNOWN).encode());
   }
 
   public Stray helloOnly() {
@@ -80,12 +91,16 @@ public final class Handshake {
   }
 
   public Stray badLength() {
-    return Stray.sending("a valid hello and a length of 1 MiB", Frames.concat(hello.encode(), Frames.header(OVERSIZE_BYTES)));
+    return Stray.sending(
+        "a valid hello and a length of 1 MiB",
+        Frames.concat(hello.encode(), Frames.header(OVERSIZE_BYTES)));
   }
 
   /** Its addresses are the listener's own, so that a stack which dials them stays in the run. */
   public Stray badRank() {
     byte[] checkIn = new CheckIn(jobSize, jobSize, target, target).encode(profile);
-    return Stray.sending("a check-in as rank " + jobSize + " of " + jobSize, Frames.concat(hello.encode(), Frames.frame(checkIn)));
+    return Stray.sending(
+        "a check-in as rank " + jobSize + " of " + jobSize,
+        Frames.concat(hello.encode(), Frames.frame(checkIn)));
   }
 }

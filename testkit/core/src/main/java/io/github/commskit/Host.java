@@ -2,6 +2,7 @@ package io.github.commskit;
 
 import java.time.Duration;
 import java.util.Map;
+
 /**
  * The container or guest in which a rank runs. A change that the runtime or the machine cannot make
  * ends the scenario as {@code skipped}, with the reason. Changed addresses reach a rank's

@@ -1,15 +1,16 @@
 package io.github.commskit;
 
-import java.util.function.BooleanSupplier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
+
 /**
  * One scenario's ranks. Their processes start with the first request, so environments and networks
  * can be set before it. When the scenario ends they are killed and every fault is undone.
  *
- * <p>Every wait ends early, with a {@link StackFailure}, when a rank dies unasked. Use a job from one
- * thread.
+ * <p>Every wait ends early, with a {@link StackFailure}, when a rank dies unasked. Use a job from
+ * one thread.
  */
 public interface Job {
   int size();

@@ -1,7 +1,8 @@
 package io.github.commskit;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What ranks need to find their root: the stack's opaque id, or the root's address. */
 public final class JobId {
   private final byte[] bytes;

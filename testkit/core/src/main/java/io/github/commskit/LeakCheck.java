@@ -1,8 +1,8 @@
 package io.github.commskit;
 
 /**
- * Counts what ranks hold, from outside: descriptors, threads, child processes and RDMA objects. Each
- * process is compared, by identity, with itself before the episode. Immutable.
+ * Counts what ranks hold, from outside: descriptors, threads, child processes and RDMA objects.
+ * Each process is compared, by identity, with itself before the episode. Immutable.
  *
  * <p>One network socket or RDMA object that stays is a leak. Runtimes and libraries also start a
  * thread or open a file once, on first need, and keep it; so anything else is a leak only if the

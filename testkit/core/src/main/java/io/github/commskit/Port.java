@@ -1,6 +1,7 @@
 package io.github.commskit;
 
 import java.util.Optional;
+
 /** A listening TCP socket that a rank owns. The kit dials nothing else. */
 public interface Port {
   Rank rank();

@@ -3,10 +3,11 @@ package io.github.commskit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+
 /**
- * One rank. A method that starts with {@code begin} sends a request and returns at once: that is how
- * a scenario holds some ranks at a step while others wait for them. A rank has one request open at
- * a time, apart from an abort.
+ * One rank. A method that starts with {@code begin} sends a request and returns at once: that is
+ * how a scenario holds some ranks at a step while others wait for them. A rank has one request open
+ * at a time, apart from an abort.
  */
 public interface Rank {
   int index();

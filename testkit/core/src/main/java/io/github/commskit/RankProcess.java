@@ -11,7 +11,9 @@ public interface RankProcess {
   /** Kills it with SIGKILL. Its death is then no failure. */
   void kill();
 
-  /** Kills it if it runs. A new process, which knows nothing of the old one, starts on first need. */
+  /**
+   * Kills it if it runs. A new process, which knows nothing of the old one, starts on first need.
+   */
   void restart();
 
   /** Stops it with SIGSTOP, until the fault is undone. */

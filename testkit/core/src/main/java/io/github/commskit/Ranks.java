@@ -2,6 +2,7 @@ package io.github.commskit;
 
 import java.time.Duration;
 import java.util.List;
+
 /** Some ranks, in order, that act together. Methods without {@code begin} wait for all of them. */
 public interface Ranks extends Iterable<Rank> {
   List<Rank> list();

@@ -1,6 +1,7 @@
 package io.github.commskit;
 
 import java.util.Optional;
+
 /** The stack under test, as it describes itself for the scenario's transport. */
 public interface Stack {
   String name();

@@ -1,9 +1,13 @@
 package io.github.commskit;
 
-import java.util.function.Function;
-import java.util.Random;
 import java.nio.charset.StandardCharsets;
-/** A peer that does not belong to the job: what it sends, and how it goes. See also {@link Handshake}. */
+import java.util.Random;
+import java.util.function.Function;
+
+/**
+ * A peer that does not belong to the job: what it sends, and how it goes. See also {@link
+ * Handshake}.
+ */
 public final class Stray {
   /** What a stray does once it has written. */
   public enum Ending {
@@ -50,7 +54,10 @@ public final class Stray {
   }
 
   public static Stray httpGet() {
-    return sending("an HTTP GET", "GET /health HTTP/1.1\r\nHost: rank\r\nAccept: */*\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+    return sending(
+        "an HTTP GET",
+        "GET /health HTTP/1.1\r\nHost: rank\r\nAccept: */*\r\n\r\n"
+            .getBytes(StandardCharsets.US_ASCII));
   }
 
   /** Sends these bytes and closes. */
@@ -64,11 +71,14 @@ public final class Stray {
   }
 
   private static Stray seeded(String description, int count) {
-    return new Stray(description, random -> {
-      byte[] bytes = new byte[count];
-      random.nextBytes(bytes);
-      return bytes;
-    }, Ending.CLOSE);
+    return new Stray(
+        description,
+        random -> {
+          byte[] bytes = new byte[count];
+          random.nextBytes(bytes);
+          return bytes;
+        },
+        Ending.CLOSE);
   }
 
   public Stray then(Ending otherEnding) {
@@ -86,10 +96,13 @@ public final class Stray {
 
   @Override
   public String toString() {
-    return "a stray that sends " + description + " and " + switch (ending) {
-      case CLOSE -> "closes";
-      case RESET -> "resets";
-      case STAY -> "stays";
-    };
+    return "a stray that sends "
+        + description
+        + " and "
+        + switch (ending) {
+          case CLOSE -> "closes";
+          case RESET -> "resets";
+          case STAY -> "stays";
+        };
   }
 }

@@ -1,4 +1,7 @@
-/** The scenario API. Start at {@link io.github.commskit.CommsScenario} and {@link io.github.commskit.Job}. */
+/**
+ * The scenario API. Start at {@link io.github.commskit.CommsScenario} and {@link
+ * io.github.commskit.Job}.
+ */
 @NullMarked
 package io.github.commskit;
 

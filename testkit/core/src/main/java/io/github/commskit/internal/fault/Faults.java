@@ -1,10 +1,11 @@
 package io.github.commskit.internal.fault;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.github.commskit.internal.Closer;
-import io.github.commskit.internal.session.EvidenceFile;
 import io.github.commskit.Fault;
+import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.session.EvidenceFile;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** The faults that a scenario has in force. Closing it undoes them, the latest first. */
 public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
@@ -23,12 +24,13 @@ public final class Faults implements AutoCloseable {
   Fault landed(String who, String what, Runnable undoing) {
     landed(who, what);
     AtomicBoolean undone = new AtomicBoolean();
-    Fault fault = () -> {
-      if (undone.compareAndSet(false, true)) {
-        undoing.run();
-        transcript.note(who + " ! undone: " + what);
-      }
-    };
+    Fault fault =
+        () -> {
+          if (undone.compareAndSet(false, true)) {
+            undoing.run();
+            transcript.note(who + " ! undone: " + what);
+          }
+        };
     inForce.onClose(fault::undo);
     return fault;
   }

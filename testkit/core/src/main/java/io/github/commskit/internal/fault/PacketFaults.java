@@ -1,17 +1,18 @@
 package io.github.commskit.internal.fault;
-import java.util.function.LongSupplier;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import io.github.commskit.Fault;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.github.commskit.PacketFault;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.runtime.NodeTools;
-import io.github.commskit.PacketFault;
-import java.util.regex.Pattern;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Filters and queueing disciplines on one node's interface. */
 public record PacketFaults(String who, Node node, Faults faults) {
   private static final Pattern FILTER_COUNT = Pattern.compile("counter packets (\\d+)");
@@ -30,12 +31,20 @@ public record PacketFaults(String who, Node node, Faults faults) {
   }
 
   public static PacketFault together(List<PacketFault> parts) {
-    return new Counted(() -> parts.forEach(Fault::undo), () -> parts.stream().mapToLong(PacketFault::packets).sum());
+    return new Counted(
+        () -> parts.forEach(Fault::undo),
+        () -> parts.stream().mapToLong(PacketFault::packets).sum());
   }
 
   /** Drops what arrives from these addresses and also meets the further nft match, if any. */
   public PacketFault dropFrom(List<String> addresses, String match) {
-    return drop("cut off from " + String.join(", ", addresses) + " " + match, addresses.stream().map(address -> (address.contains(":") ? "ip6" : "ip") + " saddr " + address + " " + match).toList());
+    return drop(
+        "cut off from " + String.join(", ", addresses) + " " + match,
+        addresses.stream()
+            .map(
+                address ->
+                    (address.contains(":") ? "ip6" : "ip") + " saddr " + address + " " + match)
+            .toList());
   }
 
   /** Counting rather than chance, so that a run can be repeated and a loss is sure. */
@@ -43,17 +52,35 @@ public record PacketFaults(String who, Node node, Faults faults) {
     if (percent < 1 || percent > 100) {
       throw new IllegalArgumentException("a loss is from 1 to 100 percent, not " + percent);
     }
-    String lost = IntStream.range(0, percent).mapToObj(index -> String.valueOf((index * 100 / percent + 7) % 100)).collect(Collectors.joining(", "));
-    return drop("loses " + percent + "% of packets", List.of("iifname \"" + node.interfaceName() + "\" numgen inc mod 100 { " + lost + " }"));
+    String lost =
+        IntStream.range(0, percent)
+            .mapToObj(index -> String.valueOf((index * 100 / percent + 7) % 100))
+            .collect(Collectors.joining(", "));
+    return drop(
+        "loses " + percent + "% of packets",
+        List.of("iifname \"" + node.interfaceName() + "\" numgen inc mod 100 { " + lost + " }"));
   }
 
   /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
   private PacketFault drop(String what, List<String> matches) {
     NodeTools tools = new NodeTools(node);
     String table = "comms" + node.agent().nextNumber();
-    String rules = matches.stream().map(match -> match + " counter drop\n").collect(Collectors.joining());
-    tools.runWithInput("table inet " + table + " {\nchain arrivals {\ntype filter hook input priority 0;\n" + rules + "}\n}\n", "nft", "-f", "-");
-    return counted(what.strip(), () -> tools.run("nft", "delete", "table", "inet", table), () -> tools.run("nft", "list", "table", "inet", table), FILTER_COUNT);
+    String rules =
+        matches.stream().map(match -> match + " counter drop\n").collect(Collectors.joining());
+    tools.runWithInput(
+        "table inet "
+            + table
+            + " {\nchain arrivals {\ntype filter hook input priority 0;\n"
+            + rules
+            + "}\n}\n",
+        "nft",
+        "-f",
+        "-");
+    return counted(
+        what.strip(),
+        () -> tools.run("nft", "delete", "table", "inet", table),
+        () -> tools.run("nft", "list", "table", "inet", table),
+        FILTER_COUNT);
   }
 
   public PacketFault limitRate(int kilobitsPerSecond) {
@@ -68,21 +95,37 @@ public record PacketFaults(String who, Node node, Faults faults) {
     NodeTools tools = new NodeTools(node);
     String device = node.interfaceName();
     tools.run(("tc qdisc add dev " + device + " root " + discipline).split(" ", -1));
-    return counted(discipline, () -> tools.run("tc", "qdisc", "del", "dev", device, "root"), () -> tools.run("tc", "-s", "qdisc", "show", "dev", device, "root"), QUEUE_COUNT);
+    return counted(
+        discipline,
+        () -> tools.run("tc", "qdisc", "del", "dev", device, "root"),
+        () -> tools.run("tc", "-s", "qdisc", "show", "dev", device, "root"),
+        QUEUE_COUNT);
   }
 
   /** Keeps the last count, because the kernel's goes with the rule. */
-  private PacketFault counted(String what, Runnable removal, Supplier<String> listing, Pattern count) {
-    LongSupplier live = () -> count.matcher(listing.get()).results().mapToLong(found -> Long.parseLong(found.group(1))).sum();
+  private PacketFault counted(
+      String what, Runnable removal, Supplier<String> listing, Pattern count) {
+    LongSupplier live =
+        () ->
+            count
+                .matcher(listing.get())
+                .results()
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .sum();
     AtomicLong last = new AtomicLong(-1);
-    Fault fault = faults.landed(who, what, () -> {
-      try {
-        last.set(live.getAsLong());
-      } finally {
-        removal.run();
-      }
-    });
-    Faults.confirm(count.matcher(listing.get()).find(), what + " is not in force on " + node.hostName());
+    Fault fault =
+        faults.landed(
+            who,
+            what,
+            () -> {
+              try {
+                last.set(live.getAsLong());
+              } finally {
+                removal.run();
+              }
+            });
+    Faults.confirm(
+        count.matcher(listing.get()).find(), what + " is not in force on " + node.hostName());
     return new Counted(fault, () -> last.get() < 0 ? live.getAsLong() : last.get());
   }
 }

@@ -1,27 +1,28 @@
 package io.github.commskit.internal.fault;
 
-import io.github.commskit.internal.agent.AgentClient;
-import java.util.ArrayList;
-import io.github.commskit.wire.agent.Command;
-import java.time.Duration;
-import io.github.commskit.wire.agent.Endpoint;
-import java.util.HexFormat;
-import io.github.commskit.internal.KitException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.github.commskit.internal.runtime.Node;
-import org.jspecify.annotations.Nullable;
-import io.github.commskit.wire.agent.Observation;
-import java.util.Optional;
 import io.github.commskit.Port;
-import java.util.Random;
 import io.github.commskit.Rank;
 import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.observe.Subject;
+import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.wire.agent.Command;
+import io.github.commskit.wire.agent.Endpoint;
+import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.SocketState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
 /** A listening socket, known by its inode, at which strays are played. */
 public final class RankPort implements Port {
   private final Site site;
@@ -33,7 +34,13 @@ public final class RankPort implements Port {
    *
    * @param outsider plays the strays that can come from outside the rank's host
    */
-  public record Site(Rank rank, Subject subject, AgentClient outsider, Faults faults, Random random, Duration timeout) {}
+  public record Site(
+      Rank rank,
+      Subject subject,
+      AgentClient outsider,
+      Faults faults,
+      Random random,
+      Duration timeout) {}
 
   private RankPort(Site site, Endpoint local, String inode) {
     this.site = site;
@@ -43,7 +50,8 @@ public final class RankPort implements Port {
 
   public static List<Port> all(Site site) {
     List<Port> ports = new ArrayList<>();
-    listening(site.subject()).forEach((inode, socket) -> ports.add(new RankPort(site, socket.local(), inode)));
+    listening(site.subject())
+        .forEach((inode, socket) -> ports.add(new RankPort(site, socket.local(), inode)));
     return List.copyOf(ports);
   }
 
@@ -82,7 +90,11 @@ public final class RankPort implements Port {
 
   @Override
   public StrayVisit visit(Stray stray) {
-    return tryVisit(stray).orElseThrow(() -> new KitException("a fault did not land: " + this + " was closed before the stray came"));
+    return tryVisit(stray)
+        .orElseThrow(
+            () ->
+                new KitException(
+                    "a fault did not land: " + this + " was closed before the stray came"));
   }
 
   @Override
@@ -92,31 +104,46 @@ public final class RankPort implements Port {
       return Optional.empty();
     }
     Node node = site.subject().node();
-    Endpoint target = local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
+    Endpoint target =
+        local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
     boolean fromOutside = target.host().equals(node.address());
     AgentClient agent = fromOutside ? site.outsider() : node.agent();
     int connection = agent.nextNumber();
     Endpoint from;
     try {
-      from = agent.call(new Command.Dial(connection, fromOutside ? 0 : node.anchor(), target, HexFormat.of().formatHex(stray.bytes(site.random())),
-          Command.Ending.valueOf(stray.ending().name()), (int) Math.min(site.timeout().toMillis(), 30_000)));
+      from =
+          agent.call(
+              new Command.Dial(
+                  connection,
+                  fromOutside ? 0 : node.anchor(),
+                  target,
+                  HexFormat.of().formatHex(stray.bytes(site.random())),
+                  Command.Ending.valueOf(stray.ending().name()),
+                  (int) Math.min(site.timeout().toMillis(), 30_000)));
     } catch (AgentClient.Refusal e) {
       if (!isOpen()) {
         return Optional.empty();
       }
-      throw new KitException("a fault did not land: a stray could not connect to " + this + ": " + e.getMessage(), e);
+      throw new KitException(
+          "a fault did not land: a stray could not connect to " + this + ": " + e.getMessage(), e);
     }
     String what = stray + ", from " + from + " to " + target;
     if (stray.ending() != Stray.Ending.STAY) {
       site.faults().landed(site.subject().who(), what);
       return Optional.of(() -> {});
     }
-    return Optional.of(site.faults().landed(site.subject().who(), what, () -> agent.call(new Command.HangUp(connection)))::undo);
+    return Optional.of(
+        site.faults()
+                .landed(
+                    site.subject().who(), what, () -> agent.call(new Command.HangUp(connection)))
+            ::undo);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof RankPort port && inode.equals(port.inode) && site.subject().equals(port.site.subject());
+    return other instanceof RankPort port
+        && inode.equals(port.inode)
+        && site.subject().equals(port.site.subject());
   }
 
   @Override

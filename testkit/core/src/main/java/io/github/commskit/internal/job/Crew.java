@@ -1,13 +1,14 @@
 package io.github.commskit.internal.job;
 
-import java.util.ArrayList;
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.internal.session.Exchange;
+import io.github.commskit.internal.session.RankSession;
 import io.github.commskit.wire.agent.Command;
 import java.time.Duration;
-import io.github.commskit.internal.session.Exchange;
+import java.util.ArrayList;
 import java.util.List;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.session.RankSession;
+
 /** The processes of one job. They start together, when the first of them is needed. */
 final class Crew implements AutoCloseable {
   private static final Duration QUIT_GRACE = Duration.ofMillis(200);
@@ -40,7 +41,9 @@ final class Crew implements AutoCloseable {
     }
   }
 
-  /** Lets idle ranks exit by themselves, for the sake of their coverage data and temporary files. */
+  /**
+   * Lets idle ranks exit by themselves, for the sake of their coverage data and temporary files.
+   */
   void dismiss() {
     List<RankSession> all = running().stream().map(Seat::session).toList();
     List<RankSession> idle = all.stream().filter(session -> session.waitingIn().isEmpty()).toList();
@@ -57,7 +60,10 @@ final class Crew implements AutoCloseable {
     try (Closer closer = new Closer()) {
       seats.forEach(closer::add);
       running().forEach(seat -> seat.session().release());
-      stage.plan().nodes().stream().map(Node::agent).distinct().forEach(agent -> closer.onClose(() -> agent.call(new Command.Reset())));
+      stage.plan().nodes().stream()
+          .map(Node::agent)
+          .distinct()
+          .forEach(agent -> closer.onClose(() -> agent.call(new Command.Reset())));
     }
   }
 }

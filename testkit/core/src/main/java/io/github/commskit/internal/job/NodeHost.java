@@ -1,21 +1,22 @@
 package io.github.commskit.internal.job;
 
-import java.util.ArrayList;
-import io.github.commskit.wire.agent.Command;
-import java.time.Duration;
 import io.github.commskit.Fault;
 import io.github.commskit.Host;
+import io.github.commskit.PacketFault;
+import io.github.commskit.Ranks;
 import io.github.commskit.internal.fault.InterfaceFaults;
+import io.github.commskit.internal.fault.PacketFaults;
+import io.github.commskit.internal.observe.RdmaDevice;
+import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.wire.agent.Command;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.github.commskit.internal.runtime.Node;
 import java.util.Optional;
-import io.github.commskit.PacketFault;
-import io.github.commskit.internal.fault.PacketFaults;
-import io.github.commskit.Ranks;
-import io.github.commskit.internal.observe.RdmaDevice;
-import java.security.SecureRandom;
 import org.opentest4j.TestAbortedException;
+
 /** A rank's node, as a scenario may change it. */
 final class NodeHost implements Host {
   private static final String ROCE = "udp dport 4791";
@@ -77,7 +78,11 @@ final class NodeHost implements Host {
   }
 
   private PacketFault cut(Ranks others, String match) {
-    List<NodeHost> peers = others.list().stream().map(rank -> crew.seats().get(rank.index()).host()).filter(peer -> peer != this).toList();
+    List<NodeHost> peers =
+        others.list().stream()
+            .map(rank -> crew.seats().get(rank.index()).host())
+            .filter(peer -> peer != this)
+            .toList();
     List<PacketFault> parts = new ArrayList<>();
     parts.add(packets().dropFrom(peers.stream().map(NodeHost::address).toList(), match));
     peers.forEach(peer -> parts.add(peer.packets().dropFrom(List.of(address), match)));
@@ -120,19 +125,36 @@ final class NodeHost implements Host {
 
   private Fault useLoopbackIpv6() {
     if (!readNetFile("if_inet6").contains("00000000000000000000000000000001 ")) {
-      throw new TestAbortedException("this machine has no IPv6 on loopback; switch it on, or run with -Dcomms.runtime=container");
+      throw new TestAbortedException(
+          "this machine has no IPv6 on loopback; switch it on, or run with"
+              + " -Dcomms.runtime=container");
     }
     address = "::1";
     return () -> {};
   }
 
-  /** An engine's firewall may drop IPv6 between containers, which must not count against a stack. */
+  /**
+   * An engine's firewall may drop IPv6 between containers, which must not count against a stack.
+   */
   private Fault addIpv6() {
-    Optional<String> neighbour = crew.seats().stream().map(seat -> seat.host().address()).filter(other -> other.contains(":")).findFirst();
+    Optional<String> neighbour =
+        crew.seats().stream()
+            .map(seat -> seat.host().address())
+            .filter(other -> other.contains(":"))
+            .findFirst();
     Fault added = interfaces().addIpv6();
     address = interfaces().ipv6Address();
-    if (neighbour.isPresent() && !stage.watch().poll("an IPv6 neighbour", stage.plan().timeout(), Duration.ofMillis(20), () -> interfaces().reaches(neighbour.get()))) {
-      throw new TestAbortedException("IPv6 does not pass between this engine's containers; allow it in the host's FORWARD chain");
+    if (neighbour.isPresent()
+        && !stage
+            .watch()
+            .poll(
+                "an IPv6 neighbour",
+                stage.plan().timeout(),
+                Duration.ofMillis(20),
+                () -> interfaces().reaches(neighbour.get()))) {
+      throw new TestAbortedException(
+          "IPv6 does not pass between this engine's containers; allow it in the host's FORWARD"
+              + " chain");
     }
     return added;
   }
@@ -144,7 +166,12 @@ final class NodeHost implements Host {
 
   @Override
   public long listenOverflows() {
-    List<List<String>> rows = readNetFile("netstat").lines().filter(line -> line.startsWith("TcpExt:")).map(line -> List.of(line.split(" ", -1))).toList();
+    List<List<String>> rows =
+        readNetFile("netstat")
+            .lines()
+            .filter(line -> line.startsWith("TcpExt:"))
+            .map(line -> List.of(line.split(" ", -1)))
+            .toList();
     return Long.parseLong(rows.get(1).get(rows.get(0).indexOf("ListenOverflows")));
   }
 
@@ -167,7 +194,9 @@ final class NodeHost implements Host {
 
   private Node ownNetwork() {
     if (node.kind() == Node.Kind.PROCESS) {
-      throw new TestAbortedException("process ranks have no network of their own to change; start Docker Engine, and run with -Dcomms.runtime=container");
+      throw new TestAbortedException(
+          "process ranks have no network of their own to change; start Docker Engine, and run with"
+              + " -Dcomms.runtime=container");
     }
     return node;
   }

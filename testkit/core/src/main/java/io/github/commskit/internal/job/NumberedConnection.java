@@ -2,10 +2,12 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
-import io.github.commskit.wire.protocol.Fields;
-import org.jspecify.annotations.Nullable;
 import io.github.commskit.Rank;
+import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.Request;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /** A connection under its number. Every step of its opening is the very same line. */
 final class NumberedConnection implements Connection {
   private final SeatedRank rank;
@@ -29,19 +31,24 @@ final class NumberedConnection implements Connection {
 
   @Override
   public Call beginOpen() {
-    return open(true);
+    return beginOpen(rank.timeout());
+  }
+
+  @Override
+  public Call beginOpen(Duration timeout) {
+    return open(timeout, true);
   }
 
   @Override
   public Call step() {
-    return open(false);
+    return open(rank.timeout(), false);
   }
 
-  private Call open(boolean polling) {
+  private Call open(Duration timeout, boolean polling) {
     if (opening == null) {
-      opening = rank.request(verb, Fields.NONE.with("as", number).with(peer));
+      opening = rank.within(timeout).request(verb, Fields.NONE.with("as", number).with(peer));
     }
-    return remember(rank.send(opening, polling));
+    return remember(rank.within(timeout).send(opening, polling));
   }
 
   @Override
@@ -53,12 +60,25 @@ final class NumberedConnection implements Connection {
 
   @Override
   public Call beginWrite(byte[] data) {
-    return remember(rank.begin("write", Fields.NONE.with("to", number).with("data", data)));
+    return beginWrite(data, rank.timeout());
+  }
+
+  @Override
+  public Call beginWrite(byte[] data, Duration timeout) {
+    return remember(
+        rank.within(timeout).begin("write", Fields.NONE.with("to", number).with("data", data)));
   }
 
   @Override
   public Call beginRead(int mostBytes) {
-    return remember(rank.begin("read", Fields.NONE.with("from", number).with("bytes", mostBytes)));
+    return beginRead(mostBytes, rank.timeout());
+  }
+
+  @Override
+  public Call beginRead(int mostBytes, Duration timeout) {
+    return remember(
+        rank.within(timeout)
+            .begin("read", Fields.NONE.with("from", number).with("bytes", mostBytes)));
   }
 
   private Call remember(SentCall call) {

@@ -1,9 +1,10 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.Connection;
-import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
+import io.github.commskit.wire.protocol.Fields;
+
 /** A listener that a rank has opened under a number. */
 final class OpenListener implements Listener {
   private final SeatedRank rank;

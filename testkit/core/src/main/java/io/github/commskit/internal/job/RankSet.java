@@ -1,21 +1,22 @@
 package io.github.commskit.internal.job;
 
-import java.util.ArrayList;
 import io.github.commskit.Call;
+import io.github.commskit.JobId;
+import io.github.commskit.LeakCheck;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+import io.github.commskit.internal.observe.LeakAccount;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.time.Duration;
-import java.util.function.Function;
 import java.util.Iterator;
-import io.github.commskit.JobId;
-import io.github.commskit.internal.observe.LeakAccount;
-import io.github.commskit.LeakCheck;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.github.commskit.Rank;
-import io.github.commskit.Ranks;
+import java.util.function.Function;
+
 /**
  * Ranks that act together.
  *
@@ -34,12 +35,14 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
 
   @Override
   public Ranks without(Rank rank) {
-    return new RankSet(stage, members.stream().filter(member -> member.index() != rank.index()).toList(), named);
+    return new RankSet(
+        stage, members.stream().filter(member -> member.index() != rank.index()).toList(), named);
   }
 
   @Override
   public Ranks within(Duration timeout) {
-    return new RankSet(stage, members.stream().map(member -> new SeatedRank(stage, member.seat(), timeout)).toList(), named);
+    return new RankSet(
+        stage, members.stream().map(member -> member.within(timeout)).toList(), named);
   }
 
   @Override
@@ -90,7 +93,12 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
 
   @Override
   public LeakCheck leaks() {
-    return LeakAccount.of(new LeakAccount.Books(stage.watch(), () -> members.stream().map(rank -> rank.seat().subject()).toList(), stage.plan().timeout(), stage.plan().slowdown()));
+    return LeakAccount.of(
+        new LeakAccount.Books(
+            stage.watch(),
+            () -> members.stream().map(rank -> rank.seat().subject()).toList(),
+            stage.plan().timeout(),
+            stage.plan().slowdown()));
   }
 
   private List<Integer> indexes() {

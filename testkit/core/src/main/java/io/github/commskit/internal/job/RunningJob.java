@@ -1,35 +1,36 @@
 package io.github.commskit.internal.job;
-import java.util.IdentityHashMap;
 
+import io.github.commskit.Call;
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+import io.github.commskit.Stack;
+import io.github.commskit.StackFailure;
+import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.fault.Faults;
+import io.github.commskit.internal.observe.Quiet;
+import io.github.commskit.internal.observe.RdmaRecord;
+import io.github.commskit.internal.session.EvidenceFile;
+import io.github.commskit.internal.session.Watch;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import io.github.commskit.Call;
-import io.github.commskit.internal.Closer;
 import java.util.Deque;
-import io.github.commskit.internal.Directories;
-import java.time.Duration;
-import io.github.commskit.internal.session.EvidenceFile;
-import io.github.commskit.internal.fault.Faults;
-import java.util.stream.IntStream;
-import io.github.commskit.Job;
-import io.github.commskit.internal.KitException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.github.commskit.internal.observe.Quiet;
 import java.util.Random;
-import io.github.commskit.Rank;
-import io.github.commskit.Ranks;
-import io.github.commskit.internal.observe.RdmaRecord;
-import io.github.commskit.Stack;
-import io.github.commskit.StackFailure;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.opentest4j.TestAbortedException;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.session.Watch;
+
 /** A scenario's job, from before its first process until all is undone. */
 public final class RunningJob implements Job, AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
@@ -44,11 +45,14 @@ public final class RunningJob implements Job, AutoCloseable {
 
   public RunningJob(JobPlan plan) {
     this.plan = plan;
-    EvidenceFile transcript = closer.add(new EvidenceFile(plan.evidence().resolve("transcript.log")));
+    EvidenceFile transcript =
+        closer.add(new EvidenceFile(plan.evidence().resolve("transcript.log")));
     Path shared = plan.program().newSharedDirectory();
     closer.onClose(() -> Directories.delete(shared));
     Random random = new Random(plan.settings().seed() * 0x9E3779B97F4A7C15L + plan.id().hashCode());
-    this.stage = new Stage(plan, new Watch(), closer.add(new Faults(transcript)), transcript, random, shared);
+    this.stage =
+        new Stage(
+            plan, new Watch(), closer.add(new Faults(transcript)), transcript, random, shared);
     this.crew = closer.add(new Crew(stage));
     if (plan.stack().usesRdma()) {
       closer.add(RdmaRecord.begin(plan.nodes(), plan.evidence().resolve("rdma-counters.json")));
@@ -123,7 +127,8 @@ public final class RunningJob implements Job, AutoCloseable {
 
   @Override
   public void settle() {
-    Quiet.await(stage.watch(), crew.running().stream().map(Seat::subject).toList(), plan.slowdown());
+    Quiet.await(
+        stage.watch(), crew.running().stream().map(Seat::subject).toList(), plan.slowdown());
   }
 
   @Override
@@ -162,8 +167,15 @@ public final class RunningJob implements Job, AutoCloseable {
     List<String> lines = new ArrayList<>();
     Optional.ofNullable(circumstancesOfFailures.get(thrown)).ifPresent(lines::add);
     lines.addAll(findings);
-    StackFailure failure = new StackFailure(Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip() + Text.below(lines), cause);
-    stage.transcript().note("kit # failed: " + String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
+    StackFailure failure =
+        new StackFailure(
+            Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip()
+                + Text.below(lines),
+            cause);
+    stage
+        .transcript()
+        .note(
+            "kit # failed: " + String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
     return failure;
   }
 

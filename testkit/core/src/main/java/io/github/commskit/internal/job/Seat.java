@@ -1,21 +1,22 @@
 package io.github.commskit.internal.job;
 
-import java.util.BitSet;
 import io.github.commskit.DescriptorLimit;
-import io.github.commskit.internal.session.EvidenceFile;
 import io.github.commskit.Fault;
-import java.util.HashMap;
-import java.io.IOException;
-import io.github.commskit.internal.session.Launch;
-import java.util.Map;
+import io.github.commskit.RankProcess;
+import io.github.commskit.internal.fault.ProcessFaults;
+import io.github.commskit.internal.observe.Subject;
 import io.github.commskit.internal.runtime.Node;
-import org.jspecify.annotations.Nullable;
+import io.github.commskit.internal.session.EvidenceFile;
+import io.github.commskit.internal.session.Launch;
+import io.github.commskit.internal.session.RankSession;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.github.commskit.internal.fault.ProcessFaults;
-import io.github.commskit.RankProcess;
-import io.github.commskit.internal.session.RankSession;
-import io.github.commskit.internal.observe.Subject;
+import org.jspecify.annotations.Nullable;
+
 /** One rank's place in a job, which one process after another may take. */
 final class Seat implements RankProcess, AutoCloseable {
   private static final int NUMBERS = 1024;
@@ -59,7 +60,9 @@ final class Seat implements RankProcess, AutoCloseable {
 
   RankSession launch() {
     JobPlan plan = stage.plan();
-    Map<String, String> environment = plan.program().environment(host.node(), index, plan.nodes().size(), plan.stack().transport());
+    Map<String, String> environment =
+        plan.program()
+            .environment(host.node(), index, plan.nodes().size(), plan.stack().transport());
     environment.put("COMMS_ADDRESS", host.address());
     environment.put("COMMS_SCENARIO", plan.id());
     if (host.node().kind() != Node.Kind.GUEST) {
@@ -71,7 +74,17 @@ final class Seat implements RankProcess, AutoCloseable {
     }
     variables.forEach((name, value) -> environment.compute(name, (key, old) -> value.orElse(null)));
     numbersInUse.clear();
-    session = RankSession.start(new Launch(who(index), host.node(), plan.program().command(), environment, plan.settings().baseDirectory(), log, stage.transcript()), stage.watch());
+    session =
+        RankSession.start(
+            new Launch(
+                who(index),
+                host.node(),
+                plan.program().command(),
+                environment,
+                plan.settings().baseDirectory(),
+                log,
+                stage.transcript()),
+            stage.watch());
     return session;
   }
 
@@ -91,7 +104,11 @@ final class Seat implements RankProcess, AutoCloseable {
     session();
     int number = numbersInUse.nextClearBit(0);
     if (number >= NUMBERS) {
-      throw new IllegalStateException(who(index) + " has " + NUMBERS + " listeners and connections open, which is all that the protocol allows");
+      throw new IllegalStateException(
+          who(index)
+              + " has "
+              + NUMBERS
+              + " listeners and connections open, which is all that the protocol allows");
     }
     numbersInUse.set(number);
     return number;

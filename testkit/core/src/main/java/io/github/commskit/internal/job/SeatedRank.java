@@ -2,20 +2,21 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
-import java.util.Collections;
 import io.github.commskit.Connection;
-import java.time.Duration;
-import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.Host;
 import io.github.commskit.JobId;
-import java.util.List;
 import io.github.commskit.Listener;
-import java.util.Optional;
 import io.github.commskit.Port;
 import io.github.commskit.Rank;
-import io.github.commskit.internal.fault.RankPort;
 import io.github.commskit.RankProcess;
+import io.github.commskit.internal.fault.RankPort;
+import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.Request;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
 /** Turns a scenario's calls into requests to whichever process has the seat. */
 record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
   /** How far past its timeout a stack that declares {@code deadline} may answer, at the least. */
@@ -27,7 +28,7 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
   }
 
   @Override
-  public Rank within(Duration otherTimeout) {
+  public SeatedRank within(Duration otherTimeout) {
     return new SeatedRank(stage, seat, otherTimeout);
   }
 
@@ -49,7 +50,10 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
 
   @Override
   public Call beginRoot(JobId atAddress) {
-    String address = atAddress.address().orElseThrow(() -> new IllegalArgumentException("beginRoot takes an id from JobId.at"));
+    String address =
+        atAddress
+            .address()
+            .orElseThrow(() -> new IllegalArgumentException("beginRoot takes an id from JobId.at"));
     return begin("root", Fields.NONE.with("size", atAddress.size()).with("address", address));
   }
 
@@ -60,7 +64,10 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
 
   @Override
   public Call beginJoin(JobId id, int asRank) {
-    Fields root = id.address().map(address -> Fields.NONE.with("address", address)).orElseGet(() -> Fields.NONE.with("id", id.bytes()));
+    Fields root =
+        id.address()
+            .map(address -> Fields.NONE.with("address", address))
+            .orElseGet(() -> Fields.NONE.with("id", id.bytes()));
     return begin("join", root.with("rank", asRank).with("size", id.size()));
   }
 
@@ -107,7 +114,8 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
   @Override
   public Listener listen() {
     int number = seat.takeNumber();
-    return new OpenListener(this, number, begin("listen", Fields.NONE.with("as", number)).bytes("handle"));
+    return new OpenListener(
+        this, number, begin("listen", Fields.NONE.with("as", number)).bytes("handle"));
   }
 
   @Override
@@ -133,7 +141,14 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
 
   @Override
   public List<Port> listeners() {
-    return RankPort.all(new RankPort.Site(this, seat.subject(), stage.plan().outsider(), stage.faults(), stage.random(), timeout));
+    return RankPort.all(
+        new RankPort.Site(
+            this,
+            seat.subject(),
+            stage.plan().outsider(),
+            stage.faults(),
+            stage.random(),
+            timeout));
   }
 
   @Override
@@ -160,8 +175,12 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
   }
 
   SentCall send(Request request, boolean polling) {
-    Duration margin = Collections.max(List.of(MARGIN.multipliedBy(stage.plan().slowdown()), stage.plan().timeout().dividedBy(2)));
-    Duration limit = stage.plan().stack().offers(Capability.DEADLINE) ? timeout.plus(margin) : timeout;
+    Duration margin =
+        Collections.max(
+            List.of(
+                MARGIN.multipliedBy(stage.plan().slowdown()), stage.plan().timeout().dividedBy(2)));
+    Duration limit =
+        stage.plan().stack().offers(Capability.DEADLINE) ? timeout.plus(margin) : timeout;
     return new SentCall(this, seat.session().send(request, limit, polling), stage.watch());
   }
 

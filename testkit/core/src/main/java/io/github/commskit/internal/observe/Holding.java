@@ -1,6 +1,7 @@
 package io.github.commskit.internal.observe;
 
 import io.github.commskit.internal.Text;
+
 /**
  * One thing that a rank holds.
  *
@@ -10,8 +11,17 @@ import io.github.commskit.internal.Text;
  */
 record Holding(Kind kind, String identity, String variety, String detail) {
   enum Kind {
-    SOCKET(true), QUEUE_PAIR(true), COMPLETION_QUEUE(true), MEMORY_REGION(true), PROTECTION_DOMAIN(true),
-    UNIX_SOCKET(false), PIPE(false), EVENT_DESCRIPTOR(false), FILE(false), THREAD(false), PROCESS(false);
+    SOCKET(true),
+    QUEUE_PAIR(true),
+    COMPLETION_QUEUE(true),
+    MEMORY_REGION(true),
+    PROTECTION_DOMAIN(true),
+    UNIX_SOCKET(false),
+    PIPE(false),
+    EVENT_DESCRIPTOR(false),
+    FILE(false),
+    THREAD(false),
+    PROCESS(false);
 
     /** False for what runtimes make once, on first need, and keep. */
     final boolean oneIsALeak;

@@ -1,24 +1,28 @@
 package io.github.commskit.internal.observe;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.github.commskit.wire.agent.Observation;
-import java.util.regex.Pattern;
-import java.util.Set;
 import io.github.commskit.internal.Text;
-import java.util.TreeMap;
 import io.github.commskit.internal.observe.Holding.Kind;
+import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.ProcessState;
 import io.github.commskit.wire.agent.Observation.SocketState;
 import io.github.commskit.wire.agent.Observation.Task;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** All that one rank holds at one moment. */
 record Inventory(List<Holding> holdings) {
   /** Threads that a JVM or the kernel starts and stops by itself. */
-  private static final Pattern RUNTIME_THREAD = Pattern.compile("C[12] CompilerThre.*|GC Thread#.*|G1 .*|ParGC Thread.*|Z(Worker|Driver).*|Sweeper thread|process reaper.*|iou-wrk-.*");
+  private static final Pattern RUNTIME_THREAD =
+      Pattern.compile(
+          "C[12] CompilerThre.*|GC Thread#.*|G1 .*|ParGC Thread.*|Z(Worker|Driver).*|Sweeper"
+              + " thread|process reaper.*|iou-wrk-.*");
 
   static Inventory take(Subject subject) {
     List<Holding> holdings = new ArrayList<>(of(subject.observe(true)).holdings());
@@ -30,10 +34,23 @@ record Inventory(List<Holding> holdings) {
     List<Holding> holdings = new ArrayList<>();
     for (ProcessState process : observation.processes()) {
       Task task = process.task();
-      holdings.add(new Holding(Kind.PROCESS, "process " + identity(task), "process " + task.name() + (task.state() == 'Z' ? " (zombie)" : "")));
-      process.descriptors().forEach(descriptor -> holdings.add(holding(identity(task), descriptor)));
-      process.threads().stream().filter(thread -> thread.id() != task.id() && !RUNTIME_THREAD.matcher(thread.name()).matches())
-          .forEach(thread -> holdings.add(new Holding(Kind.THREAD, "thread " + identity(thread), "thread " + thread.name())));
+      holdings.add(
+          new Holding(
+              Kind.PROCESS,
+              "process " + identity(task),
+              "process " + task.name() + (task.state() == 'Z' ? " (zombie)" : "")));
+      process
+          .descriptors()
+          .forEach(descriptor -> holdings.add(holding(identity(task), descriptor)));
+      process.threads().stream()
+          .filter(
+              thread ->
+                  thread.id() != task.id() && !RUNTIME_THREAD.matcher(thread.name()).matches())
+          .forEach(
+              thread ->
+                  holdings.add(
+                      new Holding(
+                          Kind.THREAD, "thread " + identity(thread), "thread " + thread.name())));
     }
     return new Inventory(holdings);
   }
@@ -50,24 +67,31 @@ record Inventory(List<Holding> holdings) {
       return new Holding(Kind.UNIX_SOCKET, identity, socket.toString());
     } else if (socket != null) {
       String peer = socket.remote().port() == 0 ? "" : " <-> " + socket.remote().host();
-      return new Holding(Kind.SOCKET, identity, socket.protocol() + " " + socket.state(), socket.protocol() + " " + socket.local() + peer + " " + socket.state());
+      return new Holding(
+          Kind.SOCKET,
+          identity,
+          socket.protocol() + " " + socket.state(),
+          socket.protocol() + " " + socket.local() + peer + " " + socket.state());
     } else if (descriptor.isSocket()) {
       return new Holding(Kind.SOCKET, identity, "socket that was reset or never connected");
     } else if (target.startsWith("pipe:")) {
       return new Holding(Kind.PIPE, identity, "pipe");
     }
-    return new Holding(target.startsWith("anon_inode:") ? Kind.EVENT_DESCRIPTOR : Kind.FILE, identity, target);
+    return new Holding(
+        target.startsWith("anon_inode:") ? Kind.EVENT_DESCRIPTOR : Kind.FILE, identity, target);
   }
 
   /** What is here and not there, by identity. */
   Inventory notIn(Inventory other) {
     Set<String> known = other.holdings.stream().map(Holding::identity).collect(Collectors.toSet());
-    return new Inventory(holdings.stream().filter(holding -> !known.contains(holding.identity())).toList());
+    return new Inventory(
+        holdings.stream().filter(holding -> !known.contains(holding.identity())).toList());
   }
 
   /** Takes out one thing for each thing of the same variety in the other. */
   Inventory less(Inventory allowance) {
-    List<String> varieties = new ArrayList<>(allowance.holdings.stream().map(Holding::variety).toList());
+    List<String> varieties =
+        new ArrayList<>(allowance.holdings.stream().map(Holding::variety).toList());
     List<Holding> rest = new ArrayList<>();
     for (Holding holding : holdings) {
       if (!varieties.remove(holding.variety())) {
@@ -92,12 +116,23 @@ record Inventory(List<Holding> holdings) {
 
   /** Such as "20 sockets and 1 thread". */
   String totals() {
-    Map<Kind, Long> counts = holdings.stream().collect(Collectors.groupingBy(Holding::kind, TreeMap::new, Collectors.counting()));
-    return counts.isEmpty() ? "0" : counts.entrySet().stream().map(count -> Text.count(count.getValue(), count.getKey().noun())).collect(Collectors.joining(" and "));
+    Map<Kind, Long> counts =
+        holdings.stream()
+            .collect(Collectors.groupingBy(Holding::kind, TreeMap::new, Collectors.counting()));
+    return counts.isEmpty()
+        ? "0"
+        : counts.entrySet().stream()
+            .map(count -> Text.count(count.getValue(), count.getKey().noun()))
+            .collect(Collectors.joining(" and "));
   }
 
   /** Such as "20 x tcp 10.0.0.3:40213 <-> 10.0.0.9 CLOSE_WAIT". */
   List<String> details() {
-    return holdings.stream().collect(Collectors.groupingBy(Holding::detail, LinkedHashMap::new, Collectors.counting())).entrySet().stream().map(count -> count.getValue() + " x " + count.getKey()).toList();
+    return holdings.stream()
+        .collect(Collectors.groupingBy(Holding::detail, LinkedHashMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(count -> count.getValue() + " x " + count.getKey())
+        .toList();
   }
 }

@@ -1,21 +1,24 @@
 package io.github.commskit.internal.observe;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import io.github.commskit.LeakCheck;
+import io.github.commskit.StackFailure;
+import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.session.Watch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.github.commskit.internal.Parallel;
-import io.github.commskit.StackFailure;
 import java.util.function.Supplier;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.session.Watch;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** The leak check: see {@link LeakCheck} for its rules. */
-public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> control, Optional<Runnable> preparation) implements LeakCheck {
+public record LeakAccount(
+    Books books, Runnable warmUp, Optional<Runnable> control, Optional<Runnable> preparation)
+    implements LeakCheck {
   private static final int ROUNDS_TO_PROVE_GROWTH = 3;
   private static final int SHOWN_LINES = 6;
   private static final Duration INTERVAL = Duration.ofMillis(25);
@@ -27,10 +30,12 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
    * @param subjects asked late, because ranks start on first use
    * @param timeout how long a rank may take to release things
    */
-  public record Books(Watch watch, Supplier<List<Subject>> subjects, Duration timeout, int slowdown) {}
+  public record Books(
+      Watch watch, Supplier<List<Subject>> subjects, Duration timeout, int slowdown) {}
 
   /** One rank's state before an episode, and after the preparation for it. */
-  private record Baseline(Subject subject, Inventory before, Inventory prepared, Inventory allowance) {
+  private record Baseline(
+      Subject subject, Inventory before, Inventory prepared, Inventory allowance) {
     Inventory gained() {
       return Inventory.take(subject).notIn(prepared.notIn(before)).gainedSince(before);
     }
@@ -64,7 +69,8 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
     if (control.isPresent()) {
       List<Baseline> baselines = baselines(Map.of(), Optional.empty());
       control.get().run();
-      leftAfterWaiting(baselines, briefly()).forEach(left -> allowances.put(left.baseline().subject(), left.things()));
+      leftAfterWaiting(baselines, briefly())
+          .forEach(left -> allowances.put(left.baseline().subject(), left.things()));
     }
     for (int round = 1; ; round++) {
       List<Baseline> baselines = baselines(allowances, preparation);
@@ -77,13 +83,17 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
         return;
       }
       if (proven(left, round)) {
-        throw new StackFailure(left.stream().map(leftover -> describe(leftover, what)).collect(Collectors.joining("\n")));
+        throw new StackFailure(
+            left.stream()
+                .map(leftover -> describe(leftover, what))
+                .collect(Collectors.joining("\n")));
       }
     }
   }
 
   private static boolean proven(List<Leftover> left, int round) {
-    return round == ROUNDS_TO_PROVE_GROWTH || left.stream().anyMatch(leftover -> leftover.things().provesALeak());
+    return round == ROUNDS_TO_PROVE_GROWTH
+        || left.stream().anyMatch(leftover -> leftover.things().provesALeak());
   }
 
   private Duration briefly() {
@@ -95,7 +105,15 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
     List<Inventory> before = settled(subjects);
     step.ifPresent(Runnable::run);
     List<Inventory> prepared = step.isPresent() ? settled(subjects) : before;
-    return IntStream.range(0, subjects.size()).mapToObj(index -> new Baseline(subjects.get(index), before.get(index), prepared.get(index), allowances.getOrDefault(subjects.get(index), new Inventory(List.of())))).toList();
+    return IntStream.range(0, subjects.size())
+        .mapToObj(
+            index ->
+                new Baseline(
+                    subjects.get(index),
+                    before.get(index),
+                    prepared.get(index),
+                    allowances.getOrDefault(subjects.get(index), new Inventory(List.of()))))
+        .toList();
   }
 
   private List<Inventory> settled(List<Subject> subjects) {
@@ -105,12 +123,22 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
 
   private List<Leftover> leftAfterWaiting(List<Baseline> baselines, Duration limit) {
     List<Leftover> left = new ArrayList<>();
-    books.watch().poll("the ranks to release what they hold", limit, INTERVAL, () -> {
-      left.clear();
-      left.addAll(Parallel.map(baselines, baseline -> new Leftover(baseline, baseline.gained().less(baseline.allowance()))));
-      left.removeIf(leftover -> leftover.things().isEmpty());
-      return left.isEmpty();
-    });
+    books
+        .watch()
+        .poll(
+            "the ranks to release what they hold",
+            limit,
+            INTERVAL,
+            () -> {
+              left.clear();
+              left.addAll(
+                  Parallel.map(
+                      baselines,
+                      baseline ->
+                          new Leftover(baseline, baseline.gained().less(baseline.allowance()))));
+              left.removeIf(leftover -> leftover.things().isEmpty());
+              return left.isEmpty();
+            });
     return left;
   }
 
@@ -121,8 +149,16 @@ public record LeakAccount(Books books, Runnable warmUp, Optional<Runnable> contr
       details.subList(SHOWN_LINES, details.size()).clear();
       details.add("and more, listed in ranks.txt");
     }
-    return left.baseline().subject().who() + " kept " + left.things().totals() + " after " + what
-        + (control.isEmpty() ? "" : allowance.isEmpty() ? "; a run with no fault keeps 0" : ", beyond the " + allowance.totals() + " that a run with no fault keeps")
+    return left.baseline().subject().who()
+        + " kept "
+        + left.things().totals()
+        + " after "
+        + what
+        + (control.isEmpty()
+            ? ""
+            : allowance.isEmpty()
+                ? "; a run with no fault keeps 0"
+                : ", beyond the " + allowance.totals() + " that a run with no fault keeps")
         + Text.below(details);
   }
 }

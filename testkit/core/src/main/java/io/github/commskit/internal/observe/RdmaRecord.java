@@ -1,14 +1,16 @@
 package io.github.commskit.internal.observe;
 
-import io.github.commskit.internal.Directories;
 import com.google.gson.GsonBuilder;
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.runtime.Node;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.Parallel;
-import java.nio.file.Path;
+
 /** Saves by how much each rank's RDMA counters rose during a scenario. */
-public record RdmaRecord(List<Node> nodes, List<Map<String, Long>> before, Path file) implements AutoCloseable {
+public record RdmaRecord(List<Node> nodes, List<Map<String, Long>> before, Path file)
+    implements AutoCloseable {
   public static RdmaRecord begin(List<Node> nodes, Path file) {
     return new RdmaRecord(nodes, Parallel.map(nodes, RdmaDevice::counters), file);
   }

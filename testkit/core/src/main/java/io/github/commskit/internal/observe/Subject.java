@@ -1,10 +1,11 @@
 package io.github.commskit.internal.observe;
 
 import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.wire.agent.Command;
 import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import org.opentest4j.TestAbortedException;
+
 /** A running rank program, as an observer sees it. */
 public record Subject(String who, Node node, int process) {
   /** Signal 0 reaches a process without touching it. */
@@ -17,7 +18,12 @@ public record Subject(String who, Node node, int process) {
     try {
       return node.agent().call(new Command.Observe(process, withThreads));
     } catch (AgentClient.Refusal e) {
-      throw new TestAbortedException("cannot look into " + who + " (" + e.getMessage() + "); run it in a container, and not set-uid");
+      throw new TestAbortedException(
+          "cannot look into "
+              + who
+              + " ("
+              + e.getMessage()
+              + "); run it in a container, and not set-uid");
     }
   }
 }

@@ -1,11 +1,12 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.Capability;
-import java.util.Optional;
 import io.github.commskit.Stack;
-import io.github.commskit.internal.Text;
 import io.github.commskit.Unsupported;
+import io.github.commskit.internal.Text;
 import io.github.commskit.wire.nccl.WireProfile;
+import java.util.Optional;
+
 /** A greeting, read for one transport or for none. */
 public record DeclaredStack(Greeting greeting, Optional<String> transport) implements Stack {
   @Override
@@ -50,8 +51,16 @@ public record DeclaredStack(Greeting greeting, Optional<String> transport) imple
       return;
     }
     if (capability == Capability.WIRE) {
-      throw new Unsupported(wire().map(name -> "the kit does not know the wire format " + name).orElse("the stack names no wire format"));
+      throw new Unsupported(
+          wire()
+              .map(name -> "the kit does not know the wire format " + name)
+              .orElse("the stack names no wire format"));
     }
-    throw new Unsupported(declares("root") ? "only the root is the stack's own code" : "the stack does not declare `" + Text.word(capability == Capability.ROOT ? Capability.BOOTSTRAP : capability) + "`");
+    throw new Unsupported(
+        declares("root")
+            ? "only the root is the stack's own code"
+            : "the stack does not declare `"
+                + Text.word(capability == Capability.ROOT ? Capability.BOOTSTRAP : capability)
+                + "`");
   }
 }

@@ -1,16 +1,19 @@
 package io.github.commskit.internal.session;
 
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
 import java.util.concurrent.TimeUnit;
-/** A log that stops growing at a limit, so that no rank can fill the disk, and remembers its tail. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A log that stops growing at a limit, so that no rank can fill the disk, and remembers its tail.
+ */
 public final class EvidenceFile implements AutoCloseable {
   private static final int MOST_BYTES = 4 << 20;
   private static final int TAIL_BYTES = 4096;
@@ -33,13 +36,19 @@ public final class EvidenceFile implements AutoCloseable {
   /** Writes a line with the seconds since the scenario began. */
   public void note(String text) {
     long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
-    write(String.format(Locale.ROOT, "%8.3f %s\n", millis / 1000.0, text).getBytes(StandardCharsets.UTF_8));
+    write(
+        String.format(Locale.ROOT, "%8.3f %s\n", millis / 1000.0, text)
+            .getBytes(StandardCharsets.UTF_8));
   }
 
   synchronized void write(byte[] bytes) {
     int fresh = Math.min(bytes.length, TAIL_BYTES);
     int old = Math.min(tail.length, TAIL_BYTES - fresh);
-    tail = ByteBuffer.allocate(old + fresh).put(tail, tail.length - old, old).put(bytes, bytes.length - fresh, fresh).array();
+    tail =
+        ByteBuffer.allocate(old + fresh)
+            .put(tail, tail.length - old, old)
+            .put(bytes, bytes.length - fresh, fresh)
+            .array();
     int room = (int) Math.max(0, Math.min(bytes.length, MOST_BYTES - written));
     written += bytes.length;
     if (room > 0 && !closed) {
@@ -60,14 +69,25 @@ public final class EvidenceFile implements AutoCloseable {
   }
 
   synchronized List<String> lastLines() {
-    List<String> lines = new String(tail, StandardCharsets.UTF_8).lines().filter(line -> !line.isBlank()).map(line -> line.length() > TAIL_LINE_LENGTH ? line.substring(0, TAIL_LINE_LENGTH) + "..." : line).toList();
+    List<String> lines =
+        new String(tail, StandardCharsets.UTF_8)
+            .lines()
+            .filter(line -> !line.isBlank())
+            .map(
+                line ->
+                    line.length() > TAIL_LINE_LENGTH
+                        ? line.substring(0, TAIL_LINE_LENGTH) + "..."
+                        : line)
+            .toList();
     return lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size());
   }
 
   @Override
   public synchronized void close() throws IOException {
     if (written > MOST_BYTES && !closed) {
-      byte[] notice = ("\n[cut here; " + written + " bytes were printed in all, the last of them these]\n").getBytes(StandardCharsets.UTF_8);
+      byte[] notice =
+          ("\n[cut here; " + written + " bytes were printed in all, the last of them these]\n")
+              .getBytes(StandardCharsets.UTF_8);
       append(notice, notice.length);
       append(tail, tail.length);
     }

@@ -1,14 +1,15 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.wire.protocol.Answer;
-import java.time.Duration;
 import io.github.commskit.wire.protocol.Fields;
-import java.util.function.Function;
 import io.github.commskit.wire.protocol.MalformedLineException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.github.commskit.wire.protocol.Request;
 import io.github.commskit.wire.protocol.Status;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** One request and, once it has come, its answer. */
 public final class Exchange {
   private final String who;
@@ -23,7 +24,8 @@ public final class Exchange {
    * Starts the clock.
    *
    * @param limit how long the kit waits for the answer
-   * @param polling whether {@code pending} is followed by the same line again, rather than being the answer
+   * @param polling whether {@code pending} is followed by the same line again, rather than being
+   *     the answer
    */
   Exchange(String who, Request request, Duration limit, boolean polling) {
     this.who = who;
@@ -77,7 +79,8 @@ public final class Exchange {
     try {
       return reader.apply(given.fields());
     } catch (MalformedLineException e) {
-      throw RankSession.breach(who, "in its answer to `" + request.verb() + "`, " + e.getMessage(), given.toString());
+      throw RankSession.breach(
+          who, "in its answer to `" + request.verb() + "`, " + e.getMessage(), given.toString());
     }
   }
 }

@@ -1,27 +1,65 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.wire.protocol.Fields;
-import java.util.List;
 import io.github.commskit.wire.protocol.MalformedLineException;
-import java.util.Optional;
-import java.nio.charset.StandardCharsets;
 import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * A rank program's answer to {@code hello}.
  *
  * @param note a sentence that the program wants shown in reports, or empty
  */
-public record Greeting(String name, String version, List<String> can, List<String> transports, List<String> needsRdma, List<String> unavailable, Optional<String> wire, String note) {
+public record Greeting(
+    String name,
+    String version,
+    List<String> can,
+    List<String> transports,
+    List<String> needsRdma,
+    List<String> unavailable,
+    Optional<String> wire,
+    String note) {
   static Greeting parse(Fields fields) {
     if (fields.integer("protocol") != 1) {
-      throw new MalformedLineException("it speaks protocol " + fields.text("protocol") + ", and this kit speaks 1");
+      throw new MalformedLineException(
+          "it speaks protocol " + fields.text("protocol") + ", and this kit speaks 1");
     }
     if (!fields.has("can")) {
-      throw new MalformedLineException("`can=` is missing; it lists what the program offers, such as can=bootstrap");
+      throw new MalformedLineException(
+          "`can=` is missing; it lists what the program offers, such as can=bootstrap");
     }
-    List<String> transports = fields.list("transports").stream().filter(name -> !name.isEmpty()).distinct().toList();
-    return new Greeting(fields.text("stack"), fields.find("version").orElse(""), fields.list("can"), transports.isEmpty() ? List.of("default") : transports,
-        fields.list("needs-rdma"), fields.list("unavailable"), fields.find("wire"), decoded(fields.find("note").orElse("")));
+    List<String> transports =
+        fields.list("transports").stream().filter(name -> !name.isEmpty()).distinct().toList();
+    return new Greeting(
+        fields.text("stack"),
+        fields.find("version").orElse(""),
+        fields.list("can"),
+        transports.isEmpty() ? List.of("default") : transports,
+        fields.list("needs-rdma"),
+        fields.list("unavailable"),
+        fields.find("wire"),
+        decoded(fields.find("note").orElse("")));
+  }
+
+  /** What a reader of the report must know about this stack, or the empty string. */
+  public String remark() {
+    return note.isEmpty() && can.contains("root") ? "Only the root is the stack's own code." : note;
+  }
+
+  /** A program need not repeat its lists of transports in every greeting. */
+  public Greeting withTransportsOf(Greeting general) {
+    return new Greeting(
+        name,
+        version,
+        can,
+        general.transports,
+        Stream.concat(general.needsRdma.stream(), needsRdma.stream()).distinct().toList(),
+        general.unavailable,
+        wire,
+        note);
   }
 
   private static String decoded(String note) {

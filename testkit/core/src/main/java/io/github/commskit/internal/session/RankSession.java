@@ -1,32 +1,33 @@
 package io.github.commskit.internal.session;
 
+import io.github.commskit.StackFailure;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.wire.protocol.Answer;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.io.ByteArrayOutputStream;
+import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.wire.agent.Command;
+import io.github.commskit.wire.protocol.Answer;
+import io.github.commskit.wire.protocol.Fields;
+import io.github.commskit.wire.protocol.LineSplitter;
+import io.github.commskit.wire.protocol.MalformedLineException;
+import io.github.commskit.wire.protocol.Request;
+import io.github.commskit.wire.protocol.Status;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import io.github.commskit.wire.protocol.Fields;
-import java.io.IOException;
-import io.github.commskit.internal.KitException;
-import io.github.commskit.wire.protocol.LineSplitter;
-import java.util.List;
-import io.github.commskit.wire.protocol.MalformedLineException;
-import java.util.Map;
-import io.github.commskit.internal.runtime.Node;
-import java.util.Optional;
-import io.github.commskit.wire.protocol.Request;
-import java.util.Set;
-import io.github.commskit.StackFailure;
-import java.nio.charset.StandardCharsets;
-import io.github.commskit.wire.protocol.Status;
-import io.github.commskit.internal.Text;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** One rank process: sends its requests, matches its answers, and reports its death. */
 public final class RankSession implements AgentClient.Output {
   private static final Set<String> STEPWISE = Set.of("connect", "accept");
@@ -56,7 +57,15 @@ public final class RankSession implements AgentClient.Output {
     Node node = launch.node();
     node.agent().subscribe(session.process, session);
     try {
-      node.agent().call(new Command.Spawn(session.process, node.anchor(), launch.command(), launch.environment(), launch.directory().toString(), node.user()));
+      node.agent()
+          .call(
+              new Command.Spawn(
+                  session.process,
+                  node.anchor(),
+                  launch.command(),
+                  launch.environment(),
+                  launch.directory().toString(),
+                  node.user()));
     } catch (AgentClient.Refusal e) {
       throw new KitException("cannot start the rank program: " + e.getMessage(), e);
     }
@@ -76,7 +85,12 @@ public final class RankSession implements AgentClient.Output {
   /** A program that cannot greet is not a stack that failed: every fault here is an error. */
   public Greeting awaitGreeting(Exchange hello) {
     if (!watch.await(hello.timeLeft(), () -> hello.answer().isPresent())) {
-      throw new KitException(launch.who() + " did not answer `hello` within " + Text.seconds(hello.limit()) + "; it must print `@comms 1 ok protocol=1 ...` and a line end, and flush" + lastWords());
+      throw new KitException(
+          launch.who()
+              + " did not answer `hello` within "
+              + Text.seconds(hello.limit())
+              + "; it must print `@comms 1 ok protocol=1 ...` and a line end, and flush"
+              + lastWords());
     }
     Answer answer = hello.answer().orElseThrow();
     if (answer.status() != Status.OK) {
@@ -92,10 +106,12 @@ public final class RankSession implements AgentClient.Output {
   public Exchange send(Request request, Duration limit, boolean polling) {
     watch.throwTrouble();
     if (released) {
-      throw new IllegalStateException(launch.who() + " has been killed; restart it before `" + request.verb() + "`");
+      throw new IllegalStateException(
+          launch.who() + " has been killed; restart it before `" + request.verb() + "`");
     }
     if (!open.isEmpty() && !request.verb().equals("abort")) {
-      throw new IllegalStateException(launch.who() + " still has a request open; wait for it before `" + request.verb() + "`");
+      throw new IllegalStateException(
+          launch.who() + " still has a request open; wait for it before `" + request.verb() + "`");
     }
     Exchange exchange = new Exchange(launch.who(), request, limit, polling);
     open.put(request.number(), exchange);
@@ -106,7 +122,8 @@ public final class RankSession implements AgentClient.Output {
 
   /** The oldest request that has no answer yet. */
   public Optional<Exchange> waitingIn() {
-    return open.values().stream().min(Comparator.comparingLong(exchange -> exchange.request().number()));
+    return open.values().stream()
+        .min(Comparator.comparingLong(exchange -> exchange.request().number()));
   }
 
   /** From now on nothing that the process does is held against it. */
@@ -160,7 +177,15 @@ public final class RankSession implements AgentClient.Output {
       try {
         Answer.find(line).ifPresent(this::take);
       } catch (MalformedLineException e) {
-        report(breach(launch.who(), e.getMessage(), new String(line, marker, Math.min(line.length - marker, SHOWN_BYTES), StandardCharsets.UTF_8)));
+        report(
+            breach(
+                launch.who(),
+                e.getMessage(),
+                new String(
+                    line,
+                    marker,
+                    Math.min(line.length - marker, SHOWN_BYTES),
+                    StandardCharsets.UTF_8)));
       }
     }
   }
@@ -168,27 +193,44 @@ public final class RankSession implements AgentClient.Output {
   private void take(Answer answer) {
     Exchange exchange = open.get(answer.number());
     if (exchange == null) {
-      throw new MalformedLineException(answer.number() > 0 && answer.number() <= numbers.get()
-          ? "request " + answer.number() + " has had its answer; each request gets one, under its own number"
-          : "there is no request " + answer.number() + "; an answer repeats its request's number");
+      throw new MalformedLineException(
+          answer.number() > 0 && answer.number() <= numbers.get()
+              ? "request "
+                  + answer.number()
+                  + " has had its answer; each request gets one, under its own number"
+              : "there is no request "
+                  + answer.number()
+                  + "; an answer repeats its request's number");
     }
     if (answer.status() == Status.PENDING && !STEPWISE.contains(exchange.request().verb())) {
-      throw new MalformedLineException("only `connect` and `accept` may answer `pending`, and this is `" + exchange.request().verb() + "`");
+      throw new MalformedLineException(
+          "only `connect` and `accept` may answer `pending`, and this is `"
+              + exchange.request().verb()
+              + "`");
     }
     greeted = true;
     // Closed first, because the scenario may send its next request the moment it sees the answer.
     open.remove(answer.number());
     if (exchange.take(answer)) {
-      launch.transcript().note(launch.who() + " < " + answer + (exchange.steps() == 0 ? "" : " (after " + exchange.steps() + " x pending)"));
+      launch
+          .transcript()
+          .note(
+              launch.who()
+                  + " < "
+                  + answer
+                  + (exchange.steps() == 0 ? "" : " (after " + exchange.steps() + " x pending)"));
       watch.changed();
     } else {
       open.put(answer.number(), exchange);
       long pause = Math.min(exchange.steps() / 4, LONGEST_POLL_PAUSE_MILLIS);
-      CompletableFuture.delayedExecutor(pause * launch.node().slowdown(), TimeUnit.MILLISECONDS, Runnable::run).execute(() -> {
-        if (!released) {
-          write(exchange.request());
-        }
-      });
+      CompletableFuture.delayedExecutor(
+              pause * launch.node().slowdown(), TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(
+              () -> {
+                if (!released) {
+                  write(exchange.request());
+                }
+              });
     }
   }
 
@@ -205,9 +247,15 @@ public final class RankSession implements AgentClient.Output {
     if (!released) {
       launch.transcript().note(launch.who() + " * " + WaitStatus.describe(waitStatus));
     }
-    report(greeted
-        ? new StackFailure(death + waitingIn().map(exchange -> " in `" + exchange.request().verb() + "`").orElse(" with no request open") + lastWords())
-        : new KitException(death + " before it answered `hello`" + lastWords()));
+    report(
+        greeted
+            ? new StackFailure(
+                death
+                    + waitingIn()
+                        .map(exchange -> " in `" + exchange.request().verb() + "`")
+                        .orElse(" with no request open")
+                    + lastWords())
+            : new KitException(death + " before it answered `hello`" + lastWords()));
     exited = true;
     watch.changed();
   }
@@ -229,6 +277,10 @@ public final class RankSession implements AgentClient.Output {
   }
 
   static KitException breach(String who, String mistake, String line) {
-    return new KitException(who + " broke the rank protocol: " + mistake + Text.below(line.isEmpty() ? List.of() : List.of("it printed: " + line)));
+    return new KitException(
+        who
+            + " broke the rank protocol: "
+            + mistake
+            + Text.below(line.isEmpty() ? List.of() : List.of("it printed: " + line)));
   }
 }

@@ -1,13 +1,14 @@
 package io.github.commskit.internal.session;
-import org.awaitility.core.ConditionTimeoutException;
-import org.awaitility.Awaitility;
 
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
 import io.github.commskit.internal.KitException;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionTimeoutException;
+import org.jspecify.annotations.Nullable;
+
 /** Where a scenario's thread waits: for answers, and always also for any rank's trouble. */
 public final class Watch {
   private @Nullable Throwable trouble;
@@ -61,7 +62,11 @@ public final class Watch {
   /** Like {@link #await}, for a condition that must be polled because nothing announces it. */
   public boolean poll(String name, Duration limit, Duration interval, BooleanSupplier condition) {
     try {
-      Awaitility.await(name).dontCatchUncaughtExceptions().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(interval)
+      Awaitility.await(name)
+          .dontCatchUncaughtExceptions()
+          .pollInSameThread()
+          .pollDelay(Duration.ZERO)
+          .pollInterval(interval)
           .atMost(limit.compareTo(interval) > 0 ? limit : interval.plusMillis(1))
           .until(() -> trouble().isPresent() || condition.getAsBoolean());
     } catch (ConditionTimeoutException e) {

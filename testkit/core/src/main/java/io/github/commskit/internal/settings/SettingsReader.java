@@ -45,6 +45,15 @@ public final class SettingsReader {
     return new SettingsReader(properties).read(callerEnvironment);
   }
 
+  /** Known even when other settings are wrong, so that no old report outlives a failed run. */
+  public static Path reportsDirectory(Map<String, String> properties) {
+    return new SettingsReader(properties).build().resolve("comms-reports");
+  }
+
+  private Path build() {
+    return path("buildDirectory").orElse(base.resolve("target"));
+  }
+
   private Settings read(Map<String, String> callerEnvironment) {
     List<String> command = text("command").map(ShellWords::split).orElse(List.of());
     StackKind stack = choice("stack", StackKind.REFERENCE);
@@ -52,7 +61,7 @@ public final class SettingsReader {
     if (command.isEmpty()) {
       checkLibrary(stack, library);
     }
-    Path build = path("buildDirectory").orElse(base.resolve("target"));
+
     Map<String, String> environment = new TreeMap<>(CallerEnvironment.passedOn(callerEnvironment));
     environment.putAll(under("environment."));
     return new Settings(
@@ -69,7 +78,7 @@ public final class SettingsReader {
             .orElseGet(
                 () ->
                     CallerEnvironment.cacheDirectory(callerEnvironment)
-                        .orElse(build.resolve("comms-cache"))),
+                        .orElse(build().resolve("comms-cache"))),
         Selection.of(list("scenarios"), text("shard")),
         knownFailures(),
         flag("strict"),
@@ -79,7 +88,7 @@ public final class SettingsReader {
         Collections.unmodifiableMap(environment),
         base,
         path("projectRoot").orElse(base),
-        build.resolve("comms-reports"),
+        reportsDirectory(properties),
         text("replay").orElse("mvn comms:verify"));
   }
 

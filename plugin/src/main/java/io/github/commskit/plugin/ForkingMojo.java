@@ -1,0 +1,110 @@
+package io.github.commskit.plugin;
+
+import io.github.commskit.plugin.internal.ClassPath;
+import io.github.commskit.plugin.internal.Fork;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import javax.inject.Inject;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.descriptor.PluginDescriptor;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.toolchain.Toolchain;
+import org.apache.maven.toolchain.ToolchainManager;
+import org.eclipse.aether.RepositorySystem;
+import org.jspecify.annotations.Nullable;
+
+/** What all goals share. Values stay text here: the fork reads and checks them, in one place. */
+public abstract class ForkingMojo extends AbstractMojo {
+  static final String PREFIX = "comms.";
+
+  /**
+   * The RDMA guest's kernel: a package, a directory of packages, or an unpacked tree. By default
+   * the distribution's.
+   */
+  @Parameter(property = "comms.kernel")
+  private @Nullable String kernel;
+
+  /** Where guests and the kit's own programs are kept. By default in the user's cache. */
+  @Parameter(property = "comms.cacheDirectory")
+  private @Nullable String cacheDirectory;
+
+  @SuppressWarnings("NullAway.Init")
+  @Parameter(defaultValue = "${project}", readonly = true, required = true)
+  MavenProject project;
+
+  @SuppressWarnings("NullAway.Init")
+  @Parameter(defaultValue = "${session}", readonly = true, required = true)
+  MavenSession session;
+
+  @SuppressWarnings("NullAway.Init")
+  @Parameter(defaultValue = "${plugin}", readonly = true, required = true)
+  PluginDescriptor plugin;
+
+  @Inject private RepositorySystem repositories;
+  @Inject private ToolchainManager toolchains;
+
+  /** Adds the goal's own parameters. */
+  void configure(Map<String, String> properties) throws MojoExecutionException {}
+
+  /** Runs the goal in a fork, and throws if that ends with an error. */
+  final Fork.End fork(String goal) throws MojoExecutionException {
+    Path base = baseDirectory();
+    Path build = hasPom() ? Path.of(project.getBuild().getDirectory()) : base.resolve("target");
+    Map<String, String> properties = new TreeMap<>();
+    put(properties, "baseDirectory", base.toString());
+    put(properties, "buildDirectory", build.toString());
+    put(properties, "projectRoot", session.getExecutionRootDirectory());
+    put(properties, "kernel", kernel);
+    put(properties, "cacheDirectory", cacheDirectory);
+    configure(properties);
+    // Unlike Maven's habit, the command line wins over the POM: a replay command depends on it.
+    properties.putAll(typedProperties());
+
+    Toolchain jdk = toolchains.getToolchainFromBuildContext("jdk", session);
+    String java =
+        jdk == null
+            ? Path.of(System.getProperty("java.home"), "bin", "java").toString()
+            : jdk.findTool("java");
+    List<String> classPath =
+        new ClassPath(repositories, session.getRepositorySession(), project)
+            .resolve(plugin.getGroupId(), plugin.getVersion());
+    Fork.End end =
+        new Fork(java, classPath, base, build.resolve("comms-fork"), getLog())
+            .run(goal, properties);
+    if (end.outcome() == Fork.Outcome.ERROR) {
+      throw new MojoExecutionException(end.message());
+    }
+    return end;
+  }
+
+  /** The {@code -Dcomms.*} of the command line. */
+  final Map<String, String> typedProperties() {
+    Properties typed = session.getUserProperties();
+    return typed.stringPropertyNames().stream()
+        .filter(name -> name.startsWith(PREFIX))
+        .collect(
+            Collectors.toMap(
+                name -> name, typed::getProperty, (first, second) -> first, TreeMap::new));
+  }
+
+  final boolean hasPom() {
+    return project.getFile() != null;
+  }
+
+  private Path baseDirectory() {
+    return hasPom() ? project.getBasedir().toPath() : Path.of(session.getExecutionRootDirectory());
+  }
+
+  static void put(Map<String, String> properties, String name, @Nullable String value) {
+    if (value != null) {
+      properties.put(PREFIX + name, value);
+    }
+  }
+}

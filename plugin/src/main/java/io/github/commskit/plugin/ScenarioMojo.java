@@ -1,0 +1,135 @@
+package io.github.commskit.plugin;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters that say which stack runs, where, and through which scenarios. */
+public abstract class ScenarioMojo extends ForkingMojo {
+  /**
+   * The built-in stack to test: {@code reference} (the default), {@code nccl} or {@code
+   * net-plugin}.
+   */
+  @Parameter(property = "comms.stack")
+  private @Nullable String stack;
+
+  /** The shared library for the stacks {@code nccl} and {@code net-plugin}. */
+  @Parameter(property = "comms.library")
+  private @Nullable String library;
+
+  /** Your own rank program, split like shell words. It replaces {@code stack}. */
+  @Parameter(property = "comms.command")
+  private @Nullable String command;
+
+  /** The ranks' image, which the engine must already have. By default the host's userland. */
+  @Parameter(property = "comms.image")
+  private @Nullable String image;
+
+  /** More host paths that the ranks' containers see, read-only. */
+  @Parameter(property = "comms.mounts")
+  private List<String> mounts = List.of();
+
+  /** The job's size, from 1 to 256. By default 4. */
+  @Parameter(property = "comms.ranks")
+  private @Nullable String ranks;
+
+  /**
+   * Where ranks run: {@code container}, {@code process}, or {@code auto} (the default), which says
+   * what it took.
+   */
+  @Parameter(property = "comms.runtime")
+  private @Nullable String runtime;
+
+  /**
+   * Soft-RoCE guests: {@code auto} (the default) uses a prepared one, {@code guest} prepares one if
+   * need be, {@code off} uses none.
+   */
+  @Parameter(property = "comms.rdma")
+  private @Nullable String rdma;
+
+  /**
+   * Id globs or {@code Class#method}; one that starts with {@code !} excludes. By default all but
+   * those tagged slow.
+   */
+  @Parameter(property = "comms.scenarios")
+  private List<String> scenarios = List.of();
+
+  /** This run's share of the selection as {@code i/n}, for a CI matrix. */
+  @Parameter(property = "comms.shard")
+  private @Nullable String shard;
+
+  /** Seconds for one step, scaled up under emulation. By default 10. */
+  @Parameter(property = "comms.timeout")
+  private @Nullable String timeout;
+
+  /** Variables for the ranks. On the command line: {@code -Dcomms.environment.NAME=value}. */
+  @Parameter private Map<String, @Nullable String> environment = Map.of();
+
+  @Override
+  void configure(Map<String, String> properties) throws MojoExecutionException {
+    put(properties, "stack", stack);
+    put(properties, "library", library);
+    // A stack named on the command line is meant to replace the POM's own program.
+    put(properties, "command", typedProperties().containsKey(PREFIX + "stack") ? null : command);
+    put(properties, "image", image);
+    put(properties, "mounts", joined(mounts));
+    put(properties, "ranks", ranks);
+    put(properties, "runtime", runtime);
+    put(properties, "rdma", rdma);
+    put(properties, "scenarios", joined(scenarios));
+    put(properties, "shard", shard);
+    put(properties, "timeout", timeout);
+    environment.forEach(
+        (name, value) ->
+            put(properties, "environment." + name, Objects.requireNonNullElse(value, "")));
+    if (hasPom()) {
+      Path classes = Path.of(project.getBuild().getTestOutputDirectory());
+      put(properties, "testClassesDirectory", classes.toString());
+      for (String root : project.getTestCompileSourceRoots()) {
+        requireCompiled(Path.of(root), classes);
+      }
+    }
+  }
+
+  private static String joined(List<String> items) {
+    return items.stream().filter(Objects::nonNull).collect(Collectors.joining(","));
+  }
+
+  /** A scenario that silently does not run would look like one that passed. */
+  private static void requireCompiled(Path sources, Path classes) throws MojoExecutionException {
+    if (!Files.isDirectory(sources)) {
+      return;
+    }
+    try (Stream<Path> written = Files.walk(sources);
+        Stream<Path> built = Files.isDirectory(classes) ? Files.walk(classes) : Stream.empty()) {
+      Set<String> compiled =
+          built.map(file -> String.valueOf(file.getFileName())).collect(Collectors.toSet());
+      Optional<Path> missing =
+          written
+              .filter(
+                  file ->
+                      file.toString().endsWith("Scenario.java")
+                          && !compiled.contains(
+                              String.valueOf(file.getFileName()).replace(".java", ".class")))
+              .findFirst();
+      if (missing.isPresent()) {
+        throw new MojoExecutionException(
+            missing.get()
+                + " was not compiled; run test-compile first, in a project whose packaging compiles"
+                + " tests, such as jar");
+      }
+    } catch (IOException e) {
+      throw new MojoExecutionException("cannot look for scenarios in " + sources + ": " + e, e);
+    }
+  }
+}

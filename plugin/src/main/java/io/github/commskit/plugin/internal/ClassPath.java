@@ -1,0 +1,84 @@
+package io.github.commskit.plugin.internal;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.maven.artifact.DependencyResolutionRequiredException;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.project.MavenProject;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.RepositorySystemSession;
+import org.eclipse.aether.artifact.Artifact;
+import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.collection.CollectRequest;
+import org.eclipse.aether.graph.Dependency;
+import org.eclipse.aether.resolution.ArtifactResult;
+import org.eclipse.aether.resolution.DependencyRequest;
+import org.eclipse.aether.resolution.DependencyResolutionException;
+
+/** The fork's class path: the project's test class path, then the kit, on one version of JUnit. */
+public record ClassPath(
+    RepositorySystem repositories, RepositorySystemSession session, MavenProject project) {
+  /** Older versions lack what the kit needs; their tests run unchanged on the kit's own. */
+  private static final Pattern USABLE_JUPITER = Pattern.compile("5\\.1[3-9]\\..*|[6-9]\\..*");
+
+  private static final List<String> JUPITER =
+      List.of("junit-jupiter", "junit-jupiter-api", "junit-jupiter-params", "junit-jupiter-engine");
+  private static final List<String> PLATFORM =
+      List.of("junit-platform-commons", "junit-platform-engine", "junit-platform-launcher");
+
+  public List<String> resolve(String group, String version) throws MojoExecutionException {
+    CollectRequest request =
+        new CollectRequest(
+            List.of(dependency(group, "comms-scenarios", version)),
+            junitOfProject(),
+            project.getRemotePluginRepositories());
+    try {
+      Set<String> paths =
+          new LinkedHashSet<>(
+              project.getFile() == null ? List.of() : project.getTestClasspathElements());
+      // Maven's nearest-wins rule can leave a project with a mix of JUnit versions.
+      project.getArtifacts().stream()
+          .filter(
+              artifact ->
+                  JUPITER.contains(artifact.getArtifactId())
+                      || PLATFORM.contains(artifact.getArtifactId()))
+          .forEach(artifact -> paths.remove(String.valueOf(artifact.getFile())));
+      repositories
+          .resolveDependencies(session, new DependencyRequest(request, null))
+          .getArtifactResults()
+          .stream()
+          .map(ArtifactResult::getArtifact)
+          .map(Artifact::getFile)
+          .forEach(file -> paths.add(file.toString()));
+      return List.copyOf(paths);
+    } catch (DependencyResolutionException | DependencyResolutionRequiredException e) {
+      throw new MojoExecutionException("cannot resolve the comms test kit: " + e.getMessage(), e);
+    }
+  }
+
+  private List<Dependency> junitOfProject() {
+    List<Dependency> managed = new ArrayList<>();
+    project.getArtifacts().stream()
+        .filter(artifact -> artifact.getArtifactId().equals("junit-jupiter-api"))
+        .map(artifact -> artifact.getBaseVersion())
+        .filter(USABLE_JUPITER.asMatchPredicate())
+        .findFirst()
+        .ifPresent(
+            jupiter -> {
+              JUPITER.forEach(name -> managed.add(dependency("org.junit.jupiter", name, jupiter)));
+              PLATFORM.forEach(
+                  name ->
+                      managed.add(
+                          dependency(
+                              "org.junit.platform", name, jupiter.replaceFirst("^5\\.", "1."))));
+            });
+    return managed;
+  }
+
+  private static Dependency dependency(String group, String name, String version) {
+    return new Dependency(new DefaultArtifact(group, name, "jar", version), "runtime");
+  }
+}

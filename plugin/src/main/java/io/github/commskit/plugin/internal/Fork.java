@@ -1,0 +1,131 @@
+package io.github.commskit.plugin.internal;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.logging.Log;
+
+/**
+ * The JVM that does a goal's work. It keeps the user's class path apart from Maven's, and gets the
+ * switches that Testcontainers reads only from the environment. It exits when its input closes.
+ *
+ * @param scratch where its properties are put
+ */
+public record Fork(
+    String java, List<String> classPath, Path workingDirectory, Path scratch, Log log) {
+  private static final String MAIN_CLASS = "io.github.commskit.internal.launch.ForkMain";
+  private static final Pattern LINE =
+      Pattern.compile("(.*?)@comms-fork (\\S+) (.*)", Pattern.DOTALL);
+  private static final long EXIT_SECONDS = 30;
+
+  /** Without these Testcontainers pulls helper images. */
+  private static final Map<String, String> NO_PULLS =
+      Map.of(
+          "TESTCONTAINERS_RYUK_DISABLED",
+          "true",
+          "TESTCONTAINERS_CHECKS_DISABLE",
+          "true",
+          "TESTCONTAINERS_HOST_OVERRIDE",
+          "localhost");
+
+  /** What the fork's work means for the build. */
+  public enum Outcome {
+    PASSED,
+    FAILED,
+    INCOMPLETE,
+    ERROR
+  }
+
+  /** The fork's last word. */
+  public record End(Outcome outcome, String message) {}
+
+  public End run(String goal, Map<String, String> properties) throws MojoExecutionException {
+    try {
+      Path file = Files.createDirectories(scratch).resolve(goal + ".properties");
+      Properties stored = new Properties();
+      stored.putAll(properties);
+      try (Writer writer = Files.newBufferedWriter(file)) {
+        stored.store(writer, null);
+      }
+      ProcessBuilder builder =
+          new ProcessBuilder(
+                  java,
+                  "-Xmx512m",
+                  "-XX:+UseSerialGC",
+                  "-XX:TieredStopAtLevel=1",
+                  "-ea",
+                  "-Dfile.encoding=UTF-8",
+                  MAIN_CLASS,
+                  goal,
+                  file.toString())
+              .directory(workingDirectory.toFile())
+              .redirectErrorStream(true);
+      builder.environment().putAll(NO_PULLS);
+      builder.environment().put("CLASSPATH", String.join(File.pathSeparator, classPath));
+      return attend(builder.start());
+    } catch (IOException e) {
+      throw new MojoExecutionException("cannot run the fork: " + e.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new MojoExecutionException("interrupted while waiting for the fork", e);
+    }
+  }
+
+  private End attend(Process process) throws IOException, InterruptedException {
+    Optional<Outcome> outcome = Optional.empty();
+    List<String> message = new ArrayList<>();
+    try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        Matcher parts = LINE.matcher(line);
+        if (!parts.matches()) {
+          log.info(line);
+          continue;
+        }
+        if (!parts.group(1).isEmpty()) {
+          log.info(parts.group(1));
+        }
+        if (parts.group(2).startsWith("END-")) {
+          outcome = Optional.of(Outcome.valueOf(parts.group(2).substring("END-".length())));
+          message.add(parts.group(3));
+        } else {
+          relay(parts.group(2), parts.group(3));
+        }
+      }
+    } finally {
+      process.getOutputStream().close();
+      if (!process.waitFor(EXIT_SECONDS, TimeUnit.SECONDS)) {
+        process.destroyForcibly().waitFor(EXIT_SECONDS, TimeUnit.SECONDS);
+      }
+    }
+    return outcome
+        .map(given -> new End(given, String.join("\n", message)))
+        .orElseGet(
+            () ->
+                new End(
+                    Outcome.ERROR,
+                    "the fork died with status "
+                        + process.exitValue()
+                        + " before it had finished"));
+  }
+
+  private void relay(String level, String text) {
+    switch (level) {
+      case "ERROR" -> log.error(text);
+      case "WARN" -> log.warn(text);
+      default -> log.info(text);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.github.commskit.internal.junit;
+
+import io.github.commskit.Job;
+import io.github.commskit.Scenario;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.job.RunningJob;
+import io.github.commskit.internal.run.ScenarioSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.Extension;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+import org.junit.platform.commons.support.AnnotationSupport;
+
+/** Gives each scenario its job, and decides what the scenario ends with. */
+public final class CommsExtension
+    implements TestTemplateInvocationContextProvider,
+        BeforeEachCallback,
+        ParameterResolver,
+        TestExecutionExceptionHandler,
+        AfterEachCallback {
+  private static final ExtensionContext.Namespace NAMESPACE =
+      ExtensionContext.Namespace.create(CommsExtension.class);
+  private static final Pattern INVOCATION = Pattern.compile("invocation:#(\\d+)]$");
+
+  /** The id of one run of a method that JUnit itself repeats, such as a parameterized test. */
+  public static String invocationId(String id, String uniqueId) {
+    Matcher invocation = INVOCATION.matcher(uniqueId);
+    return invocation.find() ? id + "[" + invocation.group(1) + "]" : id;
+  }
+
+  @Override
+  public boolean supportsTestTemplate(ExtensionContext context) {
+    return AnnotationSupport.isAnnotated(context.getTestMethod(), Scenario.class);
+  }
+
+  @Override
+  public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+    return true;
+  }
+
+  @Override
+  public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
+      ExtensionContext context) {
+    return expand(context).stream().filter(SharedRun.of(context).selected()).map(Invocation::new);
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    if (!supportsTestTemplate(context)) {
+      ScenarioSpec spec = expand(context).get(0);
+      open(context, spec, invocationId(spec.id(), context.getUniqueId()));
+    }
+  }
+
+  @Override
+  public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == Job.class;
+  }
+
+  @Override
+  public Job resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    return job(context)
+        .orElseThrow(
+            () ->
+                new KitException(
+                    "a Job is given to test methods and to @BeforeEach and @AfterEach methods"
+                        + " only"));
+  }
+
+  @Override
+  public void handleTestExecutionException(ExtensionContext context, Throwable thrown)
+      throws Throwable {
+    throw job(context).map(job -> job.explain(thrown)).orElse(thrown);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    try (RunningJob job = context.getStore(NAMESPACE).remove(RunningJob.class, RunningJob.class)) {
+      if (job != null) {
+        job.finish();
+      }
+    }
+  }
+
+  private static List<ScenarioSpec> expand(ExtensionContext context) {
+    return SharedRun.of(context)
+        .run()
+        .catalogue()
+        .expand(context.getRequiredTestClass(), context.getRequiredTestMethod());
+  }
+
+  private static void open(ExtensionContext context, ScenarioSpec spec, String id) {
+    context
+        .getStore(NAMESPACE)
+        .put(RunningJob.class, SharedRun.of(context).run().openJob(spec, id));
+  }
+
+  private static Optional<RunningJob> job(ExtensionContext context) {
+    return Optional.ofNullable(context.getStore(NAMESPACE).get(RunningJob.class, RunningJob.class));
+  }
+
+  /** One id of a {@link Scenario} method. */
+  private record Invocation(ScenarioSpec spec)
+      implements TestTemplateInvocationContext, BeforeEachCallback, ParameterResolver {
+    @Override
+    public String getDisplayName(int index) {
+      return spec.id();
+    }
+
+    @Override
+    public List<Extension> getAdditionalExtensions() {
+      return List.of(this);
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+      open(context, spec, spec.id());
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+      return spec.variant().filter(parameter.getParameter().getType()::isInstance).isPresent();
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      return spec.variant().orElseThrow();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The JUnit extension. */
+@NullMarked
+package io.github.commskit.internal.junit;
+
+import org.jspecify.annotations.NullMarked;

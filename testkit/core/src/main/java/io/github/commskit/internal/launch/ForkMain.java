@@ -1,0 +1,120 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.guest.GuestUnavailableException;
+import io.github.commskit.internal.report.Console;
+import io.github.commskit.internal.report.Report.Conclusion;
+import io.github.commskit.internal.report.Report.Outcome;
+import io.github.commskit.internal.report.Result;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.SettingsReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/**
+ * Runs one goal: {@code GOAL PROPERTIES-FILE}. Lines for Maven are {@code @comms-fork WORD text},
+ * where the word is a log level or, on the last lines, {@code END-} and the outcome.
+ */
+public final class ForkMain {
+  private static final String MARKER = "@comms-fork ";
+  private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(8);
+
+  private final PrintStream maven =
+      new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
+
+  private ForkMain() {}
+
+  public static void main(String[] arguments) {
+    ForkMain fork = new ForkMain();
+    Thread lifeline = new Thread(ForkMain::exitWhenMavenHasGone, "comms-lifeline");
+    lifeline.setDaemon(true);
+    lifeline.start();
+    Conclusion conclusion = fork.conclude(arguments[0], Path.of(arguments[1]));
+    fork.say("END-" + conclusion.outcome(), conclusion.sentence());
+    System.exit(0);
+  }
+
+  private Conclusion conclude(String goal, Path propertiesFile) {
+    try {
+      Map<String, String> properties = load(propertiesFile);
+      Path reports = SettingsReader.reportsDirectory(properties);
+      if (goal.equals("verify")) {
+        Directories.delete(reports);
+      }
+      keepLibraryLogsIn(Directories.create(reports).resolve("libraries.log"));
+      Settings settings = SettingsReader.read(properties, System.getenv());
+      Console console = (level, text) -> say(level.name(), text);
+      Verification verification =
+          new Verification(
+              settings,
+              Optional.ofNullable(properties.get("comms.testClassesDirectory")).map(Path::of),
+              console);
+      switch (goal) {
+        case "verify" -> {
+          return verification.verify();
+        }
+        case "list" -> verification.list();
+        case "prepare" -> new MachineGoals(settings, console).prepare();
+        case "doctor" -> new MachineGoals(settings, console).doctor();
+        default ->
+            throw new KitException(
+                "comms-testkit has no goal " + goal + "; give it the plugin's version");
+      }
+      return new Conclusion(Outcome.PASSED, "");
+    } catch (GuestUnavailableException e) {
+      return new Conclusion(Outcome.ERROR, e.gap().toString());
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      return new Conclusion(Outcome.ERROR, Result.messageOf(e));
+    }
+  }
+
+  private static Map<String, String> load(Path file) throws IOException {
+    Properties properties = new Properties();
+    try (Reader reader = Files.newBufferedReader(file)) {
+      properties.load(reader);
+    }
+    return properties.stringPropertyNames().stream()
+        .collect(Collectors.toMap(name -> name, properties::getProperty));
+  }
+
+  /** Testcontainers talks a lot, through whichever SLF4J provider the project brings. */
+  private static void keepLibraryLogsIn(Path file) {
+    System.setProperty("slf4j.provider", "org.slf4j.simple.SimpleServiceProvider");
+    System.setProperty("slf4j.internal.verbosity", "ERROR");
+    System.setProperty("org.slf4j.simpleLogger.logFile", file.toString());
+  }
+
+  private void say(String word, String text) {
+    for (String line : Text.printable(text).split("\n", -1)) {
+      maven.println(MARKER + word + " " + line);
+    }
+  }
+
+  /** The agents end the ranks when this JVM has gone; an orderly exit also removes the network. */
+  private static void exitWhenMavenHasGone() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException pipeBroke) {
+      // The same as its end.
+    }
+    CompletableFuture.delayedExecutor(SHUTDOWN_LIMIT.toSeconds(), TimeUnit.SECONDS, Runnable::run)
+        .execute(() -> Runtime.getRuntime().halt(1));
+    System.exit(1);
+  }
+}

@@ -1,0 +1,62 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.container.Engine;
+import io.github.commskit.internal.guest.Gap;
+import io.github.commskit.internal.guest.Guests;
+import io.github.commskit.internal.guest.PreparedGuest;
+import io.github.commskit.internal.report.Console;
+import io.github.commskit.internal.report.Console.Level;
+import io.github.commskit.internal.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The goals that are about the machine and not about a stack: {@code prepare} and {@code doctor}.
+ */
+record MachineGoals(Settings settings, Console console) {
+  void prepare() throws IOException, InterruptedException {
+    PreparedGuest guest = guests().prepare(line -> console.print(Level.INFO, line));
+    console.print(Level.INFO, "The RDMA guest is ready in " + guest.directory());
+  }
+
+  void doctor() throws IOException, InterruptedException {
+    say(
+        "Process ranks",
+        Files.isDirectory(Path.of("/proc/self/fd"))
+            ? List.of()
+            : List.of("there is no /proc; comms needs Linux"));
+    say("Container ranks", Engine.obstacle().stream().toList());
+    say("Partitions and packet loss", missingTool("nft", "nftables"));
+    say("Interfaces and rate limits", missingTool("tc", "iproute2"));
+    say("Whole NCCL ranks", missingTool("gdb", "gdb"));
+    List<String> gaps = guests().missing().stream().map(Gap::toString).toList();
+    say(
+        "RDMA guests",
+        gaps.isEmpty() && guests().find().isEmpty()
+            ? List.of("no guest is prepared; run `mvn comms:prepare`")
+            : gaps);
+  }
+
+  private void say(String ability, List<String> gaps) {
+    console.print(
+        gaps.isEmpty() ? Level.INFO : Level.WARN,
+        ability + ": " + (gaps.isEmpty() ? "yes" : "no" + Text.below(gaps)));
+  }
+
+  private static List<String> missingTool(String tool, String debianPackage) {
+    boolean found =
+        Stream.of("/usr/sbin", "/usr/bin", "/sbin", "/bin", "/usr/local/bin")
+            .anyMatch(directory -> Files.isExecutable(Path.of(directory, tool)));
+    return found
+        ? List.of()
+        : List.of(tool + " is missing; run `sudo apt-get install " + debianPackage + "`");
+  }
+
+  private Guests guests() {
+    return new Guests(settings.cacheDirectory(), settings.kernel());
+  }
+}

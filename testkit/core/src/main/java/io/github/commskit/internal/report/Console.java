@@ -1,0 +1,14 @@
+package io.github.commskit.internal.report;
+
+/** Where lines for the user go. */
+public interface Console {
+  /** Maven's log levels. */
+  enum Level {
+    INFO,
+    WARN,
+    ERROR
+  }
+
+  /** The text may have several lines. */
+  void print(Level level, String text);
+}

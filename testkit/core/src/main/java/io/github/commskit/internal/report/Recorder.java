@@ -1,0 +1,68 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.report.Console.Level;
+import io.github.commskit.internal.session.Greeting;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Prints each result and puts it on disk as it comes, so that a killed run loses none. */
+public final class Recorder {
+  private final Console console;
+  private Report report;
+
+  public Recorder(Report report, Console console) {
+    this.report = report;
+    this.console = console;
+  }
+
+  public void begin(String runtime, Greeting stack, List<String> planned, List<String> unselected) {
+    report =
+        new Report(
+            report.settings(),
+            runtime,
+            Optional.of(stack),
+            planned,
+            unselected,
+            List.of(),
+            Optional.empty());
+    JsonReport.write(report);
+  }
+
+  public void record(Result result) {
+    report = report.with(result);
+    Result given = report.results().get(report.results().size() - 1);
+    JsonReport.write(report);
+    XmlReport.write(report, given.className());
+    Level level =
+        given.verdict().breaksBuild()
+            ? Level.ERROR
+            : given.verdict() == Verdict.SKIPPED ? Level.WARN : Level.INFO;
+    console.print(
+        level,
+        label(given.verdict())
+            + " "
+            + given.id()
+            + " ("
+            + Text.seconds(given.took())
+            + ")"
+            + (given.message().isEmpty() ? "" : ": " + given.headline()));
+  }
+
+  public void recordBreakdown(Throwable cause) {
+    report = report.brokenBy(Result.messageOf(cause));
+  }
+
+  public Report.Conclusion finish() {
+    JsonReport.write(report);
+    if (!report.results().isEmpty()) {
+      new Summary(report, console).print();
+    }
+    return report.conclusion();
+  }
+
+  static String label(Verdict verdict) {
+    return Text.word(verdict).toUpperCase(Locale.ROOT);
+  }
+}

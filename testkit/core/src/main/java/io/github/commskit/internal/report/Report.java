@@ -1,0 +1,128 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.settings.IdPattern;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Settings.KnownFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A run so far.
+ *
+ * @param planned the ids that are to run
+ * @param unselected the other ids of the catalogue
+ * @param error what broke the run as a whole, if anything did
+ */
+public record Report(
+    Settings settings,
+    String runtime,
+    Optional<Greeting> stack,
+    List<String> planned,
+    List<String> unselected,
+    List<Result> results,
+    Optional<String> error) {
+  /** What the run means for the build. Only {@code FAILED} can be tolerated. */
+  public enum Outcome {
+    PASSED,
+    FAILED,
+    INCOMPLETE,
+    ERROR
+  }
+
+  /** The outcome, with the sentence that Maven ends on. */
+  public record Conclusion(Outcome outcome, String sentence) {}
+
+  public static Report empty(Settings settings) {
+    return new Report(
+        settings,
+        Text.word(settings.runtime()),
+        Optional.empty(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Optional.empty());
+  }
+
+  /** Adds a result, as a known failure if it is listed. */
+  public Report with(Result result) {
+    Optional<KnownFailure> listed =
+        settings.knownFailures().stream()
+            .filter(
+                known -> result.verdict() == Verdict.FAILED && known.pattern().matches(result.id()))
+            .findFirst();
+    List<Result> more = new ArrayList<>(results);
+    more.add(listed.map(known -> result.known(known.reason())).orElse(result));
+    return new Report(settings, runtime, stack, planned, unselected, List.copyOf(more), error);
+  }
+
+  public Report brokenBy(String cause) {
+    return new Report(
+        settings, runtime, stack, planned, unselected, results, error.or(() -> Optional.of(cause)));
+  }
+
+  List<Result> having(Verdict verdict) {
+    return results.stream().filter(result -> result.verdict() == verdict).toList();
+  }
+
+  /** Listed globs under which nothing failed. One whose scenarios did not run is left in peace. */
+  List<String> staleKnownFailures() {
+    return settings.knownFailures().stream()
+        .map(KnownFailure::pattern)
+        .filter(this::isStale)
+        .map(IdPattern::glob)
+        .toList();
+  }
+
+  private boolean isStale(IdPattern pattern) {
+    boolean namesNothing =
+        !planned.isEmpty()
+            && Stream.concat(planned.stream(), unselected.stream()).noneMatch(pattern::matches);
+    List<Verdict> verdicts =
+        results.stream()
+            .filter(result -> pattern.matches(result.id()))
+            .map(Result::verdict)
+            .toList();
+    return !verdicts.contains(Verdict.KNOWN_FAILURE)
+        && (verdicts.contains(Verdict.PASSED) || namesNothing);
+  }
+
+  public Conclusion conclusion() {
+    if (error.isPresent()) {
+      return new Conclusion(Outcome.ERROR, error.get());
+    } else if (!having(Verdict.ERROR).isEmpty()) {
+      return about(Outcome.ERROR, Verdict.ERROR, "ended with an error");
+    } else if (settings.strict() && !having(Verdict.SKIPPED).isEmpty()) {
+      return about(
+          Outcome.INCOMPLETE, Verdict.SKIPPED, "had to be skipped, which comms.strict forbids");
+    } else if (!having(Verdict.FAILED).isEmpty()) {
+      return about(Outcome.FAILED, Verdict.FAILED, "failed");
+    } else if (results.stream().noneMatch(result -> result.verdict().isResult())) {
+      return new Conclusion(
+          Outcome.INCOMPLETE,
+          "no check ran to a result: every selected scenario was unsupported or skipped"
+              + results.stream()
+                  .findFirst()
+                  .map(first -> "; " + first.id() + ": " + first.headline())
+                  .orElse(""));
+    }
+    return new Conclusion(Outcome.PASSED, "");
+  }
+
+  private Conclusion about(Outcome outcome, Verdict verdict, String what) {
+    List<Result> those = having(verdict);
+    Result first = those.get(0);
+    return new Conclusion(
+        outcome,
+        Text.count(those.size(), "scenario")
+            + " "
+            + what
+            + (those.size() == 1 ? ": " : "; the first is ")
+            + first.id()
+            + ": "
+            + first.headline());
+  }
+}

@@ -1,0 +1,82 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Locale;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamWriter;
+
+/** Writes one class's {@code TEST-*.xml} as Failsafe does, with one test case per id. */
+final class XmlReport {
+  private XmlReport() {}
+
+  static void write(Report report, String className) {
+    List<Result> results =
+        report.results().stream().filter(result -> result.className().equals(className)).toList();
+    StringWriter text = new StringWriter();
+    try {
+      XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
+      xml.writeStartDocument("UTF-8", "1.0");
+      xml.writeCharacters("\n");
+      xml.writeStartElement("testsuite");
+      xml.writeAttribute("name", className);
+      xml.writeAttribute("time", seconds(results.stream().mapToDouble(Result::seconds).sum()));
+      xml.writeAttribute("tests", String.valueOf(results.size()));
+      xml.writeAttribute("errors", count(results, "error"));
+      xml.writeAttribute("skipped", count(results, "skipped"));
+      xml.writeAttribute("failures", count(results, "failure"));
+      for (Result result : results) {
+        xml.writeCharacters("\n  ");
+        writeCase(xml, result);
+      }
+      xml.writeCharacters("\n");
+      xml.writeEndDocument();
+      xml.close();
+    } catch (XMLStreamException e) {
+      throw new KitException("cannot write the XML report of " + className + ": " + e, e);
+    }
+    Directories.write(
+        report.settings().reportsDirectory().resolve("TEST-" + className + ".xml"), text + "\n");
+  }
+
+  private static void writeCase(XMLStreamWriter xml, Result result) throws XMLStreamException {
+    xml.writeStartElement("testcase");
+    xml.writeAttribute("name", Text.printable(result.id()));
+    xml.writeAttribute("classname", result.className());
+    xml.writeAttribute("time", seconds(result.seconds()));
+    if (result.verdict() != Verdict.PASSED) {
+      xml.writeStartElement(element(result));
+      if (result.verdict().breaksBuild()) {
+        xml.writeAttribute("message", result.headline());
+        xml.writeAttribute("type", result.trace().split("[:\n]", 2)[0]);
+        xml.writeCharacters(result.trace());
+      } else {
+        xml.writeAttribute("message", Text.word(result.verdict()) + ": " + result.headline());
+      }
+      xml.writeEndElement();
+    }
+    xml.writeEndElement();
+  }
+
+  private static String element(Result result) {
+    return switch (result.verdict()) {
+      case PASSED -> "";
+      case FAILED -> "failure";
+      case ERROR -> "error";
+      case KNOWN_FAILURE, UNSUPPORTED, SKIPPED -> "skipped";
+    };
+  }
+
+  private static String count(List<Result> results, String element) {
+    return String.valueOf(
+        results.stream().filter(result -> element(result).equals(element)).count());
+  }
+
+  private static String seconds(double seconds) {
+    return String.format(Locale.ROOT, "%.3f", seconds);
+  }
+}

@@ -1,0 +1,109 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.Scenario;
+import io.github.commskit.StackFailure;
+import java.util.List;
+import java.util.stream.IntStream;
+
+@CommsScenario(needs = Capability.BOOTSTRAP)
+class AllGatherScenario {
+  private static final int MIB = 1 << 20;
+
+  /** An answer holds all slices in hex, and must fit a line of 64 MiB. */
+  private static final int MOST_IN_ALL = 30 * MIB;
+
+  private static final int ROUNDS = 25;
+
+  @Scenario(
+      id = "allgather.ordered",
+      checks = "Slices arrive whole and in rank order, whatever the order of entry.")
+  void ordered(Job job) {
+    Jobs.form(job);
+    for (int round = 0; round < 3; round++) {
+      job.ranks().allGather(32);
+    }
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(id = "allgather.sizes", checks = "Slices of 1 byte, 4097 bytes and 1 MiB arrive.")
+  void sizes(Job job) {
+    Jobs.form(job);
+    // Every rank's answer is held at once, so the total grows with the square of the size.
+    int largest = Math.min(MIB, 64 * MIB / job.size() / job.size());
+    IntStream.of(1, 4097, largest)
+        .forEach(
+            size ->
+                job.during("with slices of " + size + " bytes", () -> job.ranks().allGather(size)));
+    job.ranks().leave();
+  }
+
+  @Scenario(
+      id = "allgather.empty",
+      checks = "Slices of 0 bytes give ok or an error, never a crash or a hang.")
+  void empty(Job job) {
+    Jobs.form(job);
+    List<Call> calls =
+        job.ranks().list().stream().map(rank -> rank.beginAllGather(new byte[0])).toList();
+    List<Call> taken = calls.stream().filter(Call::succeeds).toList();
+    for (Call call : taken) {
+      if (call.data().length != 0) {
+        throw new StackFailure(
+            call.rank()
+                + " got wrong data from `allgather`: "
+                + call.data().length
+                + " bytes from empty slices");
+      }
+    }
+    if (taken.size() == calls.size()) {
+      job.during("after an empty allGather", () -> Jobs.finish(job.ranks()));
+    } else {
+      Jobs.disband(job.ranks());
+      Jobs.proveRecovery(job);
+    }
+  }
+
+  @Scenario(
+      id = "allgather.large",
+      checks = "Slices larger than the sockets' buffers do not deadlock.",
+      minRanks = 2)
+  void large(Job job) {
+    Jobs.form(job);
+    int size =
+        Math.min(Math.min(6 * MIB, MOST_IN_ALL / job.size()), 128 * MIB / job.size() / job.size());
+    // Most of the time goes into the protocol's hex, which is not the stack's doing.
+    job.during(
+        "with slices of " + size + " bytes",
+        () -> job.ranks().within(job.timeout().plusSeconds(10)).allGather(size));
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(id = "allgather.repeated", checks = "Rounds do not bleed into each other.")
+  void repeated(Job job) {
+    Jobs.form(job);
+    for (int round = 1; round <= ROUNDS; round++) {
+      // Some rounds have the size of the one before, which is when stale data fits.
+      int size = round % 3 == 0 ? 1 + job.random().nextInt(2000) : 48;
+      job.during("in round " + round, () -> job.ranks().allGather(size));
+    }
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(
+      id = "allgather.group",
+      checks = "A subset gathers while the others stay idle.",
+      needs = Capability.GROUPS,
+      minRanks = 3)
+  void group(Job job) {
+    Jobs.form(job);
+    for (Rank idle : job.ranks(0, 1)) {
+      job.during(
+          "in a group without " + idle, () -> job.ranks().without(idle).asGroup().allGather(32));
+    }
+    Jobs.finish(job.ranks());
+  }
+}

@@ -1,0 +1,120 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+import io.github.commskit.Scenario;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+
+@CommsScenario(needs = Capability.ROOT)
+class CleanupScenario {
+  private static final int CYCLES = 10;
+
+  @Scenario(
+      id = "cleanup.cycles",
+      checks = "Ranks join and leave many times, and each is left with nothing.")
+  void cycles(Job job) {
+    job.ranks()
+        .leaks()
+        .warmUp(() -> Jobs.runWhole(job))
+        .assertNoneAfter(
+            CYCLES + " cycles of join and leave",
+            () -> IntStream.range(0, CYCLES).forEach(cycle -> Jobs.runWhole(job)));
+  }
+
+  @Scenario(
+      id = "cleanup.root-abandoned",
+      checks = "A root that nobody joins is released by leave.",
+      minRanks = 2)
+  void rootAbandoned(Job job) {
+    Ranks root = job.ranks(0);
+    root.leaks()
+        .warmUp(() -> Jobs.runWhole(job))
+        .assertNoneAfter(
+            "it had left a root that nobody joined",
+            () -> {
+              job.rank(0).root();
+              root.leave();
+            });
+    Jobs.proveRecovery(job);
+  }
+
+  @Scenario(
+      id = "cleanup.root",
+      checks = "A stray at the root leaves nothing behind, whether or not the job survived.",
+      minRanks = 2)
+  void strayAtRoot(Job job, Behaviour behaviour) {
+    behaviour.require(job.stack());
+    Runnable clean = () -> Jobs.runWhole(job);
+    job.ranks()
+        .leaks()
+        .warmUp(clean)
+        .control(clean)
+        .assertNoneAfter("a stray at the root", () -> visitRoot(job, behaviour));
+    Jobs.proveRecovery(job);
+  }
+
+  private static void visitRoot(Job job, Behaviour behaviour) {
+    WaitingRoot root = WaitingRoot.start(job, Jobs.held(job));
+    Round round = Round.visit(root.ports(), behaviour.at(job.stack(), root.id()));
+    Round.requireAny(List.of(round));
+    job.during(
+        round.circumstance(),
+        () -> {
+          job.settle();
+          if (behaviour == Behaviour.SILENT) {
+            round.leave();
+            job.settle();
+          }
+          // Ranks sent to a dead root would add the leaks of their own failed joins to the count.
+          List<Call> joins = root.hasClosedAListener() ? root.early() : root.beginJoins();
+          if (joins.size() == job.size()) {
+            job.happensWithin(
+                "the joins to end", job.timeout(), () -> joins.stream().allMatch(Call::hasEnded));
+          }
+          Jobs.release(job, joins);
+          Jobs.disband(job.ranks());
+        });
+  }
+
+  @Tag("slow")
+  @Scenario(
+      id = "cleanup.descriptor-sweep",
+      checks =
+          "When each allocation of a descriptor fails in turn, a join works or gives an error, and"
+              + " leaves nothing.",
+      needs = Capability.BOOTSTRAP,
+      ranks = 2)
+  void descriptorSweep(Job job) {
+    if (!job.stack().offers(Capability.ABORT)) {
+      job.stack().require(Capability.DEADLINE);
+    }
+    for (Rank victim : job.ranks()) {
+      DescriptorSweep.run(job, victim, () -> Jobs.runWhole(job), () -> attemptJob(job));
+    }
+    Jobs.proveRecovery(job);
+  }
+
+  private static boolean attemptJob(Job job) {
+    Ranks ranks = job.ranks().within(Jobs.brief(job));
+    boolean worked =
+        job.rank(0)
+            .tryRoot(job.size())
+            .filter(
+                id -> allSucceed(job, ranks.beginJoin(id)) && allSucceed(job, ranks.beginBarrier()))
+            .isPresent();
+    Jobs.disband(job.ranks());
+    return worked;
+  }
+
+  private static boolean allSucceed(Job job, List<Call> calls) {
+    List<Call> open = Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
+    Jobs.release(job, open);
+    return open.isEmpty() && calls.stream().allMatch(Call::succeeds);
+  }
+}

@@ -1,0 +1,98 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Job;
+import io.github.commskit.JobId;
+import io.github.commskit.Ranks;
+import io.github.commskit.StackFailure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A job of {@code size} that the last process tries to join under a wrong number or size. Anyone
+ * may be refused or left waiting; but whoever completes an allGather must have the right members.
+ */
+record FalseClaim(Job job, int size, int claimedRank, int claimedSize) {
+  private static final int SLICE_BYTES = 16;
+
+  void play() {
+    Duration patience = Jobs.brief(job).multipliedBy(2);
+    JobId id = job.rank(0).root(size);
+    List<byte[]> slices =
+        job.ranks().list().stream().map(rank -> job.payload(SLICE_BYTES)).toList();
+    // The false claim comes before rank 0's, so that it meets a job that is not complete.
+    List<Call> joins = new ArrayList<>();
+    for (int index = job.size() - 1; index >= 0; index--) {
+      if (index == 0) {
+        job.settle();
+      }
+      joins.add(
+          job.rank(index).within(patience).beginJoin(id.withSize(sizeOf(index)), numberOf(index)));
+    }
+    List<Call> unjoined = Jobs.stillOpenAfter(job, joins, patience);
+    List<Call> gathers =
+        joins.stream()
+            .filter(join -> !unjoined.contains(join) && join.succeeds())
+            .map(Call::rank)
+            .map(rank -> rank.beginAllGather(slices.get(rank.index())))
+            .toList();
+    List<Call> ungathered = Jobs.stillOpenAfter(job, gathers, patience);
+    checkMembers(
+        gathers.stream()
+            .filter(gather -> !ungathered.contains(gather) && gather.succeeds())
+            .toList(),
+        slices);
+
+    Ranks answered = job.ranks();
+    for (Call waiting : Jobs.plus(unjoined, ungathered)) {
+      waiting.rank().process().restart();
+      answered = answered.without(waiting.rank());
+    }
+    Jobs.disband(answered);
+  }
+
+  private void checkMembers(List<Call> completed, List<byte[]> slices) {
+    for (Call gather : completed) {
+      int index = gather.rank().index();
+      byte[] result = gather.data();
+      boolean right =
+          result.length == sizeOf(index) * SLICE_BYTES
+              && Arrays.equals(result, completed.get(0).data())
+              && holds(result, numberOf(index), slices.get(index))
+              && IntStream.range(0, sizeOf(index))
+                  .allMatch(
+                      place ->
+                          IntStream.range(0, job.size())
+                              .anyMatch(
+                                  claimant ->
+                                      numberOf(claimant) == place
+                                          && holds(result, place, slices.get(claimant))));
+      if (!right) {
+        throw new StackFailure(
+            "a job works with wrong members: "
+                + gather.rank()
+                + ", which joined as "
+                + numberOf(index)
+                + " of "
+                + sizeOf(index)
+                + ", completed an allGather that does not hold one agreed slice for each rank");
+      }
+    }
+  }
+
+  private static boolean holds(byte[] result, int place, byte[] slice) {
+    return Arrays.equals(
+        result, place * SLICE_BYTES, (place + 1) * SLICE_BYTES, slice, 0, SLICE_BYTES);
+  }
+
+  private int numberOf(int index) {
+    return index == job.size() - 1 ? claimedRank : index;
+  }
+
+  private int sizeOf(int index) {
+    return index == job.size() - 1 ? claimedSize : size;
+  }
+}

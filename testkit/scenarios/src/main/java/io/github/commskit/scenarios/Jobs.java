@@ -1,0 +1,96 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Steps that bootstrap scenarios share. */
+final class Jobs {
+  private static final int SLICE_BYTES = 64;
+  private static final Duration HOLD_ALLOWANCE = Duration.ofSeconds(3);
+  private static final Duration BRIEF = Duration.ofMillis(500);
+
+  private Jobs() {}
+
+  static void form(Job job) {
+    job.ranks().join(job.rank(0).root());
+  }
+
+  /** Both collectives, since a stack can pass one and hang in the other. */
+  static void work(Ranks ranks) {
+    ranks.allGather(SLICE_BYTES);
+    ranks.barrier();
+  }
+
+  static void runWhole(Job job) {
+    form(job);
+    finish(job.ranks());
+  }
+
+  static void finish(Ranks ranks) {
+    work(ranks);
+    ranks.leave();
+  }
+
+  static void proveRecovery(Job job) {
+    job.during("in a new job after the fault", () -> runWhole(job));
+  }
+
+  /** Leaves after a fault, when a stack may release everything and still report an error. */
+  static void disband(Ranks ranks) {
+    ranks.list().stream().map(Rank::beginLeave).toList().forEach(Call::succeeds);
+  }
+
+  /** The timeout for a request that the scenario keeps waiting: that time is not the stack's. */
+  static Duration held(Job job) {
+    return job.timeout().plus(job.scaled(HOLD_ALLOWANCE));
+  }
+
+  /** The timeout for a request that is meant to fail, where a short one cannot wrong a stack. */
+  static Duration brief(Job job) {
+    return job.scaled(BRIEF);
+  }
+
+  static Rank last(Job job) {
+    return job.rank(job.size() - 1);
+  }
+
+  static List<Call> plus(List<Call> calls, List<Call> more) {
+    return Stream.concat(calls.stream(), more.stream()).toList();
+  }
+
+  /**
+   * Waits for requests that may never finish. Under {@code deadline} they must end by themselves;
+   * otherwise waiting for a missing peer is allowed. Gives those that are still open.
+   */
+  static List<Call> stillOpenAfter(Job job, List<Call> calls, Duration timeout) {
+    if (job.stack().offers(Capability.DEADLINE)) {
+      calls.forEach(Call::succeeds);
+    } else {
+      job.happensWithin(
+          "the requests to end", timeout, () -> calls.stream().allMatch(Call::hasEnded));
+    }
+    return calls.stream().filter(call -> !call.hasEnded()).toList();
+  }
+
+  /** Ends open requests by an abort if the stack offers one, and else waits for their answers. */
+  static void release(Job job, List<Call> calls) {
+    if (job.stack().offers(Capability.ABORT)) {
+      job.awaitAll(
+          calls.stream()
+              .filter(call -> !call.hasEnded())
+              .map(call -> call.rank().beginAbort())
+              .toList());
+      job.happensWithin(
+          "the aborted requests to end",
+          job.timeout(),
+          () -> calls.stream().allMatch(Call::hasEnded));
+    }
+    calls.forEach(Call::succeeds);
+  }
+}

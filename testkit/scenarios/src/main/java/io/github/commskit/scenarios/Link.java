@@ -1,0 +1,106 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.Connection;
+import io.github.commskit.Job;
+import io.github.commskit.Listener;
+import io.github.commskit.Rank;
+import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
+/** An open connection, from the rank that connected to the one that accepted. */
+record Link(Job job, Listener listener, Connection out, Connection in) {
+  private static final int USUAL_BYTES = 1000;
+
+  static Link open(Job job, Rank connector, Rank acceptor) {
+    Listener listener = acceptor.listen();
+    Connection out = connector.connectionTo(listener.handle());
+    Connection in = listener.nextConnection();
+    job.awaitAll(List.of(out.beginOpen(), in.beginOpen()));
+    return new Link(job, listener, out, in);
+  }
+
+  /** From rank 0 to rank 1. */
+  static Link open(Job job) {
+    return open(job, job.rank(0), job.rank(1));
+  }
+
+  static void runWhole(Job job) {
+    open(job).useAndClose();
+  }
+
+  static void proveRecovery(Job job) {
+    job.during("on a new connection after the fault", () -> runWhole(job));
+  }
+
+  void transfer(int bytes) {
+    transfer(bytes, bytes, job.timeout());
+  }
+
+  /** Sends seeded bytes to a read that has room for {@code room}, and checks what arrives. */
+  void transfer(int bytes, int room, Duration timeout) {
+    byte[] sent = job.payload(bytes);
+    Call write = out.beginWrite(sent, timeout);
+    Call read = in.beginRead(room, timeout);
+    job.awaitAll(List.of(write, read));
+    byte[] got = read.data();
+    if (!Arrays.equals(got, sent)) {
+      throw new StackFailure(
+          in.rank()
+              + " got wrong data from `read`: "
+              + (got.length == bytes
+                  ? "byte " + Arrays.mismatch(got, sent) + " of " + bytes + " differs"
+                  : got.length + " bytes, where " + bytes + " were written"));
+    }
+  }
+
+  void use() {
+    transfer(USUAL_BYTES);
+  }
+
+  void useAndClose() {
+    use();
+    close();
+  }
+
+  void close() {
+    out.close();
+    in.close();
+    listener.close();
+  }
+
+  void discard() {
+    out.discard();
+    in.discard();
+    listener.discard();
+  }
+
+  /**
+   * Gives up a connection whose request may never finish, after a brief wait. A rank that is
+   * blocked in it, with no deadline to end that, is replaced.
+   *
+   * @return whether the rank's process is still the same
+   */
+  static boolean abandon(Job job, Connection connection, Call request) {
+    request.endsWithin(Jobs.brief(job));
+    connection.pause();
+    if (job.stack().offers(Capability.DEADLINE) || request.endsWithin(job.timeout())) {
+      connection.discard();
+      return true;
+    }
+    connection.rank().process().restart();
+    return false;
+  }
+
+  /** Like {@link #abandon}, for scenarios that must go on with the same process. */
+  static void abandonInPlace(Job job, Connection connection, Call request) {
+    if (!abandon(job, connection, request)) {
+      throw new Unsupported(
+          "the stack blocks while its peer is missing, and does not declare `deadline`");
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.Scenario;
+import io.github.commskit.StackFailure;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.MESSAGES})
+class MessagesScenario {
+  private static final int BYTES = 40;
+
+  private record Message(int sender, int tag, byte[] data) {}
+
+  @Scenario(
+      id = "messages.tags",
+      checks = "Messages are matched by peer and tag, in any order.",
+      minRanks = 3)
+  void tags(Job job) {
+    Jobs.form(job);
+    for (Rank receiver : job.ranks(0, 1)) {
+      List<Message> sent = new ArrayList<>();
+      for (Rank sender : job.ranks(0, 1, 2).without(receiver)) {
+        IntStream.of(0, 7, 32767).forEach(tag -> sent.add(send(job, sender, receiver, tag)));
+      }
+      Collections.reverse(sent);
+      sent.forEach(message -> receive(receiver, message, "the one sent under that peer and tag"));
+    }
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(
+      id = "messages.order",
+      checks = "Messages with one peer and tag arrive first in, first out.",
+      minRanks = 2)
+  void order(Job job) {
+    Jobs.form(job);
+    Rank sender = job.rank(1);
+    Rank receiver = job.rank(0);
+    List<Message> queue =
+        IntStream.range(0, 8).mapToObj(index -> send(job, sender, receiver, 5)).toList();
+    // Taking a later message first makes the stack park the others.
+    receive(receiver, send(job, sender, receiver, 6), "the one sent under that peer and tag");
+    queue.forEach(
+        message -> receive(receiver, message, "the oldest; the order is not first in, first out"));
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(
+      id = "messages.too-long",
+      checks = "A message longer than its buffer is an error, and is not cut short.",
+      minRanks = 2)
+  void tooLong(Job job) {
+    Jobs.form(job);
+    Message message = send(job, job.rank(1), job.rank(0), 3);
+    if (job.rank(0).beginReceive(message.sender(), message.tag(), BYTES / 2).succeeds()) {
+      throw new StackFailure(
+          "rank 0 took a message of "
+              + BYTES
+              + " bytes into a buffer of "
+              + BYTES / 2
+              + " with no error: it was truncated");
+    }
+    Jobs.disband(job.ranks());
+    Jobs.proveRecovery(job);
+  }
+
+  private static Message send(Job job, Rank sender, Rank receiver, int tag) {
+    Message message = new Message(sender.index(), tag, job.payload(BYTES));
+    sender.beginSend(receiver.index(), tag, message.data()).await();
+    return message;
+  }
+
+  private static void receive(Rank receiver, Message expected, String what) {
+    if (!Arrays.equals(
+        receiver.beginReceive(expected.sender(), expected.tag(), BYTES).data(), expected.data())) {
+      throw new StackFailure(
+          receiver
+              + " got the wrong message from rank "
+              + expected.sender()
+              + " with tag "
+              + expected.tag()
+              + ": it is not "
+              + what);
+    }
+  }
+}

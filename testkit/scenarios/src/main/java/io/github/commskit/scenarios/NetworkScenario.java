@@ -1,0 +1,120 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Fault;
+import io.github.commskit.Host;
+import io.github.commskit.Job;
+import io.github.commskit.PacketFault;
+import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
+import io.github.commskit.Scenario;
+import io.github.commskit.Unsupported;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+@CommsScenario
+class NetworkScenario {
+  private static final int SLOW_KILOBITS = 20_000;
+  private static final int LOST_PERCENT = 2;
+  private static final int MOST_SLOW_ROUNDS = 20;
+
+  /** Room for TCP to resend a few lost SYNs, which takes it 1, 3 and 7 seconds. */
+  private static final Duration RETRANSMISSIONS = Duration.ofSeconds(8);
+
+  @Scenario(
+      id = "network.ipv6",
+      checks = "A job works with IPv6 alone.",
+      needs = Capability.ROOT,
+      minRanks = 2)
+  void ipv6(Job job) {
+    for (Rank rank : job.ranks()) {
+      rank.host().removeIpv4();
+      rank.host().useIpv6();
+    }
+    job.during("on hosts with IPv6 alone", () -> Jobs.runWhole(job));
+  }
+
+  @Scenario(
+      id = "network.extra-interface",
+      checks = "The named interface is used, although an unroutable one sorts first.",
+      needs = Capability.ROOT,
+      minRanks = 2)
+  void extraInterface(Job job) {
+    for (Rank rank : job.ranks()) {
+      // Reserved for benchmarks, and a subnet per rank, so that nothing can answer.
+      rank.host().addInterface("aaa0", "198.18." + rank.index() + ".1/24");
+    }
+    job.during("on hosts whose first interface leads nowhere", () -> Jobs.runWhole(job));
+  }
+
+  @Scenario(
+      id = "network.backlog",
+      checks = "Ranks that overflow a paused root's accept queue all join.",
+      needs = Capability.ROOT,
+      minRanks = 4)
+  void backlog(Job job) {
+    Rank first = job.rank(0);
+    Duration patience = Jobs.held(job).plus(RETRANSMISSIONS);
+    List<Fault> faults =
+        new ArrayList<>(
+            List.of(
+                first.host().setSysctl("net.core.somaxconn", "1"),
+                first.host().setSysctl("net.ipv4.tcp_abort_on_overflow", "1")));
+    WaitingRoot root = WaitingRoot.start(job, patience);
+    long before = first.host().listenOverflows();
+    faults.add(first.process().freeze());
+    job.during(
+        "after the root's accept queue had overflowed",
+        () -> {
+          List<Call> others = job.ranks().without(first).within(patience).beginJoin(root.id());
+          boolean overflowed =
+              job.happensWithin(
+                  "the accept queue to overflow",
+                  job.timeout(),
+                  () -> first.host().listenOverflows() > before);
+          // Long enough for a connect that does not wait for a second SYN to give up.
+          job.happensWithin(
+              "a rank to give up", Jobs.brief(job), () -> others.stream().anyMatch(Call::hasEnded));
+          faults.forEach(Fault::undo);
+          job.awaitAll(
+              Jobs.plus(
+                  others,
+                  root.early().isEmpty()
+                      ? List.of(first.within(patience).beginJoin(root.id()))
+                      : root.early()));
+          Jobs.finish(job.ranks().within(patience));
+          if (!overflowed) {
+            throw new Unsupported("the ranks never filled the paused root's accept queue");
+          }
+        });
+  }
+
+  @Scenario(
+      id = "network.slow-link",
+      checks = "A job works over a rate-limited link with some loss.",
+      needs = Capability.BOOTSTRAP,
+      minRanks = 2)
+  void slowLink(Job job) {
+    Host slow = job.rank(1).host();
+    slow.limitRate(SLOW_KILOBITS);
+    PacketFault loss = slow.losePackets(LOST_PERCENT);
+    Ranks ranks = job.ranks().within(job.timeout().plus(RETRANSMISSIONS));
+    job.during(
+        "with rank 1 on a slow and lossy link",
+        () -> {
+          ranks.join(job.rank(0).root());
+          for (int round = 0;
+              round < MOST_SLOW_ROUNDS && (round == 0 || loss.packets() == 0);
+              round++) {
+            ranks.allGather((512 << 10) / job.size());
+          }
+          Jobs.finish(ranks);
+        });
+    if (loss.packets() == 0) {
+      throw new Unsupported("the stack's collectives sent nothing over the network");
+    }
+  }
+}

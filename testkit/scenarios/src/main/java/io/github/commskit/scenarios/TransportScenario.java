@@ -1,0 +1,180 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Connection;
+import io.github.commskit.Job;
+import io.github.commskit.Listener;
+import io.github.commskit.Rank;
+import io.github.commskit.RankProcess;
+import io.github.commskit.Scenario;
+import io.github.commskit.StackFailure;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+@CommsScenario(needs = Capability.TRANSPORT)
+class TransportScenario {
+  private static final int MIB = 1 << 20;
+  private static final int CUT_HANDLE_BYTES = 4;
+
+  @Scenario(
+      id = "transport.transfer",
+      checks = "Checked payloads arrive; on RDMA, the devices' packet counters rise.",
+      ranks = 2)
+  void transfer(Job job) {
+    Link link = Link.open(job);
+    long before = rdmaPackets(job);
+    IntStream.of(1, 4097, 65536).forEach(link::transfer);
+    if (job.stack().usesRdma() && rdmaPackets(job) == before) {
+      throw new StackFailure(
+          "rank 0 declares needs-rdma, but its data arrived without a packet on the RDMA devices");
+    }
+    link.close();
+  }
+
+  private static long rdmaPackets(Job job) {
+    return job.ranks().list().stream()
+        .mapToLong(rank -> rank.host().rdmaCounters().getOrDefault("rcvd_pkts", 0L))
+        .sum();
+  }
+
+  @Scenario(
+      id = "transport.sizes",
+      checks = "Messages of 0 bytes to 1 MiB arrive whole, also into a larger buffer.",
+      ranks = 2)
+  void sizes(Job job) {
+    Link link = Link.open(job);
+    IntStream.of(0, 1, 4095, 4096, 65537, MIB)
+        .forEach(
+            size -> job.during("with a message of " + size + " bytes", () -> link.transfer(size)));
+    job.during(
+        "with a message shorter than its buffer", () -> link.transfer(100, 4096, job.timeout()));
+    link.close();
+  }
+
+  @Scenario(
+      id = "transport.ring",
+      checks =
+          "Every rank has a connection in and a connection out at once, and data flows on all.",
+      minRanks = 2)
+  void ring(Job job) {
+    List<Link> links =
+        job.ranks().list().stream()
+            .map(rank -> Link.open(job, rank, job.rank((rank.index() + 1) % job.size())))
+            .toList();
+    links.forEach(Link::use);
+    links.forEach(Link::useAndClose);
+  }
+
+  @Scenario(
+      id = "transport.bad-handle",
+      checks = "A handle of zeros, or one cut to 4 bytes, is never taken and causes no crash.",
+      ranks = 2)
+  void badHandle(Job job) {
+    Rank rank = job.rank(0);
+    Listener listener = job.rank(1).listen();
+    badHandles(listener.handle())
+        .forEach(
+            (what, handle) ->
+                job.during(
+                    "with " + what,
+                    () -> {
+                      if (job.stack().offers(Capability.CHECK)
+                          && rank.beginCheck(handle).succeeds()) {
+                        throw new StackFailure(rank + " answered `check` with ok for " + what);
+                      }
+                      Connection connection = rank.connectionTo(handle);
+                      Call connect = connection.beginOpen(Jobs.brief(job));
+                      if (Link.abandon(job, connection, connect) && connect.succeeds()) {
+                        throw new StackFailure(rank + " answered `connect` with ok for " + what);
+                      }
+                    }));
+    listener.close();
+    Link.proveRecovery(job);
+  }
+
+  @Scenario(
+      id = "transport.valid-after-bad",
+      checks = "A bad or dead handle does not spoil the next connection.",
+      ranks = 2)
+  void validAfterBad(Job job) {
+    byte[] dead = deadHandle(job);
+    Map<String, byte[]> handles = badHandles(dead);
+    handles.put("the handle of a listener that has gone", dead);
+    handles.forEach(
+        (what, handle) ->
+            job.during(
+                "after a connect to " + what,
+                () -> {
+                  Connection connection = job.rank(0).connectionTo(handle);
+                  Link.abandonInPlace(job, connection, connection.beginOpen(Jobs.brief(job)));
+                  Link.runWhole(job);
+                }));
+  }
+
+  @Scenario(
+      id = "transport.rail-mismatch",
+      checks =
+          "A peer with another count of data rails, or of control rails, is refused by name, and"
+              + " leaves nothing.",
+      ranks = 2,
+      onlyFor = "rails")
+  void railMismatch(Job job) {
+    RankProcess connector = job.rank(0).process();
+    Runnable clean = () -> Link.runWhole(job);
+    for (String rails : List.of("COMMS_DATA_RAILS", "COMMS_CONTROL_RAILS")) {
+      job.ranks(1)
+          .leaks()
+          .warmUp(clean)
+          .assertNoneAfter(
+              "it had refused a peer with " + rails + "=2",
+              () -> {
+                connector.setVariable(rails, "2");
+                connector.restart();
+                expectRefusal(job, rails);
+              });
+      connector.unsetVariable(rails);
+      connector.restart();
+    }
+    Link.proveRecovery(job);
+  }
+
+  private static void expectRefusal(Job job, String rails) {
+    Listener listener = job.rank(1).listen();
+    Connection out = job.rank(0).connectionTo(listener.handle());
+    Connection in = listener.nextConnection();
+    Call connect = out.beginOpen();
+    Call accept = in.beginOpen();
+    if (!accept.error().orElse("").contains("rail")) {
+      throw new StackFailure(
+          "rank 1 did not refuse a peer with "
+              + rails
+              + "=2 for its rails: `accept` answered "
+              + accept.error().orElse("ok"));
+    }
+    Link.abandon(job, out, connect);
+    in.discard();
+    listener.discard();
+  }
+
+  static byte[] deadHandle(Job job) {
+    Listener gone = job.rank(1).listen();
+    gone.close();
+    return gone.handle();
+  }
+
+  /** Neither kind holds an address that could lead away from this machine. */
+  private static Map<String, byte[]> badHandles(byte[] valid) {
+    Map<String, byte[]> handles = new LinkedHashMap<>();
+    handles.put("a handle of zeros", new byte[valid.length]);
+    if (valid.length > CUT_HANDLE_BYTES) {
+      handles.put(
+          "a handle cut to " + CUT_HANDLE_BYTES + " bytes", Arrays.copyOf(valid, CUT_HANDLE_BYTES));
+    }
+    return handles;
+  }
+}

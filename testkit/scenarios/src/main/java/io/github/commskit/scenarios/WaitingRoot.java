@@ -1,0 +1,46 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Job;
+import io.github.commskit.JobId;
+import io.github.commskit.Port;
+import io.github.commskit.Rank;
+import io.github.commskit.Unsupported;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A root that listens, before the others have joined.
+ *
+ * @param early rank 0's join, if the stack opens its root only there
+ */
+record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
+  static WaitingRoot start(Job job, Duration joinTimeout) {
+    Rank root = job.rank(0);
+    JobId id = root.root();
+    if (root.listeners().isEmpty()) {
+      job.settle();
+    }
+    List<Call> early = List.of();
+    if (root.listeners().isEmpty()) {
+      early = List.of(root.within(joinTimeout).beginJoin(id));
+      job.settle();
+    }
+    List<Port> ports = root.listeners();
+    if (ports.isEmpty()) {
+      early.stream().filter(Call::hasEnded).forEach(Call::await);
+      throw new Unsupported("rank 0 has no TCP listener before the others join");
+    }
+    return new WaitingRoot(job, id, ports, early);
+  }
+
+  /** Gives every rank's join, the early one too. */
+  List<Call> beginJoins() {
+    return Jobs.plus(
+        early, (early.isEmpty() ? job.ranks() : job.ranks().without(job.rank(0))).beginJoin(id));
+  }
+
+  boolean hasClosedAListener() {
+    return !ports.stream().allMatch(Port::isOpen);
+  }
+}
