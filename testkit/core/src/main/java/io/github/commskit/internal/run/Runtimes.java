@@ -3,16 +3,13 @@ package io.github.commskit.internal.run;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.container.ContainerRuntime;
 import io.github.commskit.internal.container.Engine;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.runtime.NodeSource;
+import io.github.commskit.internal.guest.GuestNodes;
 import io.github.commskit.internal.runtime.ProcessRuntime;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.runtime.Workshop;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.Settings.RuntimeChoice;
-import java.util.List;
 import java.util.Optional;
-import org.opentest4j.TestAbortedException;
 
 /** Picks the runtime that the settings ask for. */
 final class Runtimes {
@@ -31,18 +28,7 @@ final class Runtimes {
     Optional<String> obstacle = Engine.obstacle();
     if (obstacle.isEmpty()) {
       workshop.progress().accept("Runtime: container");
-      return ContainerRuntime.start(
-          workshop,
-          (shop, yard, probe) ->
-              new NodeSource() {
-                @Override
-                public List<Node> nodes(int count) {
-                  throw new TestAbortedException("RDMA guests are not wired in");
-                }
-
-                @Override
-                public void close() {}
-              });
+      return ContainerRuntime.start(workshop, GuestNodes::new);
     }
     if (settings.runtime() == RuntimeChoice.CONTAINER || imageNamed) {
       throw new KitException(

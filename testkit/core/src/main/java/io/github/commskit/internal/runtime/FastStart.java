@@ -35,6 +35,8 @@ final class FastStart {
       Path archive = archiveOf(jar);
       if (Files.exists(archive) || dump(jar, contents, archive)) {
         options.add("-XX:SharedArchiveFile=" + archive);
+        // Moving the archive to a random address would take a fifth of the start.
+        options.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
       }
     } catch (IOException e) {
       throw new KitException("cannot prepare " + jar + ": " + e, e);
