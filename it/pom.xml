@@ -12,4 +12,96 @@
 
   <artifactId>comms-it</artifactId>
   <description>Real Maven builds of consumer projects, real stacks and planted defects.</description>
+
+  <properties>
+    <skipTests>false</skipTests>
+    <maven.install.skip>true</maven.install.skip>
+    <it.allTiers>false</it.allTiers>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.commskit</groupId>
+      <artifactId>comms-maven-plugin</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.commskit</groupId>
+      <artifactId>comms-scenarios</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.commskit</groupId>
+      <artifactId>comms-rank</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+        <filtering>true</filtering>
+      </testResource>
+    </testResources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>stage-for-consumers</id>
+            <goals>
+              <goal>install</goal>
+            </goals>
+            <configuration>
+              <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+              <scope>test</scope>
+              <skipInstallation>${skipTests}</skipInstallation>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <systemPropertyVariables>
+            <it.version>${project.version}</it.version>
+            <it.mavenHome>${maven.home}</it.mavenHome>
+            <it.allTiers>${it.allTiers}</it.allTiers>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- A test that lacks a tool, an engine or a library fails, and is not skipped. -->
+      <id>all-tiers</id>
+      <properties>
+        <it.allTiers>true</it.allTiers>
+      </properties>
+    </profile>
+  </profiles>
 </project>

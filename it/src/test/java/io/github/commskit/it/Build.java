@@ -1,0 +1,88 @@
+package io.github.commskit.it;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+/** A real Maven build of a consumer project, against the artifacts that this reactor has made. */
+final class Build {
+  static final String PLUGIN = "io.github.commskit:comms-maven-plugin:" + System.getProperty("it.version");
+
+  private final Path directory;
+  private final List<String> arguments = new ArrayList<>();
+  private final Map<String, String> environment = new HashMap<>();
+
+  private Build(Path directory) {
+    this.directory = directory;
+  }
+
+  /** In a copy of one of it/projects. */
+  static Build of(String project) {
+    Path copy = Places.fresh(project);
+    Shell.run("cp", "-r", Places.MODULE.resolve("projects").resolve(project) + "/.", copy.toString());
+    Shell.run("rm", "-rf", copy.resolve("target").toString());
+    return new Build(copy);
+  }
+
+  /** In an empty directory, as in a C++ repository. */
+  static Build withNoPom() {
+    return new Build(Places.fresh("no pom"));
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  /** Sets {@code -Dcomms.NAME}. */
+  Build with(String name, Object value) {
+    return argument("-Dcomms." + name + "=" + value);
+  }
+
+  Build inContainers() {
+    Tier.require(Tier.CONTAINERS);
+    return with("runtime", "container");
+  }
+
+  Build inGuests() {
+    Tier.require(Tier.RDMA);
+    return inContainers().with("rdma", "guest");
+  }
+
+  Build asProcesses() {
+    return with("runtime", "process");
+  }
+
+  Build argument(String argument) {
+    arguments.add(argument);
+    return this;
+  }
+
+  Build variable(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  Outcome verify() {
+    return run(Files.exists(directory.resolve("pom.xml")) ? "comms:verify" : PLUGIN + ":verify");
+  }
+
+  /** Runs to the end, and checks that nothing is left running. */
+  Outcome run(String... goals) {
+    return start(goals).finish();
+  }
+
+  RunningBuild start(String... goals) {
+    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(), "-B", "-ntp", "-Dstyle.color=never",
+        "-gs", Places.TARGET.resolve("test-classes/settings.xml").toString(), "-Dmaven.repo.local=" + Places.TARGET.resolve("repository")));
+    command.addAll(arguments);
+    command.addAll(List.of(goals));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+    builder.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    // Otherwise Maven climbs to this repository's .mvn, and takes that for the project's root.
+    builder.environment().put("MAVEN_BASEDIR", directory.toString());
+    builder.environment().putAll(environment);
+    return RunningBuild.start(builder, directory);
+  }
+}

@@ -1,0 +1,22 @@
+package io.github.commskit.it;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+/** Where this module's sources and its scratch space are. */
+final class Places {
+  static final Path MODULE = Path.of(System.getProperty("basedir", "")).toAbsolutePath();
+  static final Path TARGET = MODULE.resolve("target");
+
+  private Places() {}
+
+  /** A new directory under target/builds, whose name starts with the prefix. */
+  static Path fresh(String prefix) {
+    try {
+      return Files.createTempDirectory(Files.createDirectories(TARGET.resolve("builds")), prefix + "-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.github.commskit.it;
+
+import java.util.function.BooleanSupplier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Assumptions;
+/** What a test needs beyond a JDK. A missing tier skips the test, or fails it under -Pall-tiers. */
+enum Tier {
+  CONTAINERS("a container engine", () -> Shell.succeeds("docker", "info")),
+  COMPILER("make and a C compiler", () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),
+  PYTHON("/usr/bin/python3", () -> Files.exists(Path.of("/usr/bin/python3"))),
+  GLOO("libgloo-dev and a C++ compiler", () -> Files.exists(Path.of("/usr/include/gloo")) && Shell.succeeds("c++", "--version")),
+  GDB("gdb", () -> Shell.succeeds("gdb", "--version")),
+  LIBFABRIC("libfabric", () -> Files.exists(Path.of("/usr/lib/x86_64-linux-gnu/libfabric.so.1"))),
+  RDMA("a container engine, QEMU, busybox and rdma-core", () -> CONTAINERS.isThere() && Shell.succeeds("qemu-system-x86_64", "--version") && Shell.succeeds("busybox", "true") && Files.exists(Path.of("/usr/include/infiniband/verbs.h"))),
+  NCCL("the NCCL builds, named by COMMS_NCCL_BUILDS", () -> System.getenv("COMMS_NCCL_BUILDS") != null);
+
+  private final String what;
+  private final BooleanSupplier check;
+
+  Tier(String what, BooleanSupplier check) {
+    this.what = what;
+    this.check = check;
+  }
+
+  boolean isThere() {
+    return check.getAsBoolean();
+  }
+
+  static void require(Tier... tiers) {
+    for (Tier tier : tiers) {
+      String message = "needs " + tier.what + "; .ci/setup provides it";
+      if (Boolean.getBoolean("it.allTiers")) {
+        assertThat(tier.isThere()).as(message).isTrue();
+      } else {
+        Assumptions.assumeTrue(tier.isThere(), message);
+      }
+    }
+  }
+
+  /** The library of one of the NCCL builds, such as 2.27.3. */
+  static Path nccl(String version) {
+    require(NCCL);
+    return Path.of(System.getenv("COMMS_NCCL_BUILDS"), "nccl-" + version, "lib", "libnccl.so.2");
+  }
+}

@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Consumer builds get comms from the staged repository, and all else from the caller's own. -->
+<settings>
+  <profiles>
+    <profile>
+      <id>callers-repository</id>
+      <repositories>
+        <repository>
+          <id>callers</id>
+          <url>file://${settings.localRepository}</url>
+          <releases>
+            <checksumPolicy>ignore</checksumPolicy>
+          </releases>
+          <snapshots>
+            <enabled>false</enabled>
+          </snapshots>
+        </repository>
+      </repositories>
+      <pluginRepositories>
+        <pluginRepository>
+          <id>callers</id>
+          <url>file://${settings.localRepository}</url>
+          <releases>
+            <checksumPolicy>ignore</checksumPolicy>
+          </releases>
+          <snapshots>
+            <enabled>false</enabled>
+          </snapshots>
+        </pluginRepository>
+      </pluginRepositories>
+    </profile>
+  </profiles>
+  <activeProfiles>
+    <activeProfile>callers-repository</activeProfile>
+  </activeProfiles>
+</settings>
