@@ -4,9 +4,12 @@ import io.github.commskit.rank.Capability;
 import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.Transport;
 import io.github.commskit.rank.TransportFactory;
+import io.github.commskit.rank.internal.bootstrap.JobMonitor;
 import io.github.commskit.rank.internal.bootstrap.ReferenceBootstrap;
 import io.github.commskit.rank.internal.net.EventLoop;
 import io.github.commskit.rank.internal.ofi.OfiOffer;
+import io.github.commskit.rank.internal.ras.RasInterceptor;
+import io.github.commskit.rank.internal.ras.RasService;
 import io.github.commskit.rank.internal.socket.SocketTransport;
 import io.github.commskit.rank.internal.verbs.VerbsOffer;
 import io.github.commskit.wire.nccl.WireProfile;
@@ -30,6 +33,11 @@ public final class ReferenceStack {
   }
 
   public static RankStack open(Map<String, String> environment) throws IOException {
+    return open(environment, RasInterceptor.NONE);
+  }
+
+  public static RankStack open(Map<String, String> environment, RasInterceptor interceptor)
+      throws IOException {
     WireProfile profile = profile(environment.getOrDefault(WIRE_VARIABLE, DEFAULT_WIRE));
     List<TransportOffer> offers = offers();
     List<String> names = new ArrayList<>();
@@ -53,11 +61,14 @@ public final class ReferenceStack {
     String version = ReferenceStack.class.getPackage().getImplementationVersion();
 
     EventLoop loop = EventLoop.start();
+    boolean ras = profile.hasRas() && !"0".equals(environment.get("NCCL_RAS_ENABLE"));
+    JobMonitor monitor =
+        ras ? new RasService(loop, profile, environment, interceptor) : JobMonitor.NONE;
     RankStack stack =
         RankStack.named("reference")
             .withVersion(version == null ? "unpackaged" : version)
             .withTransportNames(names, needingRdma, unavailable)
-            .withBootstrap(new ReferenceBootstrap(loop, profile, environment))
+            .withBootstrap(new ReferenceBootstrap(loop, profile, environment, monitor))
             .withCapabilities(
                 Capability.MESSAGES,
                 Capability.GROUPS,
@@ -73,6 +84,9 @@ public final class ReferenceStack {
                   }
                 })
             .withShutdown(loop);
+    if (ras) {
+      stack = stack.withCapabilities(Capability.RAS);
+    }
     if (chosen.hasRails()) {
       stack = stack.withCapabilities(Capability.RAILS);
     }

@@ -107,13 +107,22 @@ public final class WireProfile {
     return code >= 22000;
   }
 
+  /**
+   * The tag of the connections on which a subset of the ranks runs an allGather. NCCL 2.21 and 2.22
+   * use 0, which is also a tag of messages.
+   */
+  public int groupRingTag() {
+    return code >= 22100 && code < 22300 ? 0 : 1 << 28;
+  }
+
   /** Whether allGather sends both ways around the ring. */
   public boolean gathersBothWays() {
     return code >= 22807;
   }
 
+  /** Whether RAS has the format in {@code wire.ras}. NCCL 2.24 and 2.25 have an older one. */
   public boolean hasRas() {
-    return code >= 22400;
+    return code >= 22600;
   }
 
   @Override

@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads tagged messages as they arrive, and parks them until they are asked for. */
 final class Inbox extends Entrance implements Part {
-  /** A connection with this tag is no message: it is a ring for one allGather of a group. */
-  static final int GROUP_RING_TAG = 1 << 28;
-
   private final WireProfile profile;
   private final int size;
   private final Set<Reading> readings = new LinkedHashSet<>();
@@ -53,10 +50,15 @@ final class Inbox extends Entrance implements Part {
     if (header.sender() < 0 || header.sender() >= size) {
       throw new IOException("rank " + header.sender() + " is out of range in a job of " + size);
     }
-    if (header.tag() == GROUP_RING_TAG) {
+    if (header.tag() == profile.groupRingTag()) {
+      // Only the request that claims this connection can tell a group's ring from a message.
       queueOf(groupRings, header.sender()).add(link);
-      return;
+    } else {
+      read(link, header);
     }
+  }
+
+  private void read(Link link, MessageHeader header) {
     Reading reading = new Reading(link, header);
     readings.add(reading);
     link.observe(reading);
@@ -64,7 +66,24 @@ final class Inbox extends Entrance implements Part {
   }
 
   byte @Nullable [] poll(int peer, int tag) {
+    if (tag == profile.groupRingTag()
+        && !parked.containsKey(key(peer, tag))
+        && !isReading(peer, tag)) {
+      Link link = take(groupRings, peer);
+      if (link != null) {
+        read(link, new MessageHeader(peer, tag));
+      }
+    }
     return take(parked, key(peer, tag));
+  }
+
+  private boolean isReading(int peer, int tag) {
+    for (Reading reading : readings) {
+      if (reading.header.sender() == peer && reading.header.tag() == tag) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Ring.Source groupRingFrom(int peer) {
@@ -78,20 +97,17 @@ final class Inbox extends Entrance implements Part {
 
   /** Throws if a message has come that nobody asked for. */
   void requireEmpty() throws IOException {
-    int count = 0;
-    for (Deque<byte[]> messages : parked.values()) {
-      count += messages.size();
-    }
-    if (count > 0) {
+    if (!parked.isEmpty()) {
       long first = parked.keySet().iterator().next();
-      throw new IOException(
-          "left with unclaimed messages: "
-              + count
-              + ", one of them from rank "
-              + (first >> 32)
-              + " with tag "
-              + (int) first);
+      throw unclaimed((int) (first >> 32), (int) first);
     }
+    if (!groupRings.isEmpty()) {
+      throw unclaimed(groupRings.keySet().iterator().next(), profile.groupRingTag());
+    }
+  }
+
+  private static IOException unclaimed(int peer, int tag) {
+    return new IOException("left with an unclaimed message from rank " + peer + " with tag " + tag);
   }
 
   private static <K, V> Deque<V> queueOf(Map<K, Deque<V>> queues, K key) {

@@ -36,7 +36,7 @@ final class Job {
     if (group.size() == 1) {
       return slice;
     }
-    Dialer successor = outbox.open(group.rankAt(1), Inbox.GROUP_RING_TAG);
+    Dialer successor = outbox.open(group.rankAt(1), profile.groupRingTag());
     Ring own =
         scope.own(
             new Ring(

@@ -5,7 +5,7 @@ import io.github.commskit.rank.Deadline;
 import io.github.commskit.rank.internal.net.Entropy;
 import io.github.commskit.rank.internal.net.EventLoop;
 import io.github.commskit.rank.internal.net.InterfaceChoice;
-import io.github.commskit.wire.nccl.Addresses;
+import io.github.commskit.rank.internal.net.Resolver;
 import io.github.commskit.wire.nccl.Frames;
 import io.github.commskit.wire.nccl.MessageHeader;
 import io.github.commskit.wire.nccl.UniqueId;
@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +27,7 @@ public final class ReferenceBootstrap implements Bootstrap {
   private final WireProfile profile;
   private final InterfaceChoice interfaces;
   private final Scope scope;
+  private final JobMonitor monitor;
   private @Nullable Root root;
   private @Nullable Job job;
   private boolean joinBegun;
@@ -35,7 +35,13 @@ public final class ReferenceBootstrap implements Bootstrap {
   private boolean broken;
 
   public ReferenceBootstrap(EventLoop loop, WireProfile profile, Map<String, String> environment) {
+    this(loop, profile, environment, JobMonitor.NONE);
+  }
+
+  public ReferenceBootstrap(
+      EventLoop loop, WireProfile profile, Map<String, String> environment, JobMonitor monitor) {
     String own = "MSCCLPP_SOCKET_IFNAME";
+    this.monitor = monitor;
     this.loop = loop;
     this.profile = profile;
     this.interfaces =
@@ -55,7 +61,7 @@ public final class ReferenceBootstrap implements Bootstrap {
 
   @Override
   public byte[] rootAt(String address, int size, Deadline deadline) throws IOException {
-    return startRoot(profile.fixedAddressCookie(), resolve(address), size);
+    return startRoot(profile.fixedAddressCookie(), Resolver.resolve(address), size);
   }
 
   private byte[] startRoot(long cookie, InetSocketAddress at, int size) throws IOException {
@@ -75,7 +81,11 @@ public final class ReferenceBootstrap implements Bootstrap {
 
   @Override
   public void joinAt(String address, int rank, int size, Deadline deadline) throws IOException {
-    join(new UniqueId(profile.fixedAddressCookie(), resolve(address)), rank, size, deadline);
+    join(
+        new UniqueId(profile.fixedAddressCookie(), Resolver.resolve(address)),
+        rank,
+        size,
+        deadline);
   }
 
   private void join(UniqueId id, int rank, int size, Deadline deadline) throws IOException {
@@ -87,20 +97,12 @@ public final class ReferenceBootstrap implements Bootstrap {
       joinBegun = true;
       broken = false;
       try {
-        job = new Rendezvous(scope, profile, id, Group.whole(rank, size), local, deadline).join();
+        job =
+            new Rendezvous(scope, profile, id, Group.whole(rank, size), local, deadline)
+                .join(monitor);
       } catch (InterruptedIOException e) {
         throw root == null ? e : new IOException(e.getMessage() + root.diagnosis(), e);
       }
-    }
-  }
-
-  /** Resolves {@code HOST:PORT} or {@code [IPV6]:PORT}. */
-  public static InetSocketAddress resolve(String address) throws IOException {
-    InetSocketAddress parsed = Addresses.parse(address);
-    try {
-      return new InetSocketAddress(InetAddress.getByName(parsed.getHostString()), parsed.getPort());
-    } catch (UnknownHostException e) {
-      throw new IOException("cannot resolve `" + address + "`: " + e.getMessage(), e);
     }
   }
 
@@ -185,6 +187,7 @@ public final class ReferenceBootstrap implements Bootstrap {
         root = null;
         job = null;
         joinBegun = false;
+        monitor.left();
         scope.close();
       }
     }

@@ -50,7 +50,8 @@ final class Rendezvous {
     this.deadline = deadline;
   }
 
-  Job join() throws IOException {
+  Job join(JobMonitor monitor) throws IOException {
+    Optional<RankRecord.Monitor> monitored = monitor.start(local.getAddress());
     Inbox inbox = scope.own(new Inbox(profile, id.hello(), everyone.size()));
     Predecessor predecessor = scope.own(new Predecessor());
     AnswerBox answer = new AnswerBox();
@@ -68,7 +69,10 @@ final class Rendezvous {
         scope.own(new Ring(scope, everyone, profile.gathersBothWays(), toSuccessor, predecessor));
     List<InetSocketAddress> addresses =
         apart
-            ? swapRecords(ring, messageGate.address(), proxyGate.address())
+            ? swapRecords(
+                ring,
+                new RankRecord(messageGate.address(), proxyGate.address(), monitored),
+                monitor)
             : swapAddresses(ring, messageGate.address(), proxyGate.address());
 
     scope.release(answerGate);
@@ -127,14 +131,16 @@ final class Rendezvous {
     }
   }
 
-  private List<InetSocketAddress> swapRecords(
-      Ring ring, InetSocketAddress messages, InetSocketAddress proxy) throws IOException {
-    byte[] all =
-        ring.allGather(new RankRecord(messages, proxy, Optional.empty()).encode(profile), deadline);
+  private List<InetSocketAddress> swapRecords(Ring ring, RankRecord own, JobMonitor monitor)
+      throws IOException {
+    byte[] all = ring.allGather(own.encode(profile), deadline);
+    List<RankRecord> records = new ArrayList<>();
     List<InetSocketAddress> addresses = new ArrayList<>();
     for (int rank = 0; rank < everyone.size(); rank++) {
-      addresses.add(RankRecord.decode(profile, all, rank).messages());
+      records.add(RankRecord.decode(profile, all, rank));
+      addresses.add(records.get(rank).messages());
     }
+    monitor.joined(id, everyone.place(), records);
     return addresses;
   }
 

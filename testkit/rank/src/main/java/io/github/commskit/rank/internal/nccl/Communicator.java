@@ -8,9 +8,9 @@ import io.github.commskit.rank.internal.library.Block;
 import io.github.commskit.rank.internal.library.Owner;
 import io.github.commskit.rank.internal.nccl.Internals.Entry;
 import io.github.commskit.rank.internal.nccl.Internals.Layout;
+import io.github.commskit.wire.ras.NcclHash;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
 
 /** A stand-in for {@code struct ncclComm}, with only the fields that bootstrap and RAS read. */
 final class Communicator implements Closeable {
@@ -32,7 +32,7 @@ final class Communicator implements Closeable {
     Block peers = parts.own(new Block((size + 1L) * layout(Layout.PEER_INFO_BYTES)));
     comm.setInt(layout(Layout.RANK), rank);
     comm.setInt(layout(Layout.SIZE), size);
-    comm.setLong(layout(Layout.HASH), Integer.toUnsignedLong(Arrays.hashCode(id)));
+    comm.setLong(layout(Layout.HASH), NcclHash.of(id));
     comm.setPointer(layout(Layout.ABORT_FLAG), abortFlag);
     comm.setPointer(layout(Layout.SHARED_RESOURCES), shared);
     comm.setPointer(layout(Layout.PEER_INFO), peers);

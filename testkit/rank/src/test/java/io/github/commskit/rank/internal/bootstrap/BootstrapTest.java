@@ -99,6 +99,12 @@ class BootstrapTest {
         ranks.get(1).ok("send peer=0 tag=5 data=" + i);
       }
       ranks.get(1).ok("send peer=0 tag=6 data=");
+      for (String data : List.of("01", "02")) {
+        ranks.get(2).ok("send peer=0 tag=0 data=" + data);
+      }
+      for (String data : List.of("01", "02")) {
+        assertThat(ranks.get(0).ok("recv peer=2 tag=0 bytes=1").text("data")).isEqualTo(data);
+      }
       ranks.get(1).ok("leave");
       assertThat(ranks.get(0).ok("recv peer=1 tag=6 bytes=0").bytes("data")).isEmpty();
       for (int i = 10; i < 50; i++) {
