@@ -5,6 +5,8 @@
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
+# libfabric reads this twice in every process, which takes seconds under emulation.
+mount -o bind /dev/null /proc/kallsyms
 mkdir /dev/shm /dev/pts
 mount -t tmpfs shm /dev/shm
 mount -t devpts devpts /dev/pts
