@@ -2,6 +2,7 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.runtime.JavaPrograms;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.runtime.Workshop;
 import io.github.commskit.internal.settings.Settings;
@@ -58,6 +59,11 @@ public record RankProgram(Workshop workshop) {
         "COMMS_CACHE_DIR",
         Directories.create(workshop.directory().forRanks().resolve("cache")).toString());
     node.environment().forEach(environment::putIfAbsent);
+    if (workshop.settings().command().isEmpty() && workshop.settings().library().isPresent()) {
+      // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
+      environment.putIfAbsent(
+          "LD_PRELOAD", JavaPrograms.javaHome().resolve("lib/libjsig.so").toString());
+    }
     environment.put("COMMS_RANK", String.valueOf(rank));
     environment.put("COMMS_SIZE", String.valueOf(size));
     environment.put("COMMS_ADDRESS", node.address());
