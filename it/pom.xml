@@ -17,6 +17,7 @@
     <skipTests>false</skipTests>
     <maven.install.skip>true</maven.install.skip>
     <it.allTiers>false</it.allTiers>
+    <excludedGroups>sweep</excludedGroups>
   </properties>
 
   <dependencies>
@@ -100,6 +101,15 @@
       <!-- A test that lacks a tool, an engine or a library fails, and is not skipped. -->
       <id>all-tiers</id>
       <properties>
+        <it.allTiers>true</it.allTiers>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Only the tests that are too long for every change. -->
+      <id>sweeps</id>
+      <properties>
+        <groups>sweep</groups>
+        <excludedGroups/>
         <it.allTiers>true</it.allTiers>
       </properties>
     </profile>

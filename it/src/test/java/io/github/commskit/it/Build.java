@@ -1,14 +1,17 @@
 package io.github.commskit.it;
 
-import java.util.ArrayList;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.Optional;
+
 /** A real Maven build of a consumer project, against the artifacts that this reactor has made. */
 final class Build {
-  static final String PLUGIN = "io.github.commskit:comms-maven-plugin:" + System.getProperty("it.version");
+  static final String PLUGIN =
+      "io.github.commskit:comms-maven-plugin:" + System.getProperty("it.version");
 
   private final Path directory;
   private final List<String> arguments = new ArrayList<>();
@@ -21,7 +24,8 @@ final class Build {
   /** In a copy of one of it/projects. */
   static Build of(String project) {
     Path copy = Places.fresh(project);
-    Shell.run("cp", "-r", Places.MODULE.resolve("projects").resolve(project) + "/.", copy.toString());
+    Shell.run(
+        "cp", "-r", Places.MODULE.resolve("projects").resolve(project) + "/.", copy.toString());
     Shell.run("rm", "-rf", copy.resolve("target").toString());
     return new Build(copy);
   }
@@ -47,6 +51,8 @@ final class Build {
 
   Build inGuests() {
     Tier.require(Tier.RDMA);
+    Optional.ofNullable(System.getenv("COMMS_KERNEL_PACKAGES"))
+        .ifPresent(packages -> with("kernel", packages));
     return inContainers().with("rdma", "guest");
   }
 
@@ -55,6 +61,8 @@ final class Build {
   }
 
   Build argument(String argument) {
+    String name = argument.substring(0, argument.indexOf('=') + 1);
+    arguments.removeIf(earlier -> !name.isEmpty() && earlier.startsWith(name));
     arguments.add(argument);
     return this;
   }
@@ -74,8 +82,16 @@ final class Build {
   }
 
   RunningBuild start(String... goals) {
-    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(), "-B", "-ntp", "-Dstyle.color=never",
-        "-gs", Places.TARGET.resolve("test-classes/settings.xml").toString(), "-Dmaven.repo.local=" + Places.TARGET.resolve("repository")));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(),
+                "-B",
+                "-ntp",
+                "-Dstyle.color=never",
+                "-gs",
+                Places.TARGET.resolve("test-classes/settings.xml").toString(),
+                "-Dmaven.repo.local=" + Places.TARGET.resolve("repository")));
     command.addAll(arguments);
     command.addAll(List.of(goals));
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());

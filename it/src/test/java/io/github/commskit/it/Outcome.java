@@ -1,16 +1,18 @@
 package io.github.commskit.it;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.gson.Gson;
-import java.io.IOException;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.util.List;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** What a finished build printed and wrote. */
 record Outcome(int status, String log, Path directory, Duration took) {
   record Scenario(String id, String verdict, double seconds, String message) {}
@@ -38,7 +40,8 @@ record Outcome(int status, String log, Path directory, Duration took) {
   /** The scenarios whose ids match a glob; there must be some. */
   List<Scenario> scenarios(String glob) {
     String pattern = Pattern.quote(glob).replace("*", "\\E.*\\Q");
-    List<Scenario> matching = scenarios().stream().filter(scenario -> scenario.id().matches(pattern)).toList();
+    List<Scenario> matching =
+        scenarios().stream().filter(scenario -> scenario.id().matches(pattern)).toList();
     assertThat(matching).as("scenarios that match %s in %s", glob, directory).isNotEmpty();
     return matching;
   }
@@ -57,11 +60,27 @@ record Outcome(int status, String log, Path directory, Duration took) {
     return this;
   }
 
+  /** Nothing failed or was skipped; what the stack does not declare may be unsupported. */
+  Outcome assertPassedAllThatItDeclares() {
+    assertThat(scenarios("*"))
+        .allSatisfy(
+            scenario ->
+                assertThat(scenario.verdict())
+                    .as("%s in %s", scenario, directory)
+                    .isIn("passed", "unsupported"));
+    return this;
+  }
+
   /** Every scenario that matches the glob has this verdict, and all these words in its message. */
   Outcome assertVerdict(String glob, String verdict, String... words) {
     for (Scenario scenario : scenarios(glob)) {
       assertThat(scenario.verdict()).as("%s in %s", scenario, directory).isEqualTo(verdict);
-      Stream.of(words).forEach(word -> assertThat(scenario.message()).as("%s in %s", scenario.id(), directory).contains(word));
+      Stream.of(words)
+          .forEach(
+              word ->
+                  assertThat(scenario.message())
+                      .as("%s in %s", scenario.id(), directory)
+                      .contains(word));
     }
     return this;
   }

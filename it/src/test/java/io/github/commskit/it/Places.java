@@ -1,9 +1,10 @@
 package io.github.commskit.it;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /** Where this module's sources and its scratch space are. */
 final class Places {
   static final Path MODULE = Path.of(System.getProperty("basedir", "")).toAbsolutePath();
@@ -14,7 +15,8 @@ final class Places {
   /** A new directory under target/builds, whose name starts with the prefix. */
   static Path fresh(String prefix) {
     try {
-      return Files.createTempDirectory(Files.createDirectories(TARGET.resolve("builds")), prefix + "-");
+      return Files.createTempDirectory(
+          Files.createDirectories(TARGET.resolve("builds")), prefix + "-");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

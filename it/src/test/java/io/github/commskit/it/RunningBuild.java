@@ -1,17 +1,19 @@
 package io.github.commskit.it;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
 /** A Maven process, and all that stems from it. */
 record RunningBuild(Process maven, Path directory, Path log, String mark, long startNanos) {
   private static final Duration LIMIT = Duration.ofMinutes(20);
@@ -25,7 +27,12 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     Path log = directory.resolve("build.log");
     builder.environment().put(MARK, mark);
     try {
-      return new RunningBuild(builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), directory, log, MARK + "=" + mark, System.nanoTime());
+      return new RunningBuild(
+          builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(),
+          directory,
+          log,
+          MARK + "=" + mark,
+          System.nanoTime());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -36,14 +43,23 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
   }
 
   void awaitOutput(String text) {
-    await("`" + text + "` in " + log).atMost(Duration.ofMinutes(2)).failFast(() -> !maven.isAlive()).until(() -> output().contains(text));
+    await("`" + text + "` in " + log)
+        .atMost(Duration.ofMinutes(2))
+        .failFast(() -> !maven.isAlive())
+        .until(() -> output().contains(text));
   }
 
   Outcome finish() {
     Outcome outcome = awaitEnd();
-    await("the end of all processes of " + directory).pollDelay(Duration.ZERO).atMost(CLEAN_UP_LIMIT).untilAsserted(() -> assertThat(processes()).isEmpty());
+    await("the end of all processes of " + directory)
+        .pollDelay(Duration.ZERO)
+        .atMost(CLEAN_UP_LIMIT)
+        .untilAsserted(() -> assertThat(processes()).isEmpty());
     if (outcome.log().contains("Runtime: container")) {
-      await("the removal of all containers of " + directory).pollDelay(Duration.ZERO).atMost(CLEAN_UP_LIMIT).untilAsserted(() -> assertThat(abandoned("ps", "-a")).isEmpty());
+      await("the removal of all containers of " + directory)
+          .pollDelay(Duration.ZERO)
+          .atMost(CLEAN_UP_LIMIT)
+          .untilAsserted(() -> assertThat(abandoned("ps", "-a")).isEmpty());
     }
     return outcome;
   }
@@ -57,18 +73,33 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
-    return new Outcome(maven.exitValue(), output(), directory, Duration.ofNanos(System.nanoTime() - startNanos));
+    return new Outcome(
+        maven.exitValue(), output(), directory, Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
   List<String> processes() {
-    return ProcessHandle.allProcesses().filter(process -> read(Path.of("/proc/" + process.pid() + "/environ")).contains(mark)).map(process -> process.pid() + " " + process.info().commandLine().orElse("")).toList();
+    return ProcessHandle.allProcesses()
+        .filter(process -> read(Path.of("/proc/" + process.pid() + "/environ")).contains(mark))
+        .map(process -> process.pid() + " " + process.info().commandLine().orElse(""))
+        .toList();
   }
 
   /** The owners, among those of the engine's objects of one kind, whose fork is dead. */
   static List<String> abandoned(String... listing) {
     String label = "io.github.commskit.owner";
-    String[] command = Stream.of(Stream.of("docker"), Stream.of(listing), Stream.of("--filter", "label=" + label, "--format", "{{.Label \"" + label + "\"}}")).flatMap(words -> words).toArray(String[]::new);
-    return Shell.run(command).lines().filter(owner -> ProcessHandle.of(Long.parseLong(owner.substring(owner.indexOf('-') + 1))).isEmpty()).toList();
+    String[] command =
+        Stream.of(
+                Stream.of("docker"),
+                Stream.of(listing),
+                Stream.of("--filter", "label=" + label, "--format", "{{.Label \"" + label + "\"}}"))
+            .flatMap(words -> words)
+            .toArray(String[]::new);
+    return Shell.run(command)
+        .lines()
+        .filter(
+            owner ->
+                ProcessHandle.of(Long.parseLong(owner.substring(owner.indexOf('-') + 1))).isEmpty())
+        .toList();
   }
 
   private static String read(Path file) {

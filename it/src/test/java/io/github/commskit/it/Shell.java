@@ -1,10 +1,12 @@
 package io.github.commskit.it;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Runs the tools with which tests set things up and look at the machine. */
 final class Shell {
   private static final long LIMIT_SECONDS = 300;
@@ -27,7 +29,11 @@ final class Shell {
     try {
       Path log = Files.createTempFile("comms-it", ".log");
       try {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process =
+            new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         process.getOutputStream().close();
         if (!process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS)) {
           process.destroyForcibly();

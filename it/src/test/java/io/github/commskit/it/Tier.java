@@ -1,20 +1,34 @@
 package io.github.commskit.it;
 
-import java.util.function.BooleanSupplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Assumptions;
+
 /** What a test needs beyond a JDK. A missing tier skips the test, or fails it under -Pall-tiers. */
 enum Tier {
   CONTAINERS("a container engine", () -> Shell.succeeds("docker", "info")),
-  COMPILER("make and a C compiler", () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),
+  COMPILER(
+      "make and a C compiler",
+      () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),
   PYTHON("/usr/bin/python3", () -> Files.exists(Path.of("/usr/bin/python3"))),
-  GLOO("libgloo-dev and a C++ compiler", () -> Files.exists(Path.of("/usr/include/gloo")) && Shell.succeeds("c++", "--version")),
+  GLOO(
+      "libgloo-dev and a C++ compiler",
+      () -> Files.exists(Path.of("/usr/include/gloo")) && Shell.succeeds("c++", "--version")),
   GDB("gdb", () -> Shell.succeeds("gdb", "--version")),
   LIBFABRIC("libfabric", () -> Files.exists(Path.of("/usr/lib/x86_64-linux-gnu/libfabric.so.1"))),
-  RDMA("a container engine, QEMU, busybox and rdma-core", () -> CONTAINERS.isThere() && Shell.succeeds("qemu-system-x86_64", "--version") && Shell.succeeds("busybox", "true") && Files.exists(Path.of("/usr/include/infiniband/verbs.h"))),
-  NCCL("the NCCL builds, named by COMMS_NCCL_BUILDS", () -> System.getenv("COMMS_NCCL_BUILDS") != null);
+  RDMA(
+      "a container engine, QEMU, busybox and rdma-core",
+      () ->
+          CONTAINERS.isThere()
+              && Shell.succeeds("qemu-system-x86_64", "--version")
+              && Shell.succeeds("busybox", "true")
+              && Files.exists(Path.of("/usr/include/infiniband/verbs.h"))),
+  NCCL(
+      "the NCCL builds, named by COMMS_NCCL_BUILDS",
+      () -> System.getenv("COMMS_NCCL_BUILDS") != null);
 
   private final String what;
   private final BooleanSupplier check;

@@ -25,6 +25,9 @@ public interface Call {
   /** Waits for the answer, and says whether it was {@code pending}, as a single step's can be. */
   boolean isPending();
 
+  /** Waits for the answer, whatever its status, and gives its line with long values cut short. */
+  String line();
+
   /** Says whether the answer has come, without waiting. */
   boolean hasEnded();
 

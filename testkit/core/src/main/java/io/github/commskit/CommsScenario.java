@@ -1,6 +1,6 @@
 package io.github.commskit;
-import io.github.commskit.internal.junit.CommsExtension;
 
+import io.github.commskit.internal.junit.CommsExtension;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;

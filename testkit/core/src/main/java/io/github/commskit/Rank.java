@@ -2,6 +2,7 @@ package io.github.commskit;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -58,6 +59,9 @@ public interface Rank {
 
   /** Asks the stack's own validation about a handle. */
   Call beginCheck(byte[] handle);
+
+  /** Sends any request, such as one with a verb that only your own program knows. */
+  Call beginRequest(String verb, Map<String, String> fields);
 
   /** The TCP ports on which the rank's processes listen now, as the kernel shows them. */
   List<Port> listeners();

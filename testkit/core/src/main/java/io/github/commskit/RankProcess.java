@@ -1,5 +1,7 @@
 package io.github.commskit;
 
+import java.util.List;
+
 /** A rank's program and all its descendants. Each fault has landed when its method returns. */
 public interface RankProcess {
   /** Sets a variable for the next start. */
@@ -7,6 +9,21 @@ public interface RankProcess {
 
   /** Removes a variable for the next start. */
   void unsetVariable(String name);
+
+  /**
+   * Runs the reference stack here from the next start, in the wire format of the stack under test.
+   * That makes a mixed job.
+   */
+  void useReferenceStack();
+
+  /** Runs another rank program here from the next start. Its files must be visible to ranks. */
+  void useCommand(List<String> command);
+
+  /** Sends {@code quit}, and says whether the program exited within the timeout. */
+  boolean quit();
+
+  /** Closes the program's input, and says whether it exited within the timeout. */
+  boolean endInput();
 
   /** Kills it with SIGKILL. Its death is then no failure. */
   void kill();

@@ -43,6 +43,8 @@ final class Agent {
       Frame frame = next.get();
       if (frame.kind() == Frame.Kind.STDIN) {
         programs.write(frame.id(), frame.body());
+      } else if (frame.kind() == Frame.Kind.STDIN_END) {
+        programs.endInput(frame.id());
       } else {
         workers.execute(() -> answer(frame));
       }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,8 +41,10 @@ final class Programs {
   /** Input has its own thread, so that a program that never reads blocks nobody else. */
   private record Program(int pid, Pipe input, ExecutorService writer) {
     void closeInput() {
-      writer.execute(input::close);
-      writer.shutdown();
+      if (!writer.isShutdown()) {
+        writer.execute(input::close);
+        writer.shutdown();
+      }
     }
   }
 
@@ -76,9 +79,13 @@ final class Programs {
 
   synchronized void write(int id, byte[] bytes) {
     Program program = programs.get(id);
-    if (program != null) {
+    if (program != null && !program.writer().isShutdown()) {
       program.writer().execute(() -> program.input().write(bytes));
     }
+  }
+
+  synchronized void endInput(int id) {
+    Optional.ofNullable(programs.get(id)).ifPresent(Program::closeInput);
   }
 
   List<Integer> pids(int id) {

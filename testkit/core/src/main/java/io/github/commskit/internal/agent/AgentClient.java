@@ -131,6 +131,10 @@ public final class AgentClient implements AutoCloseable {
     return !ended;
   }
 
+  public void endInput(int process) {
+    send(new Frame(Frame.Kind.STDIN_END, process, ""));
+  }
+
   /** A frozen agent would block a write for ever, so callers leave the writing to a thread. */
   private synchronized void send(Frame frame) {
     if (!sender.isShutdown()) {

@@ -6,6 +6,7 @@ import com.github.dockerjava.api.exception.NotFoundException;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.Owner;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,11 @@ public final class Engine {
               + " TESTCONTAINERS_CHECKS_DISABLE=true and TESTCONTAINERS_HOST_OVERRIDE=localhost in"
               + " the environment");
     }
-    if (!DockerClientFactory.instance().isDockerAvailable()) {
-      String host = Objects.requireNonNullElse(System.getenv("DOCKER_HOST"), "the default socket");
+    String host = Objects.requireNonNullElse(System.getenv("DOCKER_HOST"), "the default socket");
+    // Testcontainers would go on to another engine than the one that the user has named.
+    boolean socketMissing =
+        host.startsWith("unix://") && !Files.exists(Path.of(host.substring("unix://".length())));
+    if (socketMissing || !DockerClientFactory.instance().isDockerAvailable()) {
       return Optional.of(
           "no container engine answers at " + host + "; start Docker Engine or set DOCKER_HOST");
     }

@@ -4,7 +4,9 @@ import io.github.commskit.Fault;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.runtime.NodeTools;
+import io.github.commskit.internal.session.Watch;
 import io.github.commskit.wire.agent.Command;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -51,9 +53,9 @@ public record InterfaceFaults(String who, Node node, Faults faults) {
     String deadEnd = "end" + node.agent().nextNumber();
     List<String> add =
         new ArrayList<>(
-            List.of("ip", "link", "add", name, "type", "veth", "peer", "name", deadEnd));
+            List.of("ip", "link", "add", "name", name, "type", "veth", "peer", "name", deadEnd));
     if (indexFree) {
-      add.addAll(4, List.of("index", FIRST_INDEX));
+      add.addAll(5, List.of("index", FIRST_INDEX));
       add.addAll(List.of("index", String.valueOf(Integer.MAX_VALUE - node.agent().nextNumber())));
     }
     tools.run(add.toArray(String[]::new));
@@ -61,22 +63,23 @@ public record InterfaceFaults(String who, Node node, Faults faults) {
         faults.landed(
             who,
             "interface " + name + " with " + addressWithPrefix,
-            () -> tools.run("ip", "link", "del", name));
+            () -> tools.run("ip", "link", "del", "dev", name));
     tools.runWithInput(
         "addr add "
             + addressWithPrefix
             + " dev "
             + name
-            + "\nlink set "
+            + "\nlink set dev "
             + deadEnd
-            + " up\nlink set "
+            + " up\nlink set dev "
             + name
             + " up\n",
         "ip",
         "-b",
         "-");
     Faults.confirm(
-        tools.run("ip", "-o", "link", "show", name).contains("LOWER_UP"), name + " is not up");
+        tools.run("ip", "-o", "link", "show", "dev", name).contains("LOWER_UP"),
+        name + " is not up");
     return fault;
   }
 
@@ -110,11 +113,25 @@ public record InterfaceFaults(String who, Node node, Faults faults) {
     return () -> parts.forEach(Fault::undo);
   }
 
-  /** Asks the kernel to find a neighbour, and says whether that one has answered. */
-  public boolean reaches(String ipv6Address) {
+  /** Asks the kernel to find a neighbour, and says whether that one answers. */
+  public boolean reaches(String neighbour, Watch watch, Duration limit) {
     NodeTools tools = new NodeTools(node);
-    tools.run("ip", "-6", "neigh", "replace", ipv6Address, "dev", node.interfaceName(), "use");
-    return tools.run("ip", "-6", "neigh", "show", ipv6Address).contains("lladdr");
+    String device = node.interfaceName();
+    // The kernel asks only from a link-local address.
+    String linkLocal = ipv6Address().replaceFirst(".*::", "fe80::") + "/64";
+    tools.run("ip", "-6", "addr", "add", linkLocal, "dev", device, "nodad");
+    try {
+      return watch.poll(
+          "an IPv6 neighbour",
+          limit,
+          Duration.ofMillis(20),
+          () -> {
+            tools.run("ip", "-6", "neigh", "replace", neighbour, "dev", device, "use");
+            return tools.run("ip", "-6", "neigh", "show", neighbour).contains("lladdr");
+          });
+    } finally {
+      tools.run("ip", "-6", "addr", "del", linkLocal, "dev", device);
+    }
   }
 
   public Fault removeIpv4() {

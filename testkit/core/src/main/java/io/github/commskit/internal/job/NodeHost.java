@@ -145,13 +145,7 @@ final class NodeHost implements Host {
     Fault added = interfaces().addIpv6();
     address = interfaces().ipv6Address();
     if (neighbour.isPresent()
-        && !stage
-            .watch()
-            .poll(
-                "an IPv6 neighbour",
-                stage.plan().timeout(),
-                Duration.ofMillis(20),
-                () -> interfaces().reaches(neighbour.get()))) {
+        && !interfaces().reaches(neighbour.get(), stage.watch(), stage.plan().timeout())) {
       throw new TestAbortedException(
           "IPv6 does not pass between this engine's containers; allow it in the host's FORWARD"
               + " chain");

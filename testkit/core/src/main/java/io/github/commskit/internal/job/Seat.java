@@ -1,20 +1,24 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.Capability;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.RankProcess;
 import io.github.commskit.internal.fault.ProcessFaults;
 import io.github.commskit.internal.observe.Subject;
 import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.EvidenceFile;
 import io.github.commskit.internal.session.Launch;
 import io.github.commskit.internal.session.RankSession;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's place in a job, which one process after another may take. */
@@ -28,6 +32,7 @@ final class Seat implements RankProcess, AutoCloseable {
   private final EvidenceFile log;
   private final Map<String, Optional<String>> variables = new HashMap<>();
   private final BitSet numbersInUse = new BitSet();
+  private Optional<List<String>> otherCommand = Optional.empty();
   private @Nullable RankSession session;
 
   Seat(Stage stage, Crew crew, int index) {
@@ -79,7 +84,7 @@ final class Seat implements RankProcess, AutoCloseable {
             new Launch(
                 who(index),
                 host.node(),
-                plan.program().command(),
+                otherCommand.orElseGet(() -> plan.program().command()),
                 environment,
                 plan.settings().baseDirectory(),
                 log,
@@ -126,6 +131,38 @@ final class Seat implements RankProcess, AutoCloseable {
   @Override
   public void unsetVariable(String name) {
     variables.put(name, Optional.empty());
+  }
+
+  @Override
+  public void useReferenceStack() {
+    DeclaredStack stack = stage.plan().stack();
+    stack.require(Capability.WIRE);
+    setVariable("COMMS_WIRE", stack.wire().orElseThrow());
+    useCommand(stage.plan().program().workshop().programs().rank(List.of("reference")));
+  }
+
+  @Override
+  public void useCommand(List<String> command) {
+    if (command.isEmpty()) {
+      throw new IllegalArgumentException("a command needs at least a program");
+    }
+    otherCommand = Optional.of(List.copyOf(command));
+  }
+
+  @Override
+  public boolean quit() {
+    return exitsAfter(RankSession::quit);
+  }
+
+  @Override
+  public boolean endInput() {
+    return exitsAfter(RankSession::endInput);
+  }
+
+  private boolean exitsAfter(Consumer<RankSession> farewell) {
+    RankSession leaving = session();
+    farewell.accept(leaving);
+    return stage.watch().await(stage.plan().timeout(), leaving::hasExited);
   }
 
   @Override

@@ -15,6 +15,7 @@ import io.github.commskit.wire.protocol.Request;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Turns a scenario's calls into requests to whichever process has the seat. */
@@ -137,6 +138,15 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
   @Override
   public Call beginCheck(byte[] handle) {
     return begin("check", Fields.NONE.with("handle", handle));
+  }
+
+  @Override
+  public Call beginRequest(String verb, Map<String, String> fields) {
+    Fields all = Fields.NONE;
+    for (Map.Entry<String, String> field : fields.entrySet()) {
+      all = all.with(field.getKey(), field.getValue());
+    }
+    return begin(verb, all);
   }
 
   @Override

@@ -84,11 +84,20 @@ record SentCall(Rank rank, Exchange exchange, Watch watch) implements Call {
     return watch.await(limit, this::hasEnded);
   }
 
-  private Answer answer() {
+  @Override
+  public String line() {
+    return anyAnswer().toString();
+  }
+
+  private Answer anyAnswer() {
     if (!endsWithin(exchange.timeLeft())) {
       throw hang();
     }
-    Answer answer = exchange.answer().orElseThrow();
+    return exchange.answer().orElseThrow();
+  }
+
+  private Answer answer() {
+    Answer answer = anyAnswer();
     if (answer.status() == Status.UNSUPPORTED) {
       throw new Unsupported(
           "the stack does not offer this `"

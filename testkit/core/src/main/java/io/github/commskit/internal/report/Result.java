@@ -1,5 +1,6 @@
 package io.github.commskit.internal.report;
 
+import io.github.commskit.ProtocolBreach;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import java.io.PrintWriter;
@@ -32,7 +33,9 @@ public record Result(
   public static String messageOf(Throwable thrown) {
     boolean speaksForItself =
         thrown.getMessage() != null
-            && (thrown instanceof KitException || Verdict.of(thrown) != Verdict.ERROR);
+            && (thrown instanceof KitException
+                || thrown instanceof ProtocolBreach
+                || Verdict.of(thrown) != Verdict.ERROR);
     return Text.printable(speaksForItself ? String.valueOf(thrown.getMessage()) : thrown.toString())
         .strip();
   }

@@ -137,6 +137,11 @@ public final class RankSession implements AgentClient.Output {
     write(request("quit", Fields.NONE));
   }
 
+  public void endInput() {
+    release();
+    agent.endInput(process);
+  }
+
   public boolean isReleased() {
     return released;
   }

@@ -21,6 +21,7 @@ public final class Frame {
     /** Why the call could not be done. */
     FAILURE,
     STDIN,
+    STDIN_END,
     STDOUT,
     STDERR,
     /** The wait status in decimal, sent after the process's last output. */

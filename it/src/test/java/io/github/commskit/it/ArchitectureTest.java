@@ -1,0 +1,88 @@
+package io.github.commskit.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Dependencies point one way. */
+class ArchitectureTest {
+  private static final String API = "io.github.commskit";
+  private static final JavaClasses ALL =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(API);
+
+  private static void assertUsesOnly(String user, String... used) {
+    classes()
+        .that()
+        .resideInAPackage(user)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            Stream.concat(Stream.of(user, "java..", "org.jspecify..", ""), Stream.of(used))
+                .toArray(String[]::new))
+        .check(ALL);
+  }
+
+  @Test
+  void wireDependsOnNothing() {
+    assertUsesOnly(API + ".wire..");
+  }
+
+  @Test
+  void rankAndAgentKnowOnlyWire() {
+    assertUsesOnly(API + ".rank..", API + ".wire..", "com.sun.jna..", "net.fornwall.jelf..");
+    assertUsesOnly(API + ".agent..", API + ".wire..", "com.sun.jna..", "com.google.gson..");
+  }
+
+  @Test
+  void builtInScenariosUseThePublicApiAlone() {
+    assertUsesOnly(API + ".scenarios..", API, "org.junit.jupiter.api..");
+  }
+
+  @Test
+  void thePluginLoadsNoneOfTheKit() {
+    assertUsesOnly(
+        API + ".plugin..",
+        "org.apache.maven..",
+        "org.eclipse.aether..",
+        "javax..",
+        "org.w3c..",
+        "org.xml..");
+  }
+
+  @Test
+  void onlyContainersAndGuestsKnowTestcontainers() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(API + ".internal.container..", API + ".internal.guest..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.testcontainers..", "com.github.dockerjava..")
+        .check(ALL);
+  }
+
+  @Test
+  void thePublicApiKnowsTheInternalsOnlyThroughItsExtension() {
+    noClasses()
+        .that()
+        .resideInAPackage(API)
+        .and()
+        .doNotHaveSimpleName("CommsScenario")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(API + ".internal..", "org.awaitility..")
+        .check(ALL);
+  }
+
+  @Test
+  void theKitsInternalsHaveNoCycles() {
+    slices().matching(API + ".internal.(*)..").should().beFreeOfCycles().check(ALL);
+  }
+}

@@ -1,0 +1,142 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real NCCL. The expectations are measurements of those releases; the kit knows none of them. */
+class NcclIT {
+  private static final List<String> HARMLESS = List.of("wrong-cookie", "junk", "http");
+  private static final List<String> EARLY_CLOSES = List.of("close", "reset", "partial");
+
+  private static Build nccl(String project, String version) {
+    return Build.of(project)
+        .inContainers()
+        .with("stack", "nccl")
+        .with("library", Tier.nccl(version))
+        .with("timeout", 2);
+  }
+
+  private static Build whole(String version) {
+    Tier.require(Tier.GDB);
+    return nccl("reference", version);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.26.2, failed", "2.27.3, passed"})
+  void rootAloneAgainstAPortScan(String version, String verdict) {
+    Outcome outcome =
+        nccl("reference", version)
+            .with("environment.COMMS_NCCL_SCOPE", "root")
+            .with(
+                "scenarios",
+                "rendezvous.basic,barrier.holds,stray.root.close,stray.root.silent,cleanup.root.close")
+            .verify()
+            .assertFailed();
+
+    outcome
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("*.root.close", verdict)
+        .assertVerdict("stray.root.silent", "failed", "spinning")
+        .assertVerdict("barrier.holds", "unsupported", "only the root");
+    JsonObject stack = outcome.report().getAsJsonObject("stack");
+    assertThat(stack.get("version").getAsString()).isEqualTo(version);
+    assertThat(stack.get("note").getAsString()).containsIgnoringCase("only the root");
+  }
+
+  @Test
+  void wholeRanksOf2262() {
+    Outcome outcome = wholeRanks("2.26.2");
+
+    EARLY_CLOSES.forEach(behaviour -> diesAndLeaks(outcome, behaviour));
+    diesAndLeaks(outcome, "cookie-only");
+    outcome
+        .assertVerdict("stray.root.wrong-type", "failed", "ended the rendezvous root")
+        .assertVerdict("allgather.empty", "passed");
+  }
+
+  @Test
+  void wholeRanksOf2273() {
+    Outcome outcome = wholeRanks("2.27.3");
+
+    EARLY_CLOSES.forEach(behaviour -> outcome.assertVerdict("*.root." + behaviour, "passed"));
+    diesAndLeaks(outcome, "cookie-only");
+    outcome
+        .assertVerdict("stray.root.wrong-type", "failed", "ended the rendezvous root")
+        .assertVerdict("cleanup.root.silent", "passed")
+        .assertVerdict("allgather.empty", "passed");
+  }
+
+  @Test
+  void wholeRanksOf2323() {
+    Outcome outcome = wholeRanks("2.32.3");
+
+    Stream.concat(EARLY_CLOSES.stream(), Stream.of("wrong-type", "cookie-only"))
+        .forEach(behaviour -> outcome.assertVerdict("*.root." + behaviour, "passed"));
+    outcome
+        .assertVerdict("stray.root.bad-rank", "failed")
+        .assertVerdict("cleanup.root.silent", "passed")
+        .assertVerdict("allgather.empty", "failed", "hangs");
+  }
+
+  /** Runs what all three versions have in common. A rank out of range is undefined before 2.29. */
+  private static Outcome wholeRanks(String version) {
+    Outcome outcome =
+        whole(version)
+            .with(
+                "scenarios",
+                "rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,messages.tags,cleanup.cycles,*.root.*,cleanup.root-abandoned,abort.joining,stray.running.silent"
+                    + (version.startsWith("2.3") ? "" : ",!*.bad-rank"))
+            .verify()
+            .assertFailed();
+
+    Stream.of(
+            "rendezvous.basic",
+            "allgather.ordered",
+            "barrier.holds",
+            "messages.tags",
+            "cleanup.cycles",
+            "cleanup.root.wrong-type")
+        .forEach(id -> outcome.assertVerdict(id, "passed"));
+    HARMLESS.forEach(behaviour -> outcome.assertVerdict("*.root." + behaviour, "passed"));
+    diesAndLeaks(outcome, "hello-only");
+    diesAndLeaks(outcome, "bad-length");
+    return outcome
+        .assertVerdict("stray.root.silent", "failed", "hangs", "spinning")
+        .assertVerdict("stray.running.silent", "failed", "barrier")
+        .assertVerdict("abort.joining", "failed", "kept", "LISTEN")
+        .assertVerdict("cleanup.root-abandoned", "failed", "rank 0 kept", "LISTEN");
+  }
+
+  private static void diesAndLeaks(Outcome outcome, String behaviour) {
+    outcome
+        .assertVerdict("stray.root." + behaviour, "failed", "ended the rendezvous root")
+        .assertVerdict("cleanup.root." + behaviour, "failed", "rank 0 kept 1 socket");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.29.2, failed", "2.32.3, passed"})
+  void invertedSubnetTestShowsAtAFixedAddress(String version, String verdict) {
+    whole(version)
+        .with("scenarios", "rendezvous.basic,rendezvous.fixed-address")
+        .verify()
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("rendezvous.fixed-address", verdict);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.22.3", "2.26.2", "2.32.3"})
+  void referenceRanksAndRealOnesShareAJobInEachWireFamily(String version) {
+    Tier.require(Tier.GDB);
+    Outcome outcome =
+        nccl("mixed-job", version).asProcesses().with("timeout", 10).verify().assertSucceeded();
+
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(2);
+  }
+}
