@@ -24,6 +24,12 @@ public interface Host {
   /** Drops only the RoCE packets between this host and the others; TCP still passes. */
   PacketFault cutRdmaFrom(Ranks others);
 
+  /**
+   * Lets only the first packet of each TCP handshake arrive from that rank. Its connects succeed,
+   * while this host still awaits their last packet.
+   */
+  PacketFault holdHandshakesFrom(Rank other);
+
   /** Drops this share, from 1 to 100, of the packets that arrive here, evenly spread. */
   PacketFault losePackets(int percent);
 

@@ -17,6 +17,7 @@ import java.util.List;
 
 @CommsScenario
 class NetworkScenario {
+  private static final int BACKLOG = 1;
   private static final int SLOW_KILOBITS = 20_000;
   private static final int LOST_PERCENT = 2;
   private static final int MOST_SLOW_ROUNDS = 20;
@@ -61,7 +62,7 @@ class NetworkScenario {
     List<Fault> faults =
         new ArrayList<>(
             List.of(
-                first.host().setSysctl("net.core.somaxconn", "1"),
+                first.host().setSysctl("net.core.somaxconn", String.valueOf(BACKLOG)),
                 first.host().setSysctl("net.ipv4.tcp_abort_on_overflow", "1")));
     WaitingRoot root = WaitingRoot.start(job, patience);
     long before = first.host().listenOverflows();
@@ -69,7 +70,7 @@ class NetworkScenario {
     job.during(
         "after the root's accept queue had overflowed",
         () -> {
-          List<Call> others = job.ranks().without(first).within(patience).beginJoin(root.id());
+          List<Call> others = overfill(job, root, patience);
           boolean overflowed =
               job.happensWithin(
                   "the accept queue to overflow",
@@ -90,6 +91,25 @@ class NetworkScenario {
             throw new Unsupported("the ranks never filled the paused root's accept queue");
           }
         });
+  }
+
+  /**
+   * A full queue only ignores a new connection. It resets one whose handshake began while there was
+   * room, so rank 1's is held half-way until the others have filled the queue.
+   */
+  private static List<Call> overfill(Job job, WaitingRoot root, Duration patience) {
+    Rank halfWay = job.rank(1);
+    PacketFault hold = job.rank(0).host().holdHandshakesFrom(halfWay);
+    Call held = halfWay.within(patience).beginJoin(root.id());
+    job.settle();
+    List<Call> rest =
+        job.ranks().without(job.rank(0)).without(halfWay).within(patience).beginJoin(root.id());
+    job.happensWithin(
+        "the accept queue to fill",
+        job.timeout(),
+        () -> root.ports().stream().anyMatch(port -> port.waiting() > BACKLOG));
+    hold.undo();
+    return Jobs.plus(List.of(held), rest);
   }
 
   @Scenario(

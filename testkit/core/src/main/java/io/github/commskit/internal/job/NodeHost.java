@@ -3,6 +3,7 @@ package io.github.commskit.internal.job;
 import io.github.commskit.Fault;
 import io.github.commskit.Host;
 import io.github.commskit.PacketFault;
+import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.internal.fault.InterfaceFaults;
 import io.github.commskit.internal.fault.PacketFaults;
@@ -75,6 +76,11 @@ final class NodeHost implements Host {
   @Override
   public PacketFault cutRdmaFrom(Ranks others) {
     return cut(others, ROCE);
+  }
+
+  @Override
+  public PacketFault holdHandshakesFrom(Rank other) {
+    return packets().dropFrom(List.of(other.host().address()), "tcp flags & syn == 0");
   }
 
   private PacketFault cut(Ranks others, String match) {
