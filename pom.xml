@@ -219,6 +219,8 @@
                 <goal>shade</goal>
               </goals>
               <configuration>
+                <!-- The plain jar is the SDK, and its users need its dependencies. -->
+                <createDependencyReducedPom>false</createDependencyReducedPom>
                 <shadedArtifactAttached>true</shadedArtifactAttached>
                 <shadedClassifierName>standalone</shadedClassifierName>
                 <filters>
