@@ -5,6 +5,7 @@ import io.github.commskit.Capability;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
+import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -78,7 +79,7 @@ final class Jobs {
     return calls.stream().filter(call -> !call.hasEnded()).toList();
   }
 
-  /** Ends open requests by an abort if the stack offers one, and else waits for their answers. */
+  /** Ends open requests by an abort if the stack offers one, and else by their deadline. */
   static void release(Job job, List<Call> calls) {
     if (job.stack().offers(Capability.ABORT)) {
       job.awaitAll(
@@ -90,6 +91,9 @@ final class Jobs {
           "the aborted requests to end",
           job.timeout(),
           () -> calls.stream().allMatch(Call::hasEnded));
+    } else if (!stillOpenAfter(job, calls, brief(job)).isEmpty()) {
+      throw new Unsupported(
+          "the stack waits for a missing peer, and declares neither `abort` nor `deadline`");
     }
     calls.forEach(Call::succeeds);
   }
