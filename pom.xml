@@ -8,7 +8,6 @@
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
-  <name>comms</name>
   <description>Integration tests for communication stacks, with no GPU and no RDMA card.</description>
 
   <modules>
@@ -198,6 +197,9 @@
         <plugin>
           <artifactId>maven-site-plugin</artifactId>
           <version>3.22.0</version>
+          <configuration>
+            <skip>true</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>

@@ -37,12 +37,6 @@
       <version>3.16.0</version>
       <scope>provided</scope>
     </dependency>
-    <!-- Only for the build order: the goals resolve it for the fork and never load it. -->
-    <dependency>
-      <groupId>io.github.commskit</groupId>
-      <artifactId>comms-scenarios</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -62,6 +56,25 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <!-- The manual is built here, because the pages on the goals come from this module. -->
+        <artifactId>maven-site-plugin</artifactId>
+        <configuration>
+          <skip>false</skip>
+          <siteDirectory>${project.basedir}/../src/site</siteDirectory>
+          <outputDirectory>${project.basedir}/../target/site</outputDirectory>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
+
+  <reporting>
+    <excludeDefaults>true</excludeDefaults>
+    <plugins>
+      <plugin>
+        <artifactId>maven-plugin-report-plugin</artifactId>
+        <version>3.16.0</version>
+      </plugin>
+    </plugins>
+  </reporting>
 </project>

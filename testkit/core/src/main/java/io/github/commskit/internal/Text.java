@@ -59,6 +59,7 @@ public final class Text {
                 safe.appendCodePoint(point);
               }
             });
-    return safe.toString();
+    // GitHub's runner takes this for a command anywhere in a line.
+    return safe.toString().replace("##[", "##\\x5b");
   }
 }

@@ -74,6 +74,8 @@ final class Agent {
   private Object execute(Object command) throws IOException {
     if (command instanceof Command.Observe observe) {
       return Observer.observe(programs.pids(observe.process()), observe.withThreads());
+    } else if (command instanceof Command.CountDescriptors count) {
+      return Observer.countDescriptors(programs.pids(count.process()));
     } else if (command instanceof Command.Spawn spawn) {
       return programs.spawn(spawn);
     } else if (command instanceof Command.Signal signal) {

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.observe.DescriptorSampler;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.session.RankSession;
@@ -14,10 +15,15 @@ final class Crew implements AutoCloseable {
   private static final Duration QUIT_GRACE = Duration.ofMillis(200);
 
   private final Stage stage;
+  private final DescriptorSampler sampler;
   private final List<Seat> seats = new ArrayList<>();
 
   Crew(Stage stage) {
     this.stage = stage;
+    JobPlan plan = stage.plan();
+    this.sampler =
+        new DescriptorSampler(
+            plan.evidence().resolve("descriptors.log"), plan.nodes().size(), plan.slowdown());
     for (int index = 0; index < stage.plan().nodes().size(); index++) {
       seats.add(new Seat(stage, this, index));
     }
@@ -39,6 +45,7 @@ final class Crew implements AutoCloseable {
     for (int index = 0; index < sessions.size(); index++) {
       sessions.get(index).awaitGreeting(hellos.get(index));
     }
+    sampler.follow(due.stream().map(Seat::subject).toList());
   }
 
   /**
@@ -64,6 +71,7 @@ final class Crew implements AutoCloseable {
           .map(Node::agent)
           .distinct()
           .forEach(agent -> closer.onClose(() -> agent.call(new Command.Reset())));
+      closer.add(sampler);
     }
   }
 }

@@ -35,12 +35,15 @@ import org.opentest4j.TestAbortedException;
 public final class RunningJob implements Job, AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
+
   private final JobPlan plan;
   private final Stage stage;
   private final Crew crew;
   private final Closer closer = new Closer();
   private final Deque<String> circumstances = new ArrayDeque<>();
   private final Map<Throwable, String> circumstancesOfFailures = new IdentityHashMap<>();
+  private long lastHeardNanos = System.nanoTime();
   private boolean explained;
 
   public RunningJob(JobPlan plan) {
@@ -135,6 +138,10 @@ public final class RunningJob implements Job, AutoCloseable {
   public void during(String circumstance, Runnable part) {
     circumstances.addLast(circumstance);
     stage.transcript().note("kit # " + circumstance);
+    if (System.nanoTime() - lastHeardNanos > LONGEST_SILENCE.toNanos()) {
+      lastHeardNanos = System.nanoTime();
+      plan.program().workshop().progress().accept("  still in " + plan.id() + ": " + circumstance);
+    }
     try {
       part.run();
     } catch (AssertionError failure) {

@@ -56,6 +56,8 @@ public final class Recorder {
 
   public Report.Conclusion finish() {
     JsonReport.write(report);
+    HtmlReport.write(report);
+    GitHubReport.write(report);
     if (!report.results().isEmpty()) {
       new Summary(report, console).print();
     }

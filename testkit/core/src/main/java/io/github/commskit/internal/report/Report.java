@@ -5,9 +5,15 @@ import io.github.commskit.internal.session.Greeting;
 import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.Settings.KnownFailure;
+import io.github.commskit.internal.settings.ShellWords;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -66,6 +72,53 @@ public record Report(
 
   List<Result> having(Verdict verdict) {
     return results.stream().filter(result -> result.verdict() == verdict).toList();
+  }
+
+  /** The results with these verdicts, by cause: messages that differ only in numbers have one. */
+  Collection<List<Result>> causes(Verdict... verdicts) {
+    return results.stream()
+        .filter(result -> List.of(verdicts).contains(result.verdict()))
+        .collect(
+            Collectors.groupingBy(
+                result -> result.headline().replaceAll("\\d+", "#"),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values();
+  }
+
+  String title() {
+    return stack
+        .map(greeting -> (greeting.name() + " " + greeting.version()).strip())
+        .orElse("The stack did not start");
+  }
+
+  String circumstances() {
+    return (Text.count(settings.ranks(), "rank")
+            + ", runtime "
+            + runtime
+            + ", seed "
+            + settings.seed()
+            + ". "
+            + stack.map(Greeting::remark).orElse(""))
+        .strip();
+  }
+
+  String totals() {
+    return Arrays.stream(Verdict.values())
+        .map(verdict -> having(verdict).size() + " " + Text.word(verdict))
+        .collect(Collectors.joining(", "));
+  }
+
+  Path evidence(Result result) {
+    return settings.reportsDirectory().resolve(Evidence.directoryName(result.id()));
+  }
+
+  String replay(Result result) {
+    return settings.replay()
+        + " "
+        + ShellWords.quote("-Dcomms.scenarios=" + result.id().replaceFirst("\\[\\d+]$", ""))
+        + " -Dcomms.seed="
+        + settings.seed();
   }
 
   /** Listed globs under which nothing failed. One whose scenarios did not run is left in peace. */

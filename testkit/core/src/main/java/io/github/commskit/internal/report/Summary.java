@@ -2,16 +2,12 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.report.Console.Level;
-import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.settings.ShellWords;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** The closing lines of a run: each cause of failure once, with its evidence and its replay. */
@@ -19,11 +15,12 @@ record Summary(Report report, Console console) {
   private static final int SHOWN_IDS = 12;
 
   void print() {
-    for (Verdict verdict : List.of(Verdict.FAILED, Verdict.ERROR)) {
-      byCause(verdict).forEach(alike -> console.print(Level.ERROR, "\n" + block(alike)));
-    }
+    report
+        .causes(Verdict.FAILED, Verdict.ERROR)
+        .forEach(alike -> console.print(Level.ERROR, "\n" + block(report, alike)));
     console.print(Level.INFO, "");
-    byCause(Verdict.SKIPPED)
+    report
+        .causes(Verdict.SKIPPED)
         .forEach(
             alike ->
                 console.print(Level.WARN, alike.size() + " skipped: " + alike.get(0).headline()));
@@ -38,53 +35,40 @@ record Summary(Report report, Console console) {
                         + " failed; take it off the list"));
     List<Result> failed = report.having(Verdict.FAILED);
     if (!failed.isEmpty()) {
+      Stream<String> entries =
+          Stream.concat(
+              report.settings().knownFailures().stream()
+                  .filter(known -> !report.staleKnownFailures().contains(known.pattern().glob()))
+                  .map(known -> entry(known.pattern().glob(), known.reason())),
+              failed.stream().map(result -> entry(result.id(), "")));
       console.print(
           Level.INFO,
-          "To accept today's failures, add this to the plugin's <configuration>:\n  <knownFailures>"
-              + failed.stream()
-                  .map(
-                      result ->
-                          "\n    <knownFailure>"
-                              + StringEscapeUtils.escapeXml10(result.id())
-                              + "</knownFailure>")
-                  .collect(Collectors.joining())
+          "To accept today's failures, put this in the plugin's <configuration>:\n  <knownFailures>"
+              + entries.collect(Collectors.joining())
               + "\n  </knownFailures>");
     }
+    console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
         Level.INFO,
-        "Scenarios: "
-            + Arrays.stream(Verdict.values())
-                .map(verdict -> report.having(verdict).size() + " " + Text.word(verdict))
-                .collect(Collectors.joining(", ")));
-    console.print(Level.INFO, "Reports: " + shown(report.settings().reportsDirectory()));
+        "Report: " + shown(report, report.settings().reportsDirectory().resolve("index.html")));
   }
 
-  /** Messages that differ only in their numbers have one cause. */
-  private Collection<List<Result>> byCause(Verdict verdict) {
-    return report.having(verdict).stream()
-        .collect(
-            Collectors.groupingBy(
-                result -> result.headline().replaceAll("\\d+", "#"),
-                LinkedHashMap::new,
-                Collectors.toList()))
-        .values();
+  private static String entry(String glob, String reason) {
+    String id = StringEscapeUtils.escapeXml10(glob);
+    return "\n    <knownFailure>"
+        + (reason.isEmpty()
+            ? id
+            : "<id>" + id + "</id><reason>" + StringEscapeUtils.escapeXml10(reason) + "</reason>")
+        + "</knownFailure>";
   }
 
-  private String block(List<Result> alike) {
+  static String block(Report report, List<Result> alike) {
     Result first = alike.get(0);
-    Settings settings = report.settings();
     List<String> lines = new ArrayList<>(List.of(first.message()));
-    Path evidence = settings.reportsDirectory().resolve(Evidence.directoryName(first.id()));
-    if (Files.isDirectory(evidence)) {
-      lines.add("evidence: " + shown(evidence) + "/");
+    if (Files.isDirectory(report.evidence(first))) {
+      lines.add("evidence: " + shown(report, report.evidence(first)) + "/");
     }
-    lines.add(
-        "replay:   "
-            + settings.replay()
-            + " "
-            + ShellWords.quote("-Dcomms.scenarios=" + first.id().replaceFirst("\\[\\d+]$", ""))
-            + " -Dcomms.seed="
-            + settings.seed());
+    lines.add("replay:   " + report.replay(first));
     if (alike.size() > 1) {
       lines.add(
           "likewise: "
@@ -100,7 +84,7 @@ record Summary(Report report, Console console) {
     return Recorder.label(first.verdict()) + " " + first.id() + Text.below(lines);
   }
 
-  private Path shown(Path path) {
+  private static Path shown(Report report, Path path) {
     Path here = report.settings().projectRoot();
     return path.startsWith(here) ? here.relativize(path) : path;
   }

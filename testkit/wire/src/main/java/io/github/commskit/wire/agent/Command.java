@@ -66,6 +66,14 @@ public sealed interface Command<R> {
     }
   }
 
+  /** Much cheaper than observing. */
+  record CountDescriptors(int process) implements Command<Integer> {
+    @Override
+    public Class<Integer> resultType() {
+      return Integer.class;
+    }
+  }
+
   /** Sets a soft descriptor limit, and gives the one that was in force. */
   record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {
     @Override

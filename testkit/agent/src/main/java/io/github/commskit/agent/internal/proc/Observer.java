@@ -42,6 +42,14 @@ public final class Observer {
     return new Observation(processes);
   }
 
+  public static int countDescriptors(List<Integer> pids) {
+    int count = 0;
+    for (int pid : pids) {
+      count += ProcFiles.numbersIn("/proc/" + pid + "/fd").size();
+    }
+    return count;
+  }
+
   private static List<Descriptor> descriptors(String directory) throws IOException {
     Map<Integer, String> targets = targets(directory);
     Set<String> inodes = new HashSet<>();

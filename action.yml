@@ -1,0 +1,57 @@
+name: comms verify
+description: Runs a communication stack as containerized ranks, over TCP and Soft-RoCE, and reports what breaks.
+
+inputs:
+  arguments:
+    description: Further Maven arguments, split like shell words, such as -Dcomms.command=build/rank.
+    default: ""
+  working-directory:
+    description: Where the goal runs. It needs no POM.
+    default: .
+  rdma:
+    description: The value of comms.rdma.
+    default: guest
+  strict:
+    description: The value of comms.strict. With it, a job that could not run RDMA fails.
+    default: "true"
+  shard:
+    description: This job's share as i/n, in a matrix.
+    default: 1/1
+  artifact:
+    description: The name under which the reports are uploaded; the shard is appended.
+    default: comms-reports
+
+runs:
+  using: composite
+  steps:
+    - id: machine
+      name: Install QEMU and rdma-core, and enable KVM
+      shell: bash
+      env:
+        RDMA: ${{ inputs.rdma }}
+        SHARD: ${{ inputs.shard }}
+      run: '"$GITHUB_ACTION_PATH/action/prepare-machine.sh"'
+    - name: Cache the guest
+      if: inputs.rdma != 'off'
+      uses: actions/cache@v4
+      with:
+        path: ~/.cache/comms
+        key: ${{ steps.machine.outputs.cache-key }}
+    - name: Install the plugin
+      shell: bash
+      run: mvn -B -ntp -q -f "$GITHUB_ACTION_PATH/pom.xml" -pl '!it' -Dmaven.test.skip install
+    - name: Run the scenarios
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ARGUMENTS: ${{ inputs.arguments }}
+        RDMA: ${{ inputs.rdma }}
+        STRICT: ${{ inputs.strict }}
+        SHARD: ${{ inputs.shard }}
+      run: '"$GITHUB_ACTION_PATH/action/verify.sh"'
+    - name: Upload the reports
+      if: ${{ !cancelled() }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}-${{ steps.machine.outputs.shard-name }}
+        path: ${{ inputs.working-directory }}/**/target/comms-reports

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Installs what the scenarios need on a runner, and names the guest's cache and the shard.
+set -euo pipefail
+
+as_root=()
+[[ $EUID == 0 ]] || as_root=(sudo)
+
+packages=(gdb iproute2 libfabric1 nftables)
+if [[ $RDMA != off ]]; then
+  packages+=(busybox-static erofs-utils ibverbs-providers qemu-system-x86)
+  # Runners have the device, but their user may not open it.
+  if [[ -e /dev/kvm && ! -w /dev/kvm ]]; then
+    echo 'KERNEL=="kvm", MODE="0666"' | "${as_root[@]}" tee /etc/udev/rules.d/99-comms-kvm.rules
+    "${as_root[@]}" udevadm control --reload-rules
+    "${as_root[@]}" udevadm trigger --name-match=kvm
+  fi
+fi
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}"
+
+# The plugin checks a cached guest itself. This key only decides when GitHub saves a newer one.
+key=$({
+  dpkg-query -W "${packages[@]}"
+  apt-cache policy linux-image-generic linux-image-amd64 | grep Candidate || true
+  find "$GITHUB_ACTION_PATH/testkit" -path '*/src/main/*' -type f -print0 | sort -z | xargs -0 cat
+} | sha256sum)
+{
+  echo "cache-key=comms-guest-${key:0:16}"
+  echo "shard-name=${SHARD/\//-of-}"
+} >>"$GITHUB_OUTPUT"
