@@ -3,6 +3,7 @@ package io.github.commskit;
 import io.github.commskit.wire.nccl.CheckIn;
 import io.github.commskit.wire.nccl.Frames;
 import io.github.commskit.wire.nccl.Hello;
+import io.github.commskit.wire.nccl.SocketMagic;
 import io.github.commskit.wire.nccl.SocketType;
 import io.github.commskit.wire.nccl.TransportHandle;
 import io.github.commskit.wire.nccl.UniqueId;
@@ -58,6 +59,12 @@ public final class Handshake {
       throw new Unsupported(
           "the listener's handle is not in the format of " + profile + ": " + e.getMessage());
     }
+  }
+
+  /** The handshake of a RAS peer port, under the built-in cookie. */
+  public static Handshake ofRas(Job job, Port peerPort) {
+    Hello hello = new Hello(SocketMagic.BUILT_IN, SocketType.RAS);
+    return new Handshake(profileOf(job.stack()), hello, peerPort.address(), job.size());
   }
 
   /** A copy of a transport's handle with another cookie in it. */

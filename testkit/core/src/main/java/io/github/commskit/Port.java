@@ -1,5 +1,6 @@
 package io.github.commskit;
 
+import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /** A listening TCP socket that a rank owns. The kit dials nothing else. */
@@ -7,6 +8,15 @@ public interface Port {
   Rank rank();
 
   int number();
+
+  /** Where the port is reached. */
+  InetSocketAddress address();
+
+  /** The process that listens, as it knows itself. */
+  int processId();
+
+  /** Connects, from inside the rank's network namespace if the port is on loopback. */
+  Conversation connect();
 
   /** Sends a stray, which has connected and written when this returns. */
   StrayVisit visit(Stray stray);

@@ -84,6 +84,8 @@ final class Agent {
       return programs.kill(kill.process());
     } else if (command instanceof Command.Dial dial) {
       return dialer.dial(dial);
+    } else if (command instanceof Command.Converse converse) {
+      return dialer.converse(converse);
     } else if (command instanceof Command.HangUp hangUp) {
       return dialer.hangUp(hangUp.connection());
     } else if (command instanceof Command.RunTool tool) {

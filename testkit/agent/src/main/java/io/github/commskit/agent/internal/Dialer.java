@@ -57,6 +57,22 @@ final class Dialer {
     }
   }
 
+  Command.Heard converse(Command.Converse command) throws IOException {
+    SocketChannel channel = staying.get(command.connection());
+    if (channel == null) {
+      throw new IOException("connection " + command.connection() + " is not open");
+    }
+    write(channel, HexFormat.of().parseHex(command.hex()));
+    ByteBuffer input = ByteBuffer.allocate(64 << 10);
+    boolean ended;
+    try {
+      ended = channel.read(input) < 0;
+    } catch (IOException reset) {
+      ended = true;
+    }
+    return new Command.Heard(HexFormat.of().formatHex(input.array(), 0, input.position()), ended);
+  }
+
   boolean hangUp(int connection) throws IOException {
     SocketChannel channel = staying.remove(connection);
     if (channel != null) {

@@ -1,7 +1,10 @@
 package io.github.commskit.internal.fault;
 
+import io.github.commskit.Conversation;
+import io.github.commskit.Fault;
 import io.github.commskit.Port;
 import io.github.commskit.Rank;
+import io.github.commskit.StackFailure;
 import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
 import io.github.commskit.internal.KitException;
@@ -13,6 +16,7 @@ import io.github.commskit.wire.agent.Endpoint;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.SocketState;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -99,13 +103,41 @@ public final class RankPort implements Port {
 
   @Override
   public Optional<StrayVisit> tryVisit(Stray stray) {
+    return dial(stray).map(visitor -> visitor::close);
+  }
+
+  @Override
+  public Conversation connect() {
+    return dial(Stray.silent())
+        .orElseThrow(() -> new StackFailure(this + " was closed when the kit came to talk to it"));
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return new InetSocketAddress(target().host(), number());
+  }
+
+  private Endpoint target() {
+    return local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
+  }
+
+  @Override
+  public int processId() {
+    return site.subject().observe(false).processes().stream()
+        .filter(
+            process -> process.descriptors().stream().anyMatch(each -> each.target().equals(inode)))
+        .map(process -> process.task().id())
+        .findFirst()
+        .orElseThrow(() -> new StackFailure(this + " has been closed"));
+  }
+
+  private Optional<Conversation> dial(Stray stray) {
     // A closed port's number may be somebody else's by now.
     if (!isOpen()) {
       return Optional.empty();
     }
     Node node = site.subject().node();
-    Endpoint target =
-        local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
+    Endpoint target = target();
     boolean fromOutside = target.host().equals(node.address());
     AgentClient agent = fromOutside ? site.outsider() : node.agent();
     int connection = agent.nextNumber();
@@ -130,13 +162,12 @@ public final class RankPort implements Port {
     String what = stray + ", from " + from + " to " + target;
     if (stray.ending() != Stray.Ending.STAY) {
       site.faults().landed(site.subject().who(), what);
-      return Optional.of(() -> {});
+      return Optional.of(new AgentConversation(agent, connection, () -> {}));
     }
-    return Optional.of(
+    Fault staying =
         site.faults()
-                .landed(
-                    site.subject().who(), what, () -> agent.call(new Command.HangUp(connection)))
-            ::undo);
+            .landed(site.subject().who(), what, () -> agent.call(new Command.HangUp(connection)));
+    return Optional.of(new AgentConversation(agent, connection, staying));
   }
 
   @Override

@@ -108,6 +108,17 @@ public sealed interface Command<R> {
     }
   }
 
+  /** Writes to a connection that stayed, and reads what has come on it, without waiting. */
+  record Converse(int connection, String hex) implements Command<Heard> {
+    @Override
+    public Class<Heard> resultType() {
+      return Heard.class;
+    }
+  }
+
+  /** {@code ended} says that the other side has closed or reset the connection. */
+  record Heard(String hex, boolean ended) {}
+
   /** Closes a connection that stayed; gives whether there was one. */
   record HangUp(int connection) implements Command<Boolean> {
     @Override

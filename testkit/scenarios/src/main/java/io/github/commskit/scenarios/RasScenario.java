@@ -1,0 +1,152 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Handshake;
+import io.github.commskit.Job;
+import io.github.commskit.JobId;
+import io.github.commskit.Port;
+import io.github.commskit.Rank;
+import io.github.commskit.Scenario;
+import io.github.commskit.StackFailure;
+import io.github.commskit.Stray;
+import io.github.commskit.ras.RasClient;
+import io.github.commskit.ras.RasNetwork;
+import io.github.commskit.wire.nccl.SocketMagic;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.RAS})
+class RasScenario {
+  private static final long OTHER_COOKIE = 0x1234;
+  private static final int CYCLES = 5;
+  private static final int STRAYS_PER_PORT = 3;
+
+  @Scenario(
+      id = "ras.status",
+      checks = "Every rank's RAS status shows the whole job.",
+      minRanks = 2)
+  void status(Job job) {
+    RasNetwork ras = RasNetwork.of(job);
+    ras.form();
+    String reply = ras.client(job.rank(0)).ask("NO SUCH COMMAND");
+    if (!reply.startsWith("ERROR")) {
+      throw new StackFailure(
+          "rank 0's RAS client port replied `" + reply + "` to an unknown command");
+    }
+    RasViews.finish(job, ras);
+  }
+
+  @Scenario(
+      id = "ras.query-during-init",
+      checks = "Status queries get whole replies, and do no harm, while jobs come and go.",
+      minRanks = 2)
+  void queryDuringInit(Job job) {
+    RasNetwork ras = RasNetwork.of(job);
+    Rank late = Jobs.last(job);
+    for (int cycle = 0; cycle < CYCLES; cycle++) {
+      JobId id = job.rank(0).root();
+      List<Call> early = job.ranks().without(late).within(Jobs.held(job)).beginJoin(id);
+      job.settle();
+      job.during("while " + late + " had not joined", () -> queryAll(job, ras));
+      job.during(
+          "while the ranks joined",
+          () -> queryUntil(job, ras, Jobs.plus(early, List.of(late.beginJoin(id)))));
+      Jobs.work(job.ranks());
+      job.during(
+          "while the ranks left",
+          () -> queryUntil(job, ras, job.ranks().list().stream().map(Rank::beginLeave).toList()));
+    }
+    ras.form();
+    RasViews.finish(job, ras);
+  }
+
+  private static void queryUntil(Job job, RasNetwork ras, List<Call> calls) {
+    job.happensWithin(
+        "the requests to end",
+        job.timeout(),
+        () -> {
+          queryAll(job, ras);
+          return calls.stream().allMatch(Call::hasEnded);
+        });
+    job.awaitAll(calls);
+  }
+
+  private static void queryAll(Job job, RasNetwork ras) {
+    job.ranks().forEach(rank -> ras.tryClient(rank).ifPresent(RasClient::status));
+  }
+
+  @Scenario(
+      id = "ras.cookie",
+      checks =
+          "A rank with another NCCL_SOCKET_MAGIC joins the job, and is seen to be missing from"
+              + " RAS.",
+      needs = Capability.WIRE,
+      minRanks = 3)
+  void cookie(Job job) {
+    RasNetwork ras = RasNetwork.of(job);
+    Rank odd = Jobs.last(job);
+    odd.process().setVariable(SocketMagic.VARIABLE, String.valueOf(OTHER_COOKIE));
+    ras.formWithShortTimers();
+    Jobs.work(job.ranks());
+    if (ras.tryPeerPort(odd, OTHER_COOKIE).isEmpty()) {
+      job.stack().require(Capability.COOKIE);
+      throw new StackFailure(
+          odd + "'s RAS peer port does not take the cookie that NCCL_SOCKET_MAGIC sets");
+    }
+    int process = RasViews.processOf(ras, odd);
+    RasViews.awaitAt(
+        job,
+        ras,
+        job.ranks(0),
+        job.timeout(),
+        odd + ", which has another cookie, as the only one missing",
+        status ->
+            status.ranksAnswering() == job.size() - 1
+                && (status.missing().contains(process) || status.dead().contains(process)));
+    Jobs.finish(job.ranks());
+  }
+
+  @Scenario(
+      id = "stray.ras",
+      checks = "Strays at the RAS ports disturb neither RAS nor the job, and leave nothing behind.",
+      needs = Capability.WIRE,
+      minRanks = 2)
+  void strays(Job job, Behaviour behaviour) {
+    RasNetwork ras = RasNetwork.of(job);
+    ras.form();
+    List<Port> peerPorts = job.ranks().list().stream().map(ras::peerPort).toList();
+    List<Port> ports = new ArrayList<>(peerPorts);
+    job.ranks().forEach(rank -> ports.add(ras.client(rank).port()));
+    List<Port> visits =
+        Collections.nCopies(STRAYS_PER_PORT, ports).stream().flatMap(List::stream).toList();
+    Stray stray = behaviour.stray(() -> Handshake.ofRas(job, peerPorts.get(0)));
+    job.ranks()
+        .leaks()
+        .warmUp(() -> RasViews.awaitWhole(job, ras))
+        .assertNoneAfter(
+            STRAYS_PER_PORT + " strays at each RAS port",
+            () -> {
+              Round round = Round.visit(visits, stray);
+              job.during(
+                  round.circumstance(),
+                  () -> {
+                    ports.forEach(port -> awaitAccepted(job, port));
+                    RasViews.awaitWhole(job, ras);
+                  });
+              round.leave();
+            });
+    RasViews.finish(job, ras);
+  }
+
+  private static void awaitAccepted(Job job, Port port) {
+    if (!job.happensWithin("the strays to be accepted", job.timeout(), () -> port.waiting() == 0)) {
+      throw new StackFailure(port + " no longer accepts connections");
+    }
+    if (!port.isOpen()) {
+      throw new StackFailure(port + " was closed");
+    }
+  }
+}
