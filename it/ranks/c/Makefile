@@ -1,4 +1,4 @@
-# make OUT=dir [VERBS=1] builds dir/rank.
+# make OUT=dir [VERBS=1] builds dir/rank. Use one dir for each value of VERBS.
 OUT ?= target
 INCLUDE ?= ../../../testkit/include
 CFLAGS ?= -O1 -g
@@ -10,9 +10,7 @@ override CPPFLAGS += -DWITH_VERBS
 override LDLIBS += -libverbs
 endif
 
-# Phony, because a change of VERBS changes no file.
-.PHONY: $(OUT)/rank
-$(OUT)/rank:
+$(OUT)/rank: $(SOURCES) $(wildcard *.h) defects.def $(INCLUDE)/comms_rank.h
 	mkdir -p $(OUT)
 	$(CC) -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread -I. -I$(INCLUDE) \
 		$(CPPFLAGS) $(CFLAGS) -o $@ $(SOURCES) $(LDLIBS)

@@ -152,6 +152,11 @@ static int attach(struct link* link, const struct details* details) {
                              .timeout = 16,  // 268 ms
                              .retry_cnt = 7,
                              .rnr_retry = 7};
+  if (defect("sends-are-not-retried")) send.retry_cnt = 0;
+  if (defect("acks-must-come-at-once")) {
+    send.timeout = 10;  // 4 ms
+    send.retry_cnt = 1;
+  }
   mask = IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
          IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC;
   return checked(ibv_modify_qp(queue->qp, &send, mask), "RTS");

@@ -43,7 +43,9 @@ class ArchitectureTest {
 
   @Test
   void builtInScenariosUseThePublicApiAlone() {
-    assertUsesOnly(API + ".scenarios..", API, "org.junit.jupiter.api..");
+    // The scripted RAS peer takes and gives the messages of wire.ras, so those are public too.
+    assertUsesOnly(
+        API + ".scenarios..", API, API + ".ras", API + ".wire.ras", "org.junit.jupiter.api..");
   }
 
   @Test
@@ -72,7 +74,7 @@ class ArchitectureTest {
   void thePublicApiKnowsTheInternalsOnlyThroughItsExtension() {
     noClasses()
         .that()
-        .resideInAPackage(API)
+        .resideInAnyPackage(API, API + ".ras")
         .and()
         .doNotHaveSimpleName("CommsScenario")
         .should()

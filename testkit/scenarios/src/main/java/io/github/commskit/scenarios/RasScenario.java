@@ -13,7 +13,6 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.Stray;
 import io.github.commskit.ras.RasClient;
 import io.github.commskit.ras.RasNetwork;
-import io.github.commskit.wire.nccl.SocketMagic;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -88,7 +87,7 @@ class RasScenario {
   void cookie(Job job) {
     RasNetwork ras = RasNetwork.of(job);
     Rank odd = Jobs.last(job);
-    odd.process().setVariable(SocketMagic.VARIABLE, String.valueOf(OTHER_COOKIE));
+    odd.process().setVariable("NCCL_SOCKET_MAGIC", String.valueOf(OTHER_COOKIE));
     ras.formWithShortTimers();
     Jobs.work(job.ranks());
     if (ras.tryPeerPort(odd, OTHER_COOKIE).isEmpty()) {

@@ -1,0 +1,40 @@
+package io.github.commskit.it;
+
+import java.nio.file.Path;
+
+/** The native programs under it/ranks. Each is compiled when a test asks for it. */
+final class Fixtures {
+  static final Path SOURCES = Places.MODULE.resolve("ranks");
+  static final Path INCLUDE = Places.MODULE.resolveSibling("testkit/include");
+
+  private Fixtures() {}
+
+  /** The C rank program, with the socket transport alone. */
+  static Path cRank() {
+    return make("c", "c-rank", "VERBS=0").resolve("rank");
+  }
+
+  static Path cRankWithVerbs() {
+    Tier.require(Tier.RDMA);
+    return make("c", "c-rank-verbs", "VERBS=1").resolve("rank");
+  }
+
+  static Path netPlugin(int abi) {
+    return make("net-plugin", "net-plugin", "VERSIONS=" + abi)
+        .resolve("libnccl-net-v" + abi + ".so");
+  }
+
+  /** A value for comms.command. */
+  static String command(Path program, String arguments) {
+    return "'" + program + "' " + arguments;
+  }
+
+  private static Path make(String source, String output, String variable) {
+    Tier.require(Tier.COMPILER);
+    Path sources = SOURCES.resolve(source);
+    Path directory = Places.TARGET.resolve("fixtures").resolve(output);
+    // Relative, because make cannot take the spaces that a checkout's path may have.
+    Shell.run("make", "-C", sources.toString(), "OUT=" + sources.relativize(directory), variable);
+    return directory;
+  }
+}

@@ -1,0 +1,77 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** Each check is proven by a defect in the C rank program that it catches. */
+class PlantedDefectsIT {
+  /** Each hang and each leak costs one timeout. */
+  private static final int TIMEOUT_SECONDS = 2;
+
+  @TestFactory
+  Stream<DynamicTest> eachHeadlineDefectFailsABuildOfItsOwn() {
+    return PlantedDefect.table("headline").stream()
+        .map(
+            defect ->
+                DynamicTest.dynamicTest(
+                    defect.name(),
+                    () -> {
+                      Build build = defect.scenario().endsWith("@verbs")
+                          ? inGuests("--defect " + defect.name())
+                          : inContainers("--defect " + defect.name());
+                      String[] words = defect.words().toArray(String[]::new);
+                      Outcome outcome = build.with("scenarios", defect.scenario()).verify();
+                      outcome.assertFailed().assertVerdict(defect.scenario(), "failed", words);
+                      assertThat(outcome.log()).contains(words);
+                    }));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> overTcp() {
+    return PlantedDefect.tests(PlantedDefect.table("tcp"), round -> inContainers(arguments(round)));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> overSoftRoce() {
+    return PlantedDefect.tests(PlantedDefect.table("verbs"), round -> inGuests(arguments(round)));
+  }
+
+  @Test
+  void everyDefectOfTheProgramIsInATable() {
+    List<String> known =
+        Shell.run(Fixtures.cRank().toString(), "--list-defects")
+            .lines()
+            .map(line -> line.substring(0, line.indexOf('\t')))
+            .toList();
+    assertThat(
+            Stream.of("headline", "tcp", "verbs")
+                .flatMap(table -> PlantedDefect.table(table).stream())
+                .map(PlantedDefect::name))
+        .hasSameElementsAs(known);
+  }
+
+  private static String arguments(List<PlantedDefect> round) {
+    return round.stream().map(defect -> "--defect " + defect.choice()).collect(Collectors.joining(" "));
+  }
+
+  private static Build inContainers(String arguments) {
+    return running(Fixtures.cRank(), arguments).inContainers();
+  }
+
+  private static Build inGuests(String arguments) {
+    return running(Fixtures.cRankWithVerbs(), arguments).inGuests();
+  }
+
+  private static Build running(Path program, String arguments) {
+    return Build.withNoPom()
+        .with("command", Fixtures.command(program, arguments))
+        .with("timeout", TIMEOUT_SECONDS);
+  }
+}
