@@ -44,7 +44,13 @@ class HeaderIT {
 
   @Test
   void whatIsNotOfferedIsUnsupported() throws IOException {
-    assertThat(answers("1 dance\n2 recv\n3 root size=1 address=a:1\n4 join id= rank=0 size=2\n5 barrier ranks=0,1\n"))
+    assertThat(
+            answers(
+                "1 dance\n"
+                    + "2 recv\n"
+                    + "3 root size=1 address=a:1\n"
+                    + "4 join id= rank=0 size=2\n"
+                    + "5 barrier ranks=0,1\n"))
         .containsExactly(
             "@comms 1 unsupported no verb dance",
             "@comms 2 unsupported no verb recv",
@@ -102,8 +108,19 @@ class HeaderIT {
 
   private static void compile(String compiler, String language, String standard, Path program) {
     Shell.run(
-        compiler, language, standard, "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wconversion",
-        "-Werror", "-pthread", "-I" + Fixtures.INCLUDE, "-o", program.toString(),
+        compiler,
+        language,
+        standard,
+        "-pedantic",
+        "-Wall",
+        "-Wextra",
+        "-Wshadow",
+        "-Wconversion",
+        "-Werror",
+        "-pthread",
+        "-I" + Fixtures.INCLUDE,
+        "-o",
+        program.toString(),
         Fixtures.SOURCES.resolve("header/probe.c").toString());
   }
 
@@ -115,8 +132,12 @@ class HeaderIT {
     Path input = Files.writeString(directory.resolve("requests"), requests);
     try {
       return Shell.run(
-              "sh", "-c", "exec \"$0\" <\"$1\" 2>\"$2\"",
-              program.toString(), input.toString(), directory.resolve("log").toString())
+              "sh",
+              "-c",
+              "exec \"$0\" <\"$1\" 2>\"$2\"",
+              program.toString(),
+              input.toString(),
+              directory.resolve("log").toString())
           .lines()
           .toList();
     } finally {

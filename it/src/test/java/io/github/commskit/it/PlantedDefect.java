@@ -15,11 +15,14 @@ record PlantedDefect(String scenario, String name, List<String> words) {
   /** Reads a table under src/test/resources/defects. */
   static List<PlantedDefect> table(String name) {
     try {
-      return Files.readAllLines(Places.MODULE.resolve("src/test/resources/defects/" + name + ".txt"))
+      return Files.readAllLines(
+              Places.MODULE.resolve("src/test/resources/defects/" + name + ".txt"))
           .stream()
           .filter(line -> !line.isBlank() && !line.startsWith("#"))
           .map(line -> List.of(line.split(" *\\| *", -1)))
-          .map(cells -> new PlantedDefect(cells.get(0), cells.get(1), cells.subList(2, cells.size())))
+          .map(
+              cells ->
+                  new PlantedDefect(cells.get(0), cells.get(1), cells.subList(2, cells.size())))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -47,7 +50,8 @@ record PlantedDefect(String scenario, String name, List<String> words) {
   private DynamicTest testOn(Outcome outcome) {
     return DynamicTest.dynamicTest(
         scenario + " catches " + name,
-        () -> outcome.assertVerdict(scenario, "failed", words.toArray(String[]::new)).assertFailed());
+        () ->
+            outcome.assertVerdict(scenario, "failed", words.toArray(String[]::new)).assertFailed());
   }
 
   private static List<List<PlantedDefect>> rounds(List<PlantedDefect> defects) {

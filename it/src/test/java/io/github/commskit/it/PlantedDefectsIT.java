@@ -23,9 +23,10 @@ class PlantedDefectsIT {
                 DynamicTest.dynamicTest(
                     defect.name(),
                     () -> {
-                      Build build = defect.scenario().endsWith("@verbs")
-                          ? inGuests("--defect " + defect.name())
-                          : inContainers("--defect " + defect.name());
+                      Build build =
+                          defect.scenario().endsWith("@verbs")
+                              ? inGuests("--defect " + defect.name())
+                              : inContainers("--defect " + defect.name());
                       String[] words = defect.words().toArray(String[]::new);
                       Outcome outcome = build.with("scenarios", defect.scenario()).verify();
                       outcome.assertFailed().assertVerdict(defect.scenario(), "failed", words);
@@ -58,7 +59,9 @@ class PlantedDefectsIT {
   }
 
   private static String arguments(List<PlantedDefect> round) {
-    return round.stream().map(defect -> "--defect " + defect.choice()).collect(Collectors.joining(" "));
+    return round.stream()
+        .map(defect -> "--defect " + defect.choice())
+        .collect(Collectors.joining(" "));
   }
 
   private static Build inContainers(String arguments) {
