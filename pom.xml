@@ -330,7 +330,9 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.commskit -XepOpt:NullAway:ExcludedFieldAnnotations=javax.inject.Inject</arg>
+                    <!-- Two checks are off: one cannot see that Frames makes whole heap buffers, and one
+                         would put long templates into the middle of calls. -->
+                    <arg>-Xplugin:ErrorProne -Xep:ByteBufferBackingArray:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.commskit -XepOpt:NullAway:ExcludedFieldAnnotations=javax.inject.Inject</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$GITHUB_ACTION_PATH/pom.xml")
-words=$(tr '\n' ' ' <<<"$ARGUMENTS" | xargs -r printf '%s\n')
+words=$(tr '\n' ' ' <<<"${ARGUMENTS:-}" | xargs -r printf '%s\n')
 arguments=()
 [[ -z $words ]] || mapfile -t arguments <<<"$words"
 

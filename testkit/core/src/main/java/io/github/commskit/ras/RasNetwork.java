@@ -160,6 +160,7 @@ public final class RasNetwork {
   }
 
   /** An address that sorts after every IPv4 address, and reaches nobody either. */
+  @SuppressWarnings("AddressSelection") // A literal has one address.
   public static InetSocketAddress addressAbove() {
     return new InetSocketAddress("::1", 0);
   }

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 class MessagesScenario {
   private static final int BYTES = 40;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
   private record Message(int sender, int tag, byte[] data) {}
 
   @Scenario(

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * The machine that guests are prepared on.
  *
- * @param root where {@code boot}, {@code lib/modules}, {@code dev} and {@code proc} are
+ * @param root where {@code /boot}, {@code /lib/modules}, {@code /dev} and {@code /proc} are
  */
 record Host(Path root, List<Path> searchPath, String architecture) {
   record Output(int status, String text) {}

@@ -23,7 +23,6 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
@@ -42,7 +41,8 @@ public final class RunningJob implements Job, AutoCloseable {
   private final Crew crew;
   private final Closer closer = new Closer();
   private final Deque<String> circumstances = new ArrayDeque<>();
-  private final Map<Throwable, String> circumstancesOfFailures = new IdentityHashMap<>();
+  private final IdentityHashMap<Throwable, String> circumstancesOfFailures =
+      new IdentityHashMap<>();
   private long lastHeardNanos = System.nanoTime();
   private boolean explained;
 

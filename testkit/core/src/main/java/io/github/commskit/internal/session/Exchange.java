@@ -7,6 +7,7 @@ import io.github.commskit.wire.protocol.Request;
 import io.github.commskit.wire.protocol.Status;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class Exchange {
   private final Duration limit;
   private final long sentNanos = System.nanoTime();
   private volatile boolean polling;
-  private volatile int steps;
+  private final AtomicInteger steps = new AtomicInteger();
   private volatile @Nullable Answer answer;
 
   /**
@@ -56,7 +57,7 @@ public final class Exchange {
 
   /** How often the rank has answered {@code pending}. */
   public int steps() {
-    return steps;
+    return steps.get();
   }
 
   public void stopPolling() {
@@ -66,7 +67,7 @@ public final class Exchange {
   /** Says whether the answer ends the exchange. Only the channel's reader calls it. */
   boolean take(Answer next) {
     if (next.status() == Status.PENDING && polling) {
-      steps = steps + 1;
+      steps.incrementAndGet();
       return false;
     }
     answer = next;

@@ -7,4 +7,9 @@ public final class MalformedLineException extends IllegalArgumentException {
   public MalformedLineException(String message) {
     super(message);
   }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
 }

@@ -66,8 +66,9 @@ public final class RasCodec {
     } else if (message instanceof KeepAlive alive) {
       ByteBuffer body =
           putHashes(start(KEEP_ALIVE, 56), alive.hashes()).putInt(alive.linkMask()).putInt(0);
-      return body.putLong(alive.sent().getEpochSecond())
-          .putLong(alive.sent().getNano())
+      Instant sent = alive.sent();
+      return body.putLong(sent.getEpochSecond())
+          .putLong(sent.getNano())
           .putInt(alive.nack() ? 1 : 0);
     } else if (message instanceof PeersUpdate update) {
       int bytes =

@@ -3,7 +3,7 @@ package io.github.commskit.agent.internal.proc;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.util.Optional;
 
-/** The {@code stat} file of a process or a thread. */
+/** A process's or a thread's {@code /proc/PID/stat}. */
 record Stat(
     int id, String name, char state, int parent, int session, long cpuTicks, long startTicks) {
   private static final int FIELDS_NEEDED = 20;
