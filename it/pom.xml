@@ -17,7 +17,7 @@
     <skipTests>false</skipTests>
     <maven.install.skip>true</maven.install.skip>
     <it.allTiers>false</it.allTiers>
-    <excludedGroups>sweep</excludedGroups>
+    <excludedGroups>sweep,soak,benchmark,results</excludedGroups>
   </properties>
 
   <dependencies>
@@ -117,6 +117,48 @@
         <excludedGroups/>
         <it.allTiers>true</it.allTiers>
       </properties>
+    </profile>
+    <profile>
+      <!-- The default suite under many seeds, on a busy machine. -->
+      <id>soak</id>
+      <properties>
+        <groups>soak</groups>
+        <excludedGroups/>
+        <it.allTiers>true</it.allTiers>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Rewrites the manual's table of stacks against scenarios. -->
+      <id>results</id>
+      <properties>
+        <groups>results</groups>
+        <excludedGroups/>
+        <it.allTiers>true</it.allTiers>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Prints the figures, and writes them to target/benchmarks.md. -->
+      <id>benchmarks</id>
+      <properties>
+        <groups>benchmark</groups>
+        <excludedGroups/>
+        <it.allTiers>true</it.allTiers>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- For the yardstick, plain Testcontainers, which would otherwise pull images. -->
+              <environmentVariables>
+                <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+                <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
+                <TESTCONTAINERS_HOST_OVERRIDE>localhost</TESTCONTAINERS_HOST_OVERRIDE>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -2,36 +2,97 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
+/** Whatever ends a build, and whenever, nothing of it is alive 10 s later. */
 class InterruptionIT {
-  private static RunningBuild midRun(Build build) {
-    RunningBuild running = build.with("scenarios", "rendezvous.basic,loss.*").start("comms:verify");
-    running.awaitOutput("PASSED rendezvous.basic");
-    return running;
+  enum Blow {
+    CTRL_C,
+    KILL_MAVEN,
+    KILL_THE_FORK
   }
 
-  @Test
-  void killingMavenLeavesNothingRunningAndKeepsFinishedVerdicts() {
-    RunningBuild running = midRun(Build.of("reference").asProcesses());
-
-    running.maven().destroyForcibly();
-
-    running.finish().assertVerdict("rendezvous.basic", "passed");
+  private static Outcome interrupt(Build build, String afterOutput, Blow blow) {
+    RunningBuild running = build.start("comms:verify");
+    running.awaitOutput(afterOutput);
+    ProcessHandle maven = running.maven().toHandle();
+    ProcessHandle fork = maven.children().findFirst().orElseThrow();
+    switch (blow) {
+      case CTRL_C ->
+          Shell.run("kill", "-INT", String.valueOf(maven.pid()), String.valueOf(fork.pid()));
+      case KILL_MAVEN -> maven.destroyForcibly();
+      case KILL_THE_FORK -> fork.destroyForcibly();
+    }
+    Outcome outcome = running.finishInterrupted();
+    assertThat(outcome.status()).as(outcome.log()).isNotZero();
+    return outcome;
   }
 
-  @Test
-  void killingTheForkIsAnErrorAndTheNextRunSweepsItsNetwork() {
-    RunningBuild running = midRun(Build.of("reference").inContainers());
+  private static Build slow() {
+    return Build.of("reference").with("scenarios", "rendezvous.basic,loss.*");
+  }
 
-    running.maven().children().forEach(ProcessHandle::destroyForcibly);
-
-    running.finish().assertFailed("the fork died").assertVerdict("rendezvous.basic", "passed");
+  private static void assertTheNextRunRemovesWhatIsLeft() {
     Build.of("reference")
         .inContainers()
         .with("scenarios", "protocol.quit")
         .verify()
         .assertSucceeded();
     assertThat(RunningBuild.abandoned("network", "ls")).isEmpty();
+  }
+
+  @Test
+  void killingMavenEndsProcessRanksAndKeepsFinishedVerdicts() {
+    interrupt(slow().asProcesses(), "PASSED rendezvous.basic", Blow.KILL_MAVEN)
+        .assertVerdict("rendezvous.basic", "passed");
+  }
+
+  @Test
+  void containersEndAtAnyStage() {
+    interrupt(slow().inContainers(), "Starting 1 rank container", Blow.CTRL_C);
+    interrupt(slow().inContainers(), "Starting 3 rank containers", Blow.KILL_MAVEN);
+    interrupt(slow().inContainers(), "PASSED rendezvous.basic", Blow.KILL_THE_FORK)
+        .assertFailed("the fork died")
+        .assertVerdict("rendezvous.basic", "passed");
+    assertTheNextRunRemovesWhatIsLeft();
+  }
+
+  @Test
+  void guestsEndWithTheFork() {
+    interrupt(
+        Build.of("reference").inGuests().with("scenarios", "transport.*@verbs"),
+        "PASSED transport.",
+        Blow.KILL_THE_FORK);
+    assertTheNextRunRemovesWhatIsLeft();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("sweep")
+  void everyBlowAtEveryStage(Blow blow) {
+    for (String stage :
+        List.of(
+            "Runtime: container",
+            "Starting 3 rank containers",
+            "PASSED rendezvous.basic",
+            "Starting 2 RDMA guests")) {
+      interrupt(
+          Build.of("reference").inGuests().with("scenarios", "rendezvous.basic,transport.*@verbs"),
+          stage,
+          blow);
+    }
+    interrupt(slow().asProcesses(), "PASSED rendezvous.basic", blow);
+    interrupt(
+        Build.of("reference")
+            .inGuests()
+            .with("scenarios", "transport.transfer@verbs")
+            .with("cacheDirectory", Places.fresh("cache")),
+        "booting Linux",
+        blow);
+    assertTheNextRunRemovesWhatIsLeft();
   }
 }

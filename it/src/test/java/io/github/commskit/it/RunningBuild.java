@@ -26,6 +26,8 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     String mark = UUID.randomUUID().toString();
     Path log = directory.resolve("build.log");
     builder.environment().put(MARK, mark);
+    // Tests that were started in the background would otherwise pass on that SIGINT is ignored.
+    builder.command().addAll(0, List.of("env", "--default-signal=INT"));
     try {
       return new RunningBuild(
           builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(),
@@ -50,6 +52,15 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
   }
 
   Outcome finish() {
+    return finish("--all");
+  }
+
+  /** A container that was made and not yet started stays, dead, until the next run. */
+  Outcome finishInterrupted() {
+    return finish("--filter=status=running");
+  }
+
+  private Outcome finish(String whichContainers) {
     Outcome outcome = awaitEnd();
     await("the end of all processes of " + directory)
         .pollDelay(Duration.ZERO)
@@ -59,7 +70,7 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
       await("the removal of all containers of " + directory)
           .pollDelay(Duration.ZERO)
           .atMost(CLEAN_UP_LIMIT)
-          .untilAsserted(() -> assertThat(abandoned("ps", "-a")).isEmpty());
+          .untilAsserted(() -> assertThat(abandoned("ps", whichContainers)).isEmpty());
     }
     return outcome;
   }
@@ -102,7 +113,7 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
         .toList();
   }
 
-  private static String read(Path file) {
+  static String read(Path file) {
     try {
       return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
     } catch (IOException gone) {

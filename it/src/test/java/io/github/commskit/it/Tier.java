@@ -10,6 +10,11 @@ import org.junit.jupiter.api.Assumptions;
 /** What a test needs beyond a JDK. A missing tier skips the test, or fails it under -Pall-tiers. */
 enum Tier {
   CONTAINERS("a container engine", () -> Shell.succeeds("docker", "info")),
+  OWN_ENGINE(
+      "the right to start dockerd",
+      () ->
+          System.getenv("COMMS_NCCL_BUILDS") != null
+              && Shell.succeeds("sh", "-c", "[ $(id -u) = 0 ] || sudo -n true")),
   COMPILER(
       "make and a C compiler",
       () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),

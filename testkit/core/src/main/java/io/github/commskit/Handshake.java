@@ -79,8 +79,18 @@ public final class Handshake {
     return stack.wire().flatMap(WireProfile::parse).orElseThrow();
   }
 
+  /** Where the id or the handle says that the listener is. */
+  public InetSocketAddress address() {
+    return target;
+  }
+
   public long cookie() {
     return hello.cookie();
+  }
+
+  /** All of the job's ranks from this one on. */
+  public Crowd crowd(int firstRank) {
+    return new Crowd(profile.name(), hello.cookie(), firstRank, jobSize);
   }
 
   public Stray cookieOnly() {

@@ -1,6 +1,7 @@
 package io.github.commskit;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 
 /** A listening TCP socket that a rank owns. The kit dials nothing else. */
@@ -23,6 +24,14 @@ public interface Port {
 
   /** Like {@link #visit}, but gives nothing if the rank has closed the port in the meantime. */
   Optional<StrayVisit> tryVisit(Stray stray);
+
+  /**
+   * Has the crowd check in at this root, and fails the scenario unless each of its ranks is told
+   * the right successor in time.
+   *
+   * @return the time from the first check-in to the last answer
+   */
+  Duration checkIn(Crowd crowd);
 
   boolean isOpen();
 

@@ -40,7 +40,10 @@ class TransportFaultScenario {
         () -> {
           Link link = Link.open(job);
           closeOpposite(
-              job, link.in(), link.out(), link.out().beginWrite(job.payload(LARGE), job.timeout()));
+              job,
+              link.in(),
+              link.out(),
+              link.out().beginWrite(job.payload(LARGE), Jobs.brief(job).multipliedBy(4)));
           link.listener().discard();
         });
     Link.proveRecovery(job);

@@ -16,8 +16,11 @@ import java.util.List;
  */
 record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
   static WaitingRoot start(Job job, Duration joinTimeout) {
+    return start(job, job.rank(0).root(), joinTimeout);
+  }
+
+  static WaitingRoot start(Job job, JobId id, Duration joinTimeout) {
     Rank root = job.rank(0);
-    JobId id = root.root();
     if (root.listeners().isEmpty()) {
       job.settle();
     }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Serves the kit's calls, each on its own thread, until the channel ends. */
 final class Agent {
@@ -26,6 +27,7 @@ final class Agent {
   private final Dialer dialer = new Dialer();
   private final ExecutorService workers =
       Executors.newCachedThreadPool(work -> Threads.daemon("call", work));
+  private final AtomicInteger resets = new AtomicInteger();
   private final Programs programs;
   private final OutputStream toKit;
 
@@ -73,7 +75,10 @@ final class Agent {
 
   private Object execute(Object command) throws IOException {
     if (command instanceof Command.Observe observe) {
-      return Observer.observe(programs.pids(observe.process()), observe.withThreads());
+      return Observer.observe(
+          programs.pids(observe.process()), observe.withSockets(), observe.withThreads());
+    } else if (command instanceof Command.TakePulse pulse) {
+      return Observer.pulse(programs.pids(pulse.processes()));
     } else if (command instanceof Command.CountDescriptors count) {
       return Observer.countDescriptors(programs.pids(count.process()));
     } else if (command instanceof Command.Spawn spawn) {
@@ -86,6 +91,10 @@ final class Agent {
       return dialer.dial(dial);
     } else if (command instanceof Command.Converse converse) {
       return dialer.converse(converse);
+    } else if (command instanceof Command.SendCrowd crowd) {
+      int scenario = resets.get();
+      return Visit.network(
+          crowd.anchor(), () -> SimulatedRanks.play(crowd, () -> resets.get() == scenario));
     } else if (command instanceof Command.HangUp hangUp) {
       return dialer.hangUp(hangUp.connection());
     } else if (command instanceof Command.RunTool tool) {
@@ -104,6 +113,7 @@ final class Agent {
     } else if (command instanceof Command.Locate locate) {
       return locate(locate.variable());
     } else if (command instanceof Command.Reset) {
+      resets.incrementAndGet();
       int killed = programs.killAll();
       dialer.hangUpAll();
       return killed;

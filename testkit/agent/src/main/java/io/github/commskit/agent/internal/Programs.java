@@ -11,6 +11,7 @@ import io.github.commskit.agent.internal.proc.Family;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Frame;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -89,8 +90,13 @@ final class Programs {
   }
 
   List<Integer> pids(int id) {
-    Program program = programs.get(id);
-    return program == null ? List.of() : family.of(program.pid(), id);
+    return pids(List.of(id));
+  }
+
+  List<Integer> pids(List<Integer> ids) {
+    Map<Integer, Integer> marks = new HashMap<>();
+    programs.forEach((id, program) -> marks.put(program.pid(), id));
+    return family.of(ids, marks);
   }
 
   int signal(int id, int signal) {

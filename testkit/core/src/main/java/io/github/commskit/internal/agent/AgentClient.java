@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Calls one agent, and hands on what its programs print. Thread-safe. */
 public final class AgentClient implements AutoCloseable {
-  private static final Duration CALL_LIMIT = Duration.ofSeconds(60);
+  public static final Duration CALL_LIMIT = Duration.ofSeconds(60);
   private static final int INPUT_PIECE_BYTES = 256 << 10;
 
   private final Gson gson = new Gson();

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.container;
 
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.runtime.NodeSource;
@@ -64,6 +65,15 @@ public final class ContainerRuntime implements RankRuntime {
 
   @Override
   public void close() {
-    closer.close();
+    try {
+      closer.close();
+    } catch (RuntimeException e) {
+      throw Engine.answers()
+          ? e
+          : new KitException(
+              "the container engine died during the run; start it, and the next run removes what is"
+                  + " left",
+              e);
+    }
   }
 }

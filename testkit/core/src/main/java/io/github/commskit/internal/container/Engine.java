@@ -46,6 +46,15 @@ public final class Engine {
     return Optional.empty();
   }
 
+  static boolean answers() {
+    try {
+      client().pingCmd().exec();
+      return true;
+    } catch (RuntimeException gone) {
+      return false;
+    }
+  }
+
   static DockerClient client() {
     return DockerClientFactory.instance().client();
   }

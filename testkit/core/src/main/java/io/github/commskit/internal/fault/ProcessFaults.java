@@ -56,7 +56,7 @@ public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duratio
   }
 
   private boolean isStopped() {
-    return subject.observe(true).processes().stream()
+    return subject.observe().processes().stream()
         .flatMap(process -> process.threads().stream())
         .allMatch(thread -> "TtZ".indexOf(thread.state()) >= 0);
   }
@@ -68,7 +68,7 @@ public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duratio
             subject.who(),
             "room for " + Text.count(spare, "more descriptor"),
             () -> living(lowered).forEach(process -> setLimit(process.pid(), process.previous())));
-    for (ProcessState process : subject.observe(false).processes()) {
+    for (ProcessState process : subject.observeDescriptors().processes()) {
       long limit = limitLeaving(spare, process.descriptors());
       lowered.add(new Lowered(process.task().id(), limit, setLimit(process.task().id(), limit)));
     }
@@ -99,7 +99,7 @@ public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duratio
 
   private List<Lowered> living(List<Lowered> lowered) {
     Set<Integer> pids =
-        subject.observe(false).processes().stream()
+        subject.observeDescriptors().processes().stream()
             .map(process -> process.task().id())
             .collect(Collectors.toSet());
     return lowered.stream().filter(process -> pids.contains(process.pid())).toList();

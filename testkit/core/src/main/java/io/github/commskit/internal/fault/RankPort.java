@@ -1,6 +1,7 @@
 package io.github.commskit.internal.fault;
 
 import io.github.commskit.Conversation;
+import io.github.commskit.Crowd;
 import io.github.commskit.Fault;
 import io.github.commskit.Port;
 import io.github.commskit.Rank;
@@ -10,7 +11,7 @@ import io.github.commskit.StrayVisit;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.observe.Subject;
-import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.internal.session.Watch;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Endpoint;
 import io.github.commskit.wire.agent.Observation;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
+import org.opentest4j.TestAbortedException;
 
 /** A listening socket, known by its inode, at which strays are played. */
 public final class RankPort implements Port {
@@ -43,6 +45,7 @@ public final class RankPort implements Port {
       Subject subject,
       AgentClient outsider,
       Faults faults,
+      Watch watch,
       Random random,
       Duration timeout) {}
 
@@ -61,7 +64,7 @@ public final class RankPort implements Port {
 
   private static Map<String, SocketState> listening(Subject subject) {
     Map<String, SocketState> listeners = new LinkedHashMap<>();
-    for (Observation.ProcessState process : subject.observe(false).processes()) {
+    for (Observation.ProcessState process : subject.observeSockets().processes()) {
       for (Descriptor descriptor : process.descriptors()) {
         if (descriptor.socket() != null && descriptor.socket().isTcpListener()) {
           listeners.put(descriptor.target(), descriptor.socket());
@@ -83,7 +86,7 @@ public final class RankPort implements Port {
 
   @Override
   public boolean isOpen() {
-    return listening(site.subject()).containsKey(inode);
+    return owner().isPresent();
   }
 
   @Override
@@ -123,23 +126,79 @@ public final class RankPort implements Port {
 
   @Override
   public int processId() {
-    return site.subject().observe(false).processes().stream()
+    return owner().orElseThrow(() -> new StackFailure(this + " has been closed"));
+  }
+
+  private Optional<Integer> owner() {
+    return site.subject().observeDescriptors().processes().stream()
         .filter(
             process -> process.descriptors().stream().anyMatch(each -> each.target().equals(inode)))
         .map(process -> process.task().id())
-        .findFirst()
-        .orElseThrow(() -> new StackFailure(this + " has been closed"));
+        .findFirst();
+  }
+
+  @Override
+  public Duration checkIn(Crowd crowd) {
+    Faults.confirm(isListening(), this + " was closed before the crowd came");
+    Command.SendCrowd command =
+        new Command.SendCrowd(
+            visitorsAnchor(),
+            target(),
+            crowd.wire(),
+            crowd.cookie(),
+            crowd.firstRank(),
+            crowd.jobSize(),
+            visitMillis());
+    Command.CrowdResult result;
+    try {
+      result =
+          site.watch()
+              .during("the crowd's answers", AgentClient.CALL_LIMIT, () -> visitor().call(command));
+    } catch (AgentClient.Refusal e) {
+      throw new TestAbortedException(
+          "this machine cannot hold two listeners for each of "
+              + crowd.jobSize()
+              + " simulated ranks ("
+              + e.getMessage()
+              + "); raise `ulimit -Hn`");
+    }
+    Duration took = Duration.ofNanos(result.nanos());
+    site.faults()
+        .landed(
+            site.subject().who(),
+            result.members().size() + " simulated ranks, for " + took.toMillis() + " ms");
+    CrowdVerdict.check(site.subject().who(), crowd, result);
+    return took;
+  }
+
+  /** Asked before each visit: after a close or a shutdown, the number may be somebody else's. */
+  private boolean isListening() {
+    return listening(site.subject()).containsKey(inode);
+  }
+
+  private boolean isReachedFromOutside() {
+    return target().host().equals(site.subject().node().address());
+  }
+
+  private AgentClient visitor() {
+    return isReachedFromOutside() ? site.outsider() : site.subject().node().agent();
+  }
+
+  private int visitorsAnchor() {
+    return isReachedFromOutside() ? 0 : site.subject().node().anchor();
+  }
+
+  /** Well within the time that an agent has for one call. */
+  private int visitMillis() {
+    return (int) Math.min(site.timeout().toMillis(), 40_000);
   }
 
   private Optional<Conversation> dial(Stray stray) {
-    // A closed port's number may be somebody else's by now.
-    if (!isOpen()) {
+    if (!isListening()) {
       return Optional.empty();
     }
-    Node node = site.subject().node();
     Endpoint target = target();
-    boolean fromOutside = target.host().equals(node.address());
-    AgentClient agent = fromOutside ? site.outsider() : node.agent();
+    AgentClient agent = visitor();
     int connection = agent.nextNumber();
     Endpoint from;
     try {
@@ -147,13 +206,13 @@ public final class RankPort implements Port {
           agent.call(
               new Command.Dial(
                   connection,
-                  fromOutside ? 0 : node.anchor(),
+                  visitorsAnchor(),
                   target,
                   HexFormat.of().formatHex(stray.bytes(site.random())),
                   Command.Ending.valueOf(stray.ending().name()),
-                  (int) Math.min(site.timeout().toMillis(), 30_000)));
+                  visitMillis()));
     } catch (AgentClient.Refusal e) {
-      if (!isOpen()) {
+      if (!isListening()) {
         return Optional.empty();
       }
       throw new KitException(

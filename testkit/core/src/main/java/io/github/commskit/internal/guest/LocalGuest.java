@@ -19,6 +19,10 @@ public final class LocalGuest implements Closeable {
   private static final Duration STEP_LIMIT = Duration.ofMinutes(1);
   private static final Pattern REPLY = Pattern.compile("\\{\"(return|error)\".*\r?\n");
 
+  /** A guest that is still booting would not see its control port close if this JVM were killed. */
+  private static final String ENDS_WITH_ITS_INPUT =
+      "exec 3<&0; ( (read _ <&3; kill -KILL $$) & ); exec \"$@\" </dev/null 3<&-";
+
   private final PreparedGuest guest;
   private final Path directory;
   private final LinePort control;
@@ -83,10 +87,7 @@ public final class LocalGuest implements Closeable {
   }
 
   private void start(QemuCommand command, Duration limit) throws IOException {
-    // A guest that hangs in its boot never sees its control port close if this JVM is killed.
-    List<String> bounded =
-        new ArrayList<>(
-            List.of(guest.tools().busybox().toString(), "timeout", "-s", "KILL", "300"));
+    List<String> bounded = new ArrayList<>(List.of("/bin/sh", "-c", ENDS_WITH_ITS_INPUT, "sh"));
     bounded.addAll(command.withMonitorAt(monitor.path()).build());
     qemu =
         new ProcessBuilder(bounded)
@@ -120,7 +121,7 @@ public final class LocalGuest implements Closeable {
         control;
         monitor) {
       if (qemu != null) {
-        qemu.destroyForcibly();
+        qemu.getOutputStream().close();
         Waits.until("QEMU to end", STEP_LIMIT, () -> !qemuRuns());
       }
     }

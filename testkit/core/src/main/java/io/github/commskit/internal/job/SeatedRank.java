@@ -157,6 +157,7 @@ record SeatedRank(Stage stage, Seat seat, Duration timeout) implements Rank {
             seat.subject(),
             stage.plan().outsider(),
             stage.faults(),
+            stage.watch(),
             stage.random(),
             timeout));
   }

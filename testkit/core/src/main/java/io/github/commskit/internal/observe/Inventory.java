@@ -25,7 +25,7 @@ record Inventory(List<Holding> holdings) {
               + " thread|process reaper.*|iou-wrk-.*");
 
   static Inventory take(Subject subject) {
-    List<Holding> holdings = new ArrayList<>(of(subject.observe(true)).holdings());
+    List<Holding> holdings = new ArrayList<>(of(subject.observe()).holdings());
     holdings.addAll(RdmaDevice.objects(subject.node()));
     return new Inventory(holdings);
   }

@@ -25,10 +25,10 @@ public record Portrait(Subject subject, Observation first, Observation second, D
 
   public static List<Portrait> take(List<Subject> subjects) {
     long start = System.nanoTime();
-    List<Observation> first = Parallel.map(subjects, subject -> subject.observe(true));
+    List<Observation> first = Parallel.map(subjects, subject -> subject.observe());
     LockSupport.parkNanos(PAUSE.toNanos());
     Duration between = Duration.ofNanos(System.nanoTime() - start);
-    List<Observation> second = Parallel.map(subjects, subject -> subject.observe(true));
+    List<Observation> second = Parallel.map(subjects, subject -> subject.observe());
     return IntStream.range(0, subjects.size())
         .mapToObj(
             index ->

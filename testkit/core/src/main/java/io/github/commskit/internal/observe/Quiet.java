@@ -1,10 +1,11 @@
 package io.github.commskit.internal.observe;
 
 import io.github.commskit.internal.session.Watch;
-import io.github.commskit.wire.agent.Observation;
-import io.github.commskit.wire.agent.Observation.ProcessState;
+import io.github.commskit.wire.agent.Command;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Waits until ranks have nothing left to do. A busy machine stretches the wait by itself. */
 public final class Quiet {
@@ -18,14 +19,17 @@ public final class Quiet {
 
   private static final Duration LIMIT = Duration.ofMillis(1500);
 
-  private final List<Subject> subjects;
+  private final Collection<List<Subject>> byAgent;
   private final Duration steady;
-  private List<String> held = List.of();
+  private List<Integer> held = List.of();
   private long changedNanos = System.nanoTime();
   private int quietSamples;
 
   private Quiet(List<Subject> subjects, Duration steady) {
-    this.subjects = subjects;
+    this.byAgent =
+        subjects.stream()
+            .collect(Collectors.groupingBy(subject -> subject.node().agent()))
+            .values();
     this.steady = steady;
   }
 
@@ -38,17 +42,9 @@ public final class Quiet {
   }
 
   private boolean sample() {
-    List<ProcessState> processes =
-        subjects.stream().flatMap(subject -> subject.observe(true).processes().stream()).toList();
-    List<String> now =
-        processes.stream()
-            .flatMap(process -> process.descriptors().stream())
-            .map(Observation.Descriptor::target)
-            .toList();
-    boolean busy =
-        processes.stream()
-            .flatMap(process -> process.threads().stream())
-            .anyMatch(thread -> thread.state() == 'R' || thread.state() == 'D');
+    List<Command.Pulse> pulses = byAgent.stream().map(Quiet::pulse).toList();
+    List<Integer> now = pulses.stream().map(Command.Pulse::descriptors).toList();
+    boolean busy = pulses.stream().anyMatch(Command.Pulse::busy);
     if (!now.equals(held)) {
       held = now;
       changedNanos = System.nanoTime();
@@ -56,5 +52,11 @@ public final class Quiet {
     }
     quietSamples = busy ? 0 : quietSamples + 1;
     return quietSamples >= QUIET_SAMPLES || System.nanoTime() - changedNanos > steady.toNanos();
+  }
+
+  private static Command.Pulse pulse(List<Subject> neighbours) {
+    return neighbours
+        .get(0)
+        .look(new Command.TakePulse(neighbours.stream().map(Subject::process).toList()));
   }
 }

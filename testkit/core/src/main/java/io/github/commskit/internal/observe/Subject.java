@@ -13,10 +13,24 @@ public record Subject(String who, Node node, int process) {
     return node.agent().call(new Command.Signal(process, 0)) == 0;
   }
 
+  /** Its processes with their descriptors, sockets and threads. */
+  public Observation observe() {
+    return look(new Command.Observe(process, true, true));
+  }
+
+  public Observation observeSockets() {
+    return look(new Command.Observe(process, true, false));
+  }
+
+  /** The quickest look: what each descriptor leads to, but not a socket's state. */
+  public Observation observeDescriptors() {
+    return look(new Command.Observe(process, false, false));
+  }
+
   /** Skips the scenario if the rank cannot be looked at: an unknown count must not pass for 0. */
-  public Observation observe(boolean withThreads) {
+  <R> R look(Command<R> command) {
     try {
-      return node.agent().call(new Command.Observe(process, withThreads));
+      return node.agent().call(command);
     } catch (AgentClient.Refusal e) {
       throw new TestAbortedException(
           "cannot look into "

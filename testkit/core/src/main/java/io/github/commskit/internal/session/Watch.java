@@ -1,10 +1,14 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -74,5 +78,26 @@ public final class Watch {
     }
     throwTrouble();
     return true;
+  }
+
+  /** Waits for slow work of the kit's own, and leaves it behind at a rank's trouble. */
+  public <T> T during(String name, Duration limit, Supplier<T> work) {
+    CompletableFuture<T> result =
+        CompletableFuture.supplyAsync(
+            work,
+            task -> {
+              Thread thread = new Thread(task, name);
+              thread.setDaemon(true);
+              thread.start();
+            });
+    var unused = result.whenComplete((value, failure) -> changed());
+    if (!await(limit, result::isDone)) {
+      throw new KitException("waited " + Text.seconds(limit) + " in vain for " + name);
+    }
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 }

@@ -59,12 +59,30 @@ public sealed interface Command<R> {
     }
   }
 
-  record Observe(int process, boolean withThreads) implements Command<Observation> {
+  /** Without {@code withSockets} no descriptor has a socket's state, which is slow to read. */
+  record Observe(int process, boolean withSockets, boolean withThreads)
+      implements Command<Observation> {
     @Override
     public Class<Observation> resultType() {
       return Observation.class;
     }
   }
+
+  /** A quick look at several programs, to tell whether they have come to rest. */
+  record TakePulse(List<Integer> processes) implements Command<Pulse> {
+    @Override
+    public Class<Pulse> resultType() {
+      return Pulse.class;
+    }
+  }
+
+  /**
+   * Signs of activity.
+   *
+   * @param busy whether any thread runs or is about to
+   * @param descriptors a hash of what is open
+   */
+  record Pulse(boolean busy, int descriptors) {}
 
   /** Much cheaper than observing. */
   record CountDescriptors(int process) implements Command<Integer> {
@@ -118,6 +136,36 @@ public sealed interface Command<R> {
 
   /** {@code ended} says that the other side has closed or reset the connection. */
   record Heard(String hex, boolean ended) {}
+
+  /**
+   * Has simulated ranks, from {@code firstRank} to the job's last, check in at a root. Returns when
+   * all have their answer, at the first trouble, or at the timeout.
+   */
+  record SendCrowd(
+      int anchor,
+      Endpoint root,
+      String wire,
+      long cookie,
+      int firstRank,
+      int size,
+      int timeoutMillis)
+      implements Command<CrowdResult> {
+    @Override
+    public Class<CrowdResult> resultType() {
+      return CrowdResult.class;
+    }
+  }
+
+  /**
+   * How a crowd fared.
+   *
+   * @param trouble what the root did wrong, or empty
+   * @param nanos from the first check-in to the end
+   */
+  record CrowdResult(List<CrowdMember> members, String trouble, long nanos) {}
+
+  /** The successor is the address that the root gave, or empty. */
+  record CrowdMember(String ringAddress, String successor) {}
 
   /** Closes a connection that stayed; gives whether there was one. */
   record HangUp(int connection) implements Command<Boolean> {

@@ -27,20 +27,26 @@ public final class Family {
   }
 
   /**
-   * The processes of the program that was spawned as {@code leader} and marked with {@code mark}.
+   * The processes of the programs with these marks.
+   *
+   * @param marks every spawned program's mark, by the pid that leads its session
    */
-  public List<Integer> of(int leader, int mark) {
+  public List<Integer> of(List<Integer> wanted, Map<Integer, Integer> marks) {
     List<Integer> members = new ArrayList<>();
     descendants()
         .forEach(
             (pid, eldest) -> {
-              if (eldest.session() == leader
-                  || (eldest.id() != leader
-                      && ProcFiles.environment(eldest.id()).contains(MARKER + "=" + mark))) {
+              Integer mark = marks.get(eldest.session());
+              if (mark == null ? carriesOneOf(wanted, eldest.id()) : wanted.contains(mark)) {
                 members.add(pid);
               }
             });
     return members;
+  }
+
+  private static boolean carriesOneOf(List<Integer> marks, int pid) {
+    List<String> environment = ProcFiles.environment(pid);
+    return marks.stream().anyMatch(mark -> environment.contains(MARKER + "=" + mark));
   }
 
   /** Maps each descendant to its ancestor among the agent's own children. */

@@ -1,5 +1,6 @@
 package io.github.commskit.agent.internal.proc;
 
+import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.ProcessState;
@@ -26,7 +27,8 @@ public final class Observer {
   private Observer() {}
 
   /** Throws if a living process does not let the agent look, so that no count is silently 0. */
-  public static Observation observe(List<Integer> pids, boolean withThreads) throws IOException {
+  public static Observation observe(List<Integer> pids, boolean withSockets, boolean withThreads)
+      throws IOException {
     List<ProcessState> processes = new ArrayList<>();
     for (int pid : pids) {
       String directory = "/proc/" + pid;
@@ -35,11 +37,32 @@ public final class Observer {
         processes.add(
             new ProcessState(
                 stat.get().toTask(""),
-                descriptors(directory),
+                descriptors(directory, withSockets),
                 withThreads ? threads(directory) : List.of()));
       }
     }
     return new Observation(processes);
+  }
+
+  public static Command.Pulse pulse(List<Integer> pids) throws IOException {
+    boolean busy = false;
+    int descriptors = 0;
+    for (int pid : pids) {
+      String directory = "/proc/" + pid;
+      busy = busy || isBusy(directory);
+      descriptors = 31 * descriptors + List.copyOf(targets(directory).values()).hashCode();
+    }
+    return new Command.Pulse(busy, descriptors);
+  }
+
+  private static boolean isBusy(String directory) {
+    for (int id : ProcFiles.numbersIn(directory + "/task")) {
+      Optional<Stat> stat = Stat.read(directory + "/task/" + id);
+      if (stat.isPresent() && (stat.get().state() == 'R' || stat.get().state() == 'D')) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public static int countDescriptors(List<Integer> pids) {
@@ -50,7 +73,8 @@ public final class Observer {
     return count;
   }
 
-  private static List<Descriptor> descriptors(String directory) throws IOException {
+  private static List<Descriptor> descriptors(String directory, boolean withSockets)
+      throws IOException {
     Map<Integer, String> targets = targets(directory);
     Set<String> inodes = new HashSet<>();
     for (String target : targets.values()) {
@@ -60,7 +84,7 @@ public final class Observer {
     }
     Map<String, SocketState> sockets = new HashMap<>();
     for (String file : SocketTable.FILES) {
-      if (sockets.size() < inodes.size()) {
+      if (withSockets && sockets.size() < inodes.size()) {
         sockets.putAll(
             SocketTable.parse(file, ProcFiles.readIfThere(directory + "/net/" + file), inodes));
       }

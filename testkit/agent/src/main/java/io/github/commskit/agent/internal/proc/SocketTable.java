@@ -16,7 +16,10 @@ import java.util.Set;
 
 /** Parses the socket tables of {@code /proc/PID/net} into states by inode. */
 final class SocketTable {
-  static final List<String> FILES = List.of("tcp", "tcp6", "unix", "udp", "udp6");
+  /**
+   * Reading stops when all sockets are found. A TCP table takes milliseconds even if it is empty.
+   */
+  static final List<String> FILES = List.of("unix", "tcp", "tcp6", "udp", "udp6");
 
   private static final List<String> STATES =
       List.of(

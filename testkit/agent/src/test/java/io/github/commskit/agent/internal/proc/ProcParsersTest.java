@@ -77,7 +77,7 @@ class ProcParsersTest {
     InetAddress loopback = InetAddress.getByName("127.0.0.1");
     try (ServerSocket listener = new ServerSocket(0, 5, loopback);
         Socket waiting = new Socket(loopback, listener.getLocalPort())) {
-      Observation self = Observer.observe(List.of((int) ProcessHandle.current().pid()), true);
+      Observation self = Observer.observe(List.of((int) ProcessHandle.current().pid()), true, true);
 
       assertThat(self.sockets())
           .filteredOn(

@@ -1,0 +1,61 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A build's dealings with the container engine that it shares, or loses. */
+class EngineIT {
+  private static final String SCRIPT = Places.MODULE.resolveSibling(".ci/engine").toString();
+  private static final String DOOMED = "comms-it-doomed";
+
+  @Test
+  void twoBuildsAtOnceWithOneSeedDoNotDisturbEachOther() {
+    Supplier<Build> build =
+        () ->
+            Build.withNoPom()
+                .inContainers()
+                .with("command", Fixtures.command(Fixtures.cRank(), ""))
+                .with("seed", 1)
+                .with("scenarios", "rendezvous.*,stray.root.*,loss.partitioned,network.*");
+    RunningBuild first = build.get().start(Build.PLUGIN + ":verify");
+    first.awaitOutput("PASSED");
+    // It starts, with its sweep for abandoned containers, while the first is in mid-run.
+    RunningBuild second = build.get().start(Build.PLUGIN + ":verify");
+    second.awaitOutput("Running");
+    assertThat(first.maven().isAlive()).isTrue();
+    first.finish().assertSucceeded().assertVerdict("*", "passed");
+    second.finish().assertSucceeded().assertVerdict("*", "passed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stop", "kill"})
+  void anEngineThatDiesInMidRunIsAnError(String death) {
+    Tier.require(Tier.OWN_ENGINE);
+    Shell.run(SCRIPT, "start", DOOMED);
+    try {
+      RunningBuild running =
+          Build.of("reference")
+              .with("runtime", "container")
+              .variable("DOCKER_HOST", "unix:///run/" + DOOMED + "/d.sock")
+              .with("scenarios", "rendezvous.basic,loss.*")
+              .start("comms:verify");
+      running.awaitOutput("PASSED rendezvous.basic");
+      Shell.run(SCRIPT, death, DOOMED);
+      Outcome outcome = running.finish().assertFailed("the container engine");
+      assertThat(outcome.assertVerdict("rendezvous.basic", "passed").scenarios())
+          .extracting(Outcome.Scenario::verdict)
+          .doesNotContain("failed");
+      assertThat(outcome.report().get("error").getAsString()).contains("the container engine");
+      assertThat(outcome.took()).isLessThan(Duration.ofMinutes(1));
+    } finally {
+      // An engine that was killed clears away its containers' remains when it next starts.
+      Shell.run(SCRIPT, "start", DOOMED);
+      Shell.run(SCRIPT, "stop", DOOMED);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Debian's Gloo, through the C header. */
+class GlooIT {
+  static Build gloo() {
+    Tier.require(Tier.GLOO);
+    Build build = Build.of("gloo").inContainers();
+    Path directory = build.directory();
+    Shell.run(
+        "make", "-C", directory.toString(), "INCLUDE=" + directory.relativize(Fixtures.INCLUDE));
+    return build;
+  }
+
+  @Test
+  void passesThePlainScenariosAndFailsOnStraysAndEmptySlices() throws IOException {
+    Build build = gloo();
+    assertThat(Files.readAllLines(build.directory().resolve("rank.cc"))).hasSizeLessThan(100);
+    build
+        .with("timeout", 3)
+        .with(
+            "scenarios",
+            "protocol.*,rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,stray.joining.close,stray.joining.junk")
+        .verify()
+        .assertFailed("3 scenarios failed")
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("allgather.ordered", "passed")
+        .assertVerdict("barrier.holds", "passed")
+        .assertVerdict("allgather.empty", "failed", "crashed with SIGFPE")
+        .assertVerdict("stray.joining.*", "failed", "after a stray", "held back");
+  }
+}

@@ -1,0 +1,63 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** No healthy stack is accused, whatever its language and its shape. */
+class HealthyStacksIT {
+  private static Outcome passes(Build build) {
+    return build.with("strict", true).verify().assertSucceeded().assertPassedAllThatItDeclares();
+  }
+
+  @Test
+  void theCProgramPassesEverythingWithNoDefectPlanted() {
+    passes(
+            Build.withNoPom()
+                .inContainers()
+                .with("command", Fixtures.command(Fixtures.cRank(), ""))
+                .with("scenarios", "*,!*ras.*"))
+        .assertVerdict("*", "passed");
+  }
+
+  @Test
+  void theCProgramPassesOnLibibverbs() {
+    passes(
+            Build.withNoPom()
+                .inGuests()
+                .with("command", Fixtures.command(Fixtures.cRankWithVerbs(), ""))
+                .with("scenarios", "*@verbs,!cleanup.descriptor-sweep"))
+        .assertVerdict("*", "passed");
+  }
+
+  @Test
+  void aNoisyPythonStarBehindAWrapperScriptPasses() {
+    Tier.require(Tier.PYTHON);
+    Outcome outcome = passes(Build.of("python-rank").inContainers());
+    Stream.of(
+            "rendezvous.*",
+            "allgather.ordered",
+            "barrier.holds",
+            "*.root.silent",
+            "stray.joining.junk",
+            "cleanup.cycles",
+            "loss.*")
+        .forEach(glob -> outcome.assertVerdict(glob, "passed"));
+    assertThat(outcome.file("rendezvous.basic/rank-1.log")).contains("launching rank 1");
+  }
+
+  @Test
+  void aFileStoreOnTheJavaSdkPasses() {
+    passes(
+            Build.of("java-rank")
+                .inContainers()
+                .with(
+                    "scenarios",
+                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles"))
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("allgather.ordered", "passed")
+        .assertVerdict("barrier.holds", "passed")
+        .assertVerdict("stray.root.close", "unsupported", "no TCP listener");
+  }
+}
