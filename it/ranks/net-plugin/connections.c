@@ -22,7 +22,13 @@ struct plugin_listener {
   struct link accepting;
 };
 
-static const struct medium medium = {.name = "fixture", .type = TYPE_SOCKET};
+#ifdef WITH_VERBS
+static const struct medium* const medium = &verbs_medium;
+#else
+static const struct medium* const medium =
+    &(const struct medium){.name = "TCP", .type = TYPE_SOCKET};
+#endif
+
 static logger log_line;
 
 enum result net_refuse(enum result result, const char* reason) {
@@ -34,7 +40,7 @@ enum result net_refuse(enum result result, const char* reason) {
 enum result net_init(logger log, int abi) {
   log_line = log;
   log(LOG_INFO, ~UINT64_C(0), __FILE__, __LINE__,
-      "NET/Fixture: ABI v%d over %s", abi, "TCP");
+      "NET/Fixture: ABI v%d over %s", abi, medium->name);
   const char* variable = getenv("FIXTURE_DEFECTS");
   char* choices = strdup(variable ? variable : "");
   int planted = 0;
@@ -50,7 +56,7 @@ enum result net_listen(int device, void* handle, void** listener) {
   struct plugin_handle made = {0};
   struct listener opened;
   if (device != 0) return net_refuse(INVALID_ARGUMENT, "no such device");
-  if (listener_open(&opened, &medium, &made.handle) < 0) {
+  if (listener_open(&opened, medium, &made.handle) < 0) {
     return net_refuse(SYSTEM_ERROR, failure());
   }
   memcpy(handle, &made, sizeof made);
@@ -67,7 +73,7 @@ enum result net_connect(int device, void* handle, void** comm) {
     raise(SIGSEGV);
   if (!state->connecting) state->connecting = allocate(sizeof(struct comm));
   struct comm* connecting = state->connecting;
-  int step = link_connect(&connecting->link, &medium, &state->handle, 0);
+  int step = link_connect(&connecting->link, medium, &state->handle, 0);
   if (step != 0) state->connecting = NULL;
   if (step > 0) *comm = connecting;
   if (step >= 0) return SUCCESS;

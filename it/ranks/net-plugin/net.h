@@ -1,4 +1,4 @@
-// A net plugin over TCP, apart from the differences between ABI versions.
+// A net plugin, apart from the differences between ABI versions.
 #ifndef FIXTURE_NET_H_
 #define FIXTURE_NET_H_
 

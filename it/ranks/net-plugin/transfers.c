@@ -59,6 +59,22 @@ enum result net_receive(void* comm, void* data, size_t size, void* region,
 }
 
 // Returns 1 once the message has moved, 0 if more must come, or -1.
+#ifdef WITH_VERBS
+// The verbs medium cannot stop halfway, so it suits healthy peers only.
+static int advance(struct comm* comm) {
+  enum { MESSAGE_TIMEOUT_MS = 20000 };
+  struct link* link = &comm->link;
+  struct limit limit = limit_in(MESSAGE_TIMEOUT_MS, NO_CANCEL);
+  if (comm->sending) {
+    struct frame message = {comm->data, comm->message_bytes};
+    return link->medium->write(link, message, limit) < 0 ? -1 : 1;
+  }
+  int bytes = link->medium->read(link, comm->data, comm->capacity, limit);
+  if (bytes < 0) return -1;
+  comm->message_bytes = bytes;
+  return 1;
+}
+#else
 static int advance(struct comm* comm) {
   const size_t header = sizeof comm->message_bytes;
   for (;;) {
@@ -77,10 +93,12 @@ static int advance(struct comm* comm) {
     comm->moved += moved;
   }
 }
+#endif
 
 enum result net_test(void* request, int* done, int* size) {
   struct comm* comm = request;
   int state = advance(comm);
+  if (state < 0 && defect("test-blocks-on-dead-peer")) block_forever();
   *done = state > 0;
   comm->busy = state == 0;
   if (*done && size) {

@@ -1,6 +1,7 @@
 package io.github.commskit.it;
 
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** The native programs under it/ranks. Each is compiled when a test asks for it. */
 final class Fixtures {
@@ -24,17 +25,25 @@ final class Fixtures {
         .resolve("libnccl-net-v" + abi + ".so");
   }
 
+  static Path netPluginWithVerbs() {
+    Tier.require(Tier.RDMA);
+    return make("net-plugin", "net-plugin-verbs", "VERSIONS=10", "VERBS=1")
+        .resolve("libnccl-net-v10.so");
+  }
+
   /** A value for comms.command. */
   static String command(Path program, String arguments) {
     return "'" + program + "' " + arguments;
   }
 
-  private static Path make(String source, String output, String variable) {
+  private static Path make(String source, String output, String... variables) {
     Tier.require(Tier.COMPILER);
     Path sources = SOURCES.resolve(source);
     Path directory = Places.TARGET.resolve("fixtures").resolve(output);
     // Relative, because make cannot take the spaces that a checkout's path may have.
-    Shell.run("make", "-C", sources.toString(), "OUT=" + sources.relativize(directory), variable);
+    Stream<String> make =
+        Stream.of("make", "-C", sources.toString(), "OUT=" + sources.relativize(directory));
+    Shell.run(Stream.concat(make, Stream.of(variables)).toArray(String[]::new));
     return directory;
   }
 }

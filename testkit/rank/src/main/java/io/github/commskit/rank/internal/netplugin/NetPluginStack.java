@@ -48,6 +48,8 @@ public final class NetPluginStack extends HostedStack {
             .withVersion((plugin.name() + " v" + settings.abi()).strip().replaceAll("[^!-~]+", "-"))
             .withDetail("note", URLEncoder.encode(note, StandardCharsets.UTF_8))
             .withTransportNames(TRANSPORTS, needsRdma ? TRANSPORTS : List.of(), List.of())
+            // No call of the ABI may block, so every wait is the adapter's and can end on time.
+            .withCapabilities(Capability.DEADLINE)
             .withTransport(() -> new PluginTransport(plugin, devices(plugin)));
     if (settings.wire() != null) {
       stack = stack.withWire(settings.wire());

@@ -1,0 +1,133 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The net-plugin stack, on the fixture plugin. */
+class NetPluginIT {
+  private static final int NEWEST_ABI = 12;
+
+  /** Each hang and each leak costs one timeout. */
+  private static final int DEFECT_TIMEOUT_SECONDS = 2;
+
+  /** The fixture has NCCL's hello and handle, and reads NCCL_SOCKET_MAGIC. */
+  private static Build plugin(Path library) {
+    return Build.withNoPom()
+        .with("stack", "net-plugin")
+        .with("library", library)
+        .with("environment.COMMS_PLUGIN_WIRE", "nccl-2.30.7")
+        .with("environment.COMMS_PLUGIN_COOKIE", true);
+  }
+
+  @Test
+  void theHealthyPluginPassesEveryTransportScenario() {
+    Outcome outcome = everyScenario(NEWEST_ABI);
+
+    assertThat(outcome.file("transport.bad-handle@default/rank-0.log"))
+        .containsPattern("plugin WARN connections.c:\\d+ NET/Fixture: the handle has no tag");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 10})
+  @Tag("sweep")
+  void olderVersionsPassEveryTransportScenario(int abi) {
+    everyScenario(abi);
+  }
+
+  private static Outcome everyScenario(int abi) {
+    Outcome outcome =
+        plugin(Fixtures.netPlugin(abi))
+            .inContainers()
+            .with("scenarios", "*@default")
+            .verify()
+            .assertSucceeded()
+            .assertPassedAllThatItDeclares();
+
+    // The ABI has no call that checks a handle.
+    assertThat(outcome.scenarios())
+        .filteredOn(scenario -> scenario.verdict().equals("unsupported"))
+        .extracting(Outcome.Scenario::id)
+        .containsExactlyInAnyOrder("cookie.own-handle@default", "cookie.foreign-handle@default");
+    assertRanThrough(outcome, abi, "TCP");
+    return outcome;
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 7, 8, 9, 10, 11})
+  void eachOlderVersionMovesData(int abi) {
+    Outcome outcome =
+        plugin(Fixtures.netPlugin(abi))
+            .asProcesses()
+            .with("scenarios", "transport.transfer,transport.sizes,cleanup.cycles@default")
+            .verify()
+            .assertSucceeded()
+            .assertVerdict("*", "passed");
+
+    assertThat(outcome.scenarios()).hasSize(3);
+    assertRanThrough(outcome, abi, "TCP");
+  }
+
+  @Test
+  @Tag("sweep")
+  void aPluginThatLinksLibibverbsRunsInTheGuests() {
+    Outcome outcome =
+        plugin(Fixtures.netPluginWithVerbs())
+            .inGuests()
+            .with("scenarios", "transport.transfer")
+            .verify()
+            .assertSucceeded()
+            .assertVerdict("transport.transfer@default", "passed");
+
+    assertThat(outcome.file("transport.transfer@default/rdma-counters.json"))
+        .containsPattern("\"rcvd_pkts\": *[1-9]");
+    assertRanThrough(outcome, 10, "verbs");
+  }
+
+  private static void assertRanThrough(Outcome outcome, int abi, String medium) {
+    assertThat(outcome.report().getAsJsonObject("stack").get("version").getAsString())
+        .isEqualTo("fixture-v" + abi);
+    assertThat(outcome.file("transport.transfer@default/rank-1.log"))
+        .containsPattern(
+            "plugin INFO connections.c:\\d+ NET/Fixture: ABI v" + abi + " over " + medium);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> eachDefectIsCaught() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("net-plugin"),
+        round ->
+            plugin(Fixtures.netPlugin(NEWEST_ABI))
+                .asProcesses()
+                .with("timeout", DEFECT_TIMEOUT_SECONDS)
+                .with(
+                    "environment.FIXTURE_DEFECTS",
+                    round.stream().map(PlantedDefect::choice).collect(Collectors.joining(","))));
+  }
+
+  @Test
+  void everyDefectOfThePluginIsInTheTable() throws IOException {
+    List<String> known =
+        Pattern.compile("DEFECT\\(\"([^\"]+)\"")
+            .matcher(Files.readString(Fixtures.SOURCES.resolve("net-plugin/defects.def")))
+            .results()
+            .map(match -> match.group(1))
+            .toList();
+
+    assertThat(PlantedDefect.table("net-plugin"))
+        .extracting(PlantedDefect::name)
+        .hasSameElementsAs(known);
+  }
+}
