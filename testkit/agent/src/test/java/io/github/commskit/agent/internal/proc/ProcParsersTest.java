@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -55,10 +57,59 @@ class ProcParsersTest {
   }
 
   @Test
+  void readsAnyRowOfTheIpTables() throws IOException {
+    Random random = new Random(3);
+    for (int round = 0; round < 1000; round++) {
+      String protocol = random.nextBoolean() ? "tcp" : "udp";
+      byte[] ip = new byte[random.nextBoolean() ? 4 : 16];
+      random.nextBytes(ip);
+      String host = InetAddress.getByAddress(ip).getHostAddress();
+      Endpoint local = new Endpoint(host, random.nextInt(65536));
+      Endpoint remote = new Endpoint(host, random.nextInt(65536));
+      long sending = random.nextLong(1L << 32);
+      long receiving = random.nextLong(1L << 32);
+      String row =
+          "%4d: %s:%04X %2$s:%04X 01 %08X:%08X 00:00000000 00000000  1000        0 77 1 0\n"
+              .formatted(round, asPrinted(ip), local.port(), remote.port(), sending, receiving);
+
+      assertThat(SocketTable.parse(protocol + (ip.length == 4 ? "" : "6"), row, Set.of("77")))
+          .containsEntry(
+              "77", new SocketState(protocol, local, remote, "ESTABLISHED", sending, receiving));
+    }
+  }
+
+  private static String asPrinted(byte[] ip) {
+    StringBuilder text = new StringBuilder();
+    ByteBuffer words = ByteBuffer.wrap(ip).order(ByteOrder.nativeOrder());
+    while (words.hasRemaining()) {
+      text.append("%08X".formatted(words.getInt()));
+    }
+    return text.toString();
+  }
+
+  @Test
+  void readsAUnixSocketWhateverItsName() {
+    Random random = new Random(4);
+    for (int round = 0; round < 1000; round++) {
+      String name =
+          random
+              .ints(random.nextInt(4), 0, 4)
+              .mapToObj(List.of("/run/a", "@nccl", "77", ":")::get)
+              .collect(Collectors.joining(" "));
+      String row = "0000000000000000: 00000002 00000000 00010000 0001 01    77 " + name + "\n";
+
+      assertThat(SocketTable.parse("unix", row, Set.of("77")))
+          .containsEntry(
+              "77", new SocketState("unix", new Endpoint(name, 0), new Endpoint("", 0), "", 0, 0));
+    }
+  }
+
+  @Test
   void damagedTextNeverThrows() {
     Random random = new Random(2);
     for (int round = 0; round < 5000; round++) {
-      assertThat(SocketTable.parse("tcp", damaged(TCP_ROW, random), Set.of("77")).keySet())
+      String file = SocketTable.FILES.get(round % SocketTable.FILES.size());
+      assertThat(SocketTable.parse(file, damaged(TCP_ROW, random), Set.of("77")).keySet())
           .isSubsetOf("77");
       assertThat(Stat.parse(damaged(stat("rank"), random))).isNotNull();
     }
