@@ -23,7 +23,7 @@ final class DescriptorSweep {
           "an attempt in which " + victim + " had room for " + spare + " more descriptors";
       job.ranks(victim.index())
           .leaks()
-          .control(cleanRun)
+          .control(() -> job.during("in a run with no limit, before " + what, cleanRun))
           .assertNoneAfter(
               what,
               () ->
