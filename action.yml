@@ -31,16 +31,18 @@ runs:
         RDMA: ${{ inputs.rdma }}
         SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/action/prepare-machine.sh"'
-    - name: Cache the guest
+    - id: guest
+      name: Restore the guest
       if: inputs.rdma != 'off'
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ~/.cache/comms
         key: ${{ steps.machine.outputs.cache-key }}
     - name: Install the plugin
       shell: bash
       run: mvn -B -ntp -q -f "$GITHUB_ACTION_PATH/pom.xml" -pl '!it' -Dmaven.test.skip install
-    - name: Run the scenarios
+    - id: verify
+      name: Run the scenarios
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -49,6 +51,13 @@ runs:
         STRICT: ${{ inputs.strict }}
         SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/action/verify.sh"'
+    # A step of its own, because actions/cache saves nothing after a failed job.
+    - name: Save the guest
+      if: ${{ !cancelled() && inputs.rdma != 'off' && steps.guest.outputs.cache-hit != 'true' && steps.verify.outputs.guest == 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ~/.cache/comms
+        key: ${{ steps.machine.outputs.cache-key }}
     - name: Upload the reports
       if: ${{ !cancelled() }}
       uses: actions/upload-artifact@v4

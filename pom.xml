@@ -197,9 +197,13 @@
         <plugin>
           <artifactId>maven-site-plugin</artifactId>
           <version>3.22.0</version>
-          <configuration>
-            <skip>true</skip>
-          </configuration>
+          <executions>
+            <execution>
+              <!-- Even when skipped, the goal wants its module's siblings installed. -->
+              <id>default-site</id>
+              <phase>none</phase>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -261,7 +265,7 @@
             <java>
               <includes>
                 <include>src/**/*.java</include>
-                <include>projects/*/src/**/*.java</include>
+                <include>projects/**/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

@@ -13,10 +13,11 @@ if [[ $RDMA != off ]]; then
     echo 'KERNEL=="kvm", MODE="0666"' | "${as_root[@]}" tee /etc/udev/rules.d/99-comms-kvm.rules
     "${as_root[@]}" udevadm control --reload-rules
     "${as_root[@]}" udevadm trigger --name-match=kvm
+    "${as_root[@]}" udevadm settle
   fi
 fi
 "${as_root[@]}" apt-get update -qq
-"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}"
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 
 # The plugin checks a cached guest itself. This key only decides when GitHub saves a newer one.
 key=$({
@@ -24,7 +25,8 @@ key=$({
   apt-cache policy linux-image-generic linux-image-amd64 | grep Candidate || true
   find "$GITHUB_ACTION_PATH/testkit" -path '*/src/main/*' -type f -print0 | sort -z | xargs -0 cat
 } | sha256sum)
+shard=${SHARD//[^0-9\/]/}
 {
   echo "cache-key=comms-guest-${key:0:16}"
-  echo "shard-name=${SHARD/\//-of-}"
+  echo "shard-name=${shard/\//-of-}"
 } >>"$GITHUB_OUTPUT"

@@ -7,10 +7,24 @@ words=$(tr '\n' ' ' <<<"${ARGUMENTS:-}" | xargs -r printf '%s\n')
 arguments=()
 [[ -z $words ]] || mapfile -t arguments <<<"$words"
 
+# Reports of an earlier step must not be taken for this one's.
+started=$(mktemp)
+trap 'rm -f "$started"' EXIT
+written() {
+  find . -path "*/comms-reports/$1" -newer "$started" -exec cat {} +
+}
+
 status=0
 mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:verify" \
   "-Dcomms.rdma=$RDMA" "-Dcomms.strict=$STRICT" "-Dcomms.shard=$SHARD" "${arguments[@]}" || status=$?
 
-find . -path '*/comms-reports/summary.md' -exec cat {} + >>"$GITHUB_STEP_SUMMARY"
-find . -path '*/comms-reports/annotations.txt' -exec cat {} +
+summary=$(written summary.md)
+echo "${summary:-comms wrote no report; see the log of this step.}" >>"$GITHUB_STEP_SUMMARY"
+# Maven may end without a line break, and a workflow command must start a line.
+echo
+written annotations.txt
+# A cache entry cannot be replaced, so one with no guest in it would stay.
+if compgen -G "$HOME/.cache/comms/guests/*/inventory" >/dev/null; then
+  echo guest=true >>"$GITHUB_OUTPUT"
+fi
 exit "$status"

@@ -18,6 +18,7 @@
     <maven.install.skip>true</maven.install.skip>
     <it.allTiers>false</it.allTiers>
     <excludedGroups>sweep,soak,benchmark,results</excludedGroups>
+    <newerMaven.version>3.9.11</newerMaven.version>
   </properties>
 
   <dependencies>
@@ -80,12 +81,45 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>newer-maven-and-report-schema</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.maven</groupId>
+                  <artifactId>apache-maven</artifactId>
+                  <version>${newerMaven.version}</version>
+                  <classifier>bin</classifier>
+                  <type>zip</type>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.maven.plugins</groupId>
+                  <artifactId>maven-surefire-plugin</artifactId>
+                  <version>3.5.6</version>
+                  <classifier>site-source</classifier>
+                  <type>zip</type>
+                  <includes>resources/xsd/*</includes>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <it.version>${project.version}</it.version>
             <it.mavenHome>${maven.home}</it.mavenHome>
+            <it.newerMavenHome>${project.build.directory}/dependency/apache-maven-${newerMaven.version}</it.newerMavenHome>
             <it.allTiers>${it.allTiers}</it.allTiers>
           </systemPropertyVariables>
         </configuration>

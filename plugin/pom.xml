@@ -60,10 +60,15 @@
         <!-- The manual is built here, because the pages on the goals come from this module. -->
         <artifactId>maven-site-plugin</artifactId>
         <configuration>
-          <skip>false</skip>
           <siteDirectory>${project.basedir}/../src/site</siteDirectory>
           <outputDirectory>${project.basedir}/../target/site</outputDirectory>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-site</id>
+            <phase>site</phase>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -13,12 +13,14 @@
       <item name="Scenario catalogue" href="scenarios.html"/>
       <item name="RDMA" href="rdma.html"/>
       <item name="GitHub Actions" href="github-actions.html"/>
+      <item name="Performance" href="performance.html"/>
       <item name="Limits" href="limits.html"/>
     </menu>
     <menu name="Stacks">
       <item name="Results" href="results.html"/>
       <item name="NCCL" href="nccl.html"/>
       <item name="Net plugins" href="net-plugins.html"/>
+      <item name="RAS" href="ras.html"/>
       <item name="The reference stack" href="reference-stack.html"/>
     </menu>
     <menu name="Extend">

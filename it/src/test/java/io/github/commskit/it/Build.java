@@ -1,5 +1,6 @@
 package io.github.commskit.it;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,19 +82,37 @@ final class Build {
     return start(goals).finish();
   }
 
+  /**
+   * Runs a line in a shell, in which {@code mvn} is this build's Maven with none of its arguments.
+   */
+  Outcome paste(String line) throws IOException {
+    Path bin = Places.fresh("bin");
+    Files.writeString(
+        bin.resolve("mvn"), "#!/bin/sh\nexec '" + String.join("' '", maven()) + "' \"$@\"\n");
+    Shell.run("chmod", "+x", bin.resolve("mvn").toString());
+    return launch(List.of("env", "PATH=" + bin + ":" + System.getenv("PATH"), "bash", "-c", line))
+        .finish();
+  }
+
   RunningBuild start(String... goals) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(),
-                "-B",
-                "-ntp",
-                "-Dstyle.color=never",
-                "-gs",
-                Places.TARGET.resolve("test-classes/settings.xml").toString(),
-                "-Dmaven.repo.local=" + Places.TARGET.resolve("repository")));
+    List<String> command = new ArrayList<>(maven());
     command.addAll(arguments);
     command.addAll(List.of(goals));
+    return launch(command);
+  }
+
+  private static List<String> maven() {
+    return List.of(
+        Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(),
+        "-B",
+        "-ntp",
+        "-Dstyle.color=never",
+        "-gs",
+        Places.TARGET.resolve("test-classes/settings.xml").toString(),
+        "-Dmaven.repo.local=" + Places.TARGET.resolve("repository"));
+  }
+
+  private RunningBuild launch(List<String> command) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     // Otherwise Maven climbs to this repository's .mvn, and takes that for the project's root.

@@ -2,9 +2,13 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** What a test needs beyond a JDK. A missing tier skips the test, or fails it under -Pall-tiers. */
@@ -23,6 +27,8 @@ enum Tier {
       "libgloo-dev and a C++ compiler",
       () -> Files.exists(Path.of("/usr/include/gloo")) && Shell.succeeds("c++", "--version")),
   GDB("gdb", () -> Shell.succeeds("gdb", "--version")),
+  CHROMIUM("Chromium", () -> Shell.succeeds("chromium", "--version")),
+  JDK_25("JDK 25", () -> findJdk25().isPresent()),
   LIBFABRIC("libfabric", () -> Files.exists(Path.of("/usr/lib/x86_64-linux-gnu/libfabric.so.1"))),
   RDMA(
       "a container engine, QEMU, busybox and rdma-core",
@@ -56,6 +62,21 @@ enum Tier {
         Assumptions.assumeTrue(tier.isThere(), message);
       }
     }
+  }
+
+  static Path jdk25() {
+    require(JDK_25);
+    return findJdk25().orElseThrow();
+  }
+
+  private static Optional<Path> findJdk25() {
+    File[] installed =
+        Objects.requireNonNullElse(new File("/usr/lib/jvm").listFiles(), new File[0]);
+    return Stream.concat(
+            Stream.ofNullable(System.getenv("COMMS_JDK_25")).map(Path::of),
+            Stream.of(installed).map(File::toPath))
+        .filter(home -> Shell.succeeds("grep", "-q", "^JAVA_VERSION=.25", home + "/release"))
+        .findFirst();
   }
 
   /** The library of one of the NCCL builds, such as 2.27.3. */

@@ -2,6 +2,7 @@ package io.github.commskit.plugin;
 
 import io.github.commskit.plugin.internal.ClassPath;
 import io.github.commskit.plugin.internal.Fork;
+import io.github.commskit.plugin.internal.Reactor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,12 @@ public abstract class ForkingMojo extends AbstractMojo {
   @Parameter(property = "comms.cacheDirectory")
   private @Nullable String cacheDirectory;
 
+  /**
+   * The requirements of the toolchain whose JDK, 17 or newer, runs the scenarios. By default the
+   * build's own toolchain, if one is selected, or else Maven's JDK.
+   */
+  @Parameter private Map<String, String> jdkToolchain = Map.of();
+
   @SuppressWarnings("NullAway.Init")
   @Parameter(defaultValue = "${project}", readonly = true, required = true)
   MavenProject project;
@@ -64,24 +71,70 @@ public abstract class ForkingMojo extends AbstractMojo {
     put(properties, "kernel", kernel);
     put(properties, "cacheDirectory", cacheDirectory);
     configure(properties);
+    nameUnknownProperties(properties);
     // Unlike Maven's habit, the command line wins over the POM: a replay command depends on it.
     properties.putAll(typedProperties());
 
-    Toolchain jdk = toolchains.getToolchainFromBuildContext("jdk", session);
-    String java =
-        jdk == null
-            ? Path.of(System.getProperty("java.home"), "bin", "java").toString()
-            : jdk.findTool("java");
     List<String> classPath =
         new ClassPath(repositories, session.getRepositorySession(), project)
             .resolve(plugin.getGroupId(), plugin.getVersion());
     Fork.End end =
-        new Fork(java, classPath, base, build.resolve("comms-fork"), getLog())
+        new Fork(
+                java(),
+                classPath,
+                base,
+                build.resolve("comms-fork"),
+                reactor().pluginName(),
+                getLog())
             .run(goal, properties);
     if (end.outcome() == Fork.Outcome.ERROR) {
       throw new MojoExecutionException(end.message());
     }
     return end;
+  }
+
+  private String java() throws MojoExecutionException {
+    Toolchain jdk = toolchains.getToolchainFromBuildContext("jdk", session);
+    if (!jdkToolchain.isEmpty()) {
+      jdk =
+          toolchains.getToolchains(session, "jdk", jdkToolchain).stream()
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new MojoExecutionException(
+                          "no JDK in toolchains.xml meets jdkToolchain " + jdkToolchain));
+    }
+    if (jdk == null) {
+      return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+    String java = jdk.findTool("java");
+    if (java == null) {
+      throw new MojoExecutionException("the toolchain " + jdk + " has no bin/java");
+    }
+    return java;
+  }
+
+  /** Maven ignores a misspelt property, and the run would then test something else. */
+  private void nameUnknownProperties(Map<String, String> properties) {
+    List<String> known =
+        plugin.getMojos().stream()
+            .flatMap(goal -> goal.getParameters().stream())
+            .map(parameter -> String.valueOf(parameter.getExpression()).replaceAll("[${}]", ""))
+            .filter(name -> name.startsWith(PREFIX))
+            .distinct()
+            .toList();
+    put(properties, "knownProperties", String.join(",", known));
+    put(
+        properties,
+        "unknownProperties",
+        typedProperties().keySet().stream()
+            .filter(name -> !known.contains(name) && !name.startsWith(PREFIX + "environment."))
+            .filter(name -> !project.getProperties().containsKey(name))
+            .collect(Collectors.joining(",")));
+  }
+
+  final Reactor reactor() {
+    return new Reactor(session, plugin);
   }
 
   /** The {@code -Dcomms.*} of the command line. */

@@ -16,6 +16,8 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
 public final class ListMojo extends ScenarioMojo {
   @Override
   public void execute() throws MojoExecutionException {
-    fork("list");
+    if (appliesHere()) {
+      fork("list");
+    }
   }
 }

@@ -75,6 +75,28 @@ public abstract class ScenarioMojo extends ForkingMojo {
   /** Variables for the ranks. On the command line: {@code -Dcomms.environment.NAME=value}. */
   @Parameter private Map<String, @Nullable String> environment = Map.of();
 
+  /**
+   * In a multi-module build, the artifact id of the one module in which the goal runs. By default
+   * every module that declares the plugin.
+   */
+  @Parameter(property = "comms.module")
+  private @Nullable String module;
+
+  /** Whether the goal is meant for this module; says so if it is not. */
+  final boolean appliesHere() throws MojoExecutionException {
+    if (module != null && !reactor().hasModule(module)) {
+      throw new MojoExecutionException("comms.module: this build has no module " + module);
+    }
+    boolean applies =
+        module == null
+            ? !reactor().isOnlyForOthersThan(project)
+            : module.equals(project.getArtifactId());
+    if (!applies) {
+      getLog().info("The scenarios are in another module.");
+    }
+    return applies;
+  }
+
   @Override
   void configure(Map<String, String> properties) throws MojoExecutionException {
     put(properties, "stack", stack);

@@ -1,13 +1,14 @@
 package io.github.commskit.plugin;
 
 import io.github.commskit.plugin.internal.Fork;
-import java.io.File;
-import java.util.ArrayList;
+import io.github.commskit.plugin.internal.ReplayCommand;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
     requiresProject = false,
     threadSafe = true)
 public class VerifyNoForkMojo extends ScenarioMojo {
-  private static final Set<String> SET_BY_REPLAY =
-      Set.of("comms.scenarios", "comms.seed", "comms.shard");
-
   /**
    * Id globs that are expected to fail. An entry is a glob, or has an {@code id} and a {@code
    * reason}.
@@ -68,6 +66,12 @@ public class VerifyNoForkMojo extends ScenarioMojo {
       getLog().info("Scenarios are skipped.");
       return;
     }
+    if (!appliesHere()) {
+      return;
+    }
+    if (isTyped()) {
+      warnOfUnusedExecutions();
+    }
     Fork.End end = fork("verify");
     if (end.outcome() == Fork.Outcome.FAILED && testFailureIgnore) {
       getLog().error(end.message());
@@ -87,39 +91,39 @@ public class VerifyNoForkMojo extends ScenarioMojo {
     listed.forEach(known -> put(properties, "knownFailureReason." + known.id(), known.reason()));
     put(properties, "strict", strict);
     put(properties, "seed", seed);
-    put(properties, "replay", replay());
+    put(properties, "replay", new ReplayCommand(session, project, execution, reactor()).text());
+    // The command line's list replaces the POM's, so an entry added to the POM would not count.
+    boolean inPom =
+        reactor().declaredIn(project) && !typedProperties().containsKey(PREFIX + "knownFailures");
+    put(properties, "knownFailuresInPom", String.valueOf(inPom));
+    if (!isTyped() && reactor().verifications(project).size() > 1) {
+      put(properties, "execution", execution.getExecutionId());
+    }
   }
 
-  /** The command that repeats this run, but for the selection and the seed. */
-  private String replay() {
-    List<String> words = new ArrayList<>(List.of("mvn"));
-    boolean declared = hasPom() && (project.getPlugin(plugin.getPluginLookupKey()) != null);
-    String goal =
-        (declared
-                ? plugin.getGoalPrefix()
-                : plugin.getPluginLookupKey() + ":" + plugin.getVersion())
-            + ":verify";
-    if (hasPom()
-        && !project.getFile().equals(new File(System.getProperty("user.dir"), "pom.xml"))) {
-      words.addAll(List.of("-f", project.getFile().toString()));
+  private boolean isTyped() {
+    return execution.getExecutionId().equals("default-cli");
+  }
+
+  /** Otherwise the reference stack would pass in place of the one that the execution names. */
+  private void warnOfUnusedExecutions() {
+    Object shared =
+        Optional.ofNullable(project.getPlugin(plugin.getPluginLookupKey()))
+            .map(Plugin::getConfiguration)
+            .orElse(null);
+    for (PluginExecution bound : reactor().verifications(project)) {
+      if (bound.getConfiguration() != null
+          && !bound.getConfiguration().equals(shared)
+          && !bound.getId().equals("default-cli")) {
+        getLog()
+            .warn(
+                "The configuration of the execution "
+                    + bound.getId()
+                    + " does not apply here; for that, run: mvn "
+                    + reactor().pluginName()
+                    + ":verify@"
+                    + bound.getId());
+      }
     }
-    if (!session.getRequest().getActiveProfiles().isEmpty()) {
-      words.add("-P" + String.join(",", session.getRequest().getActiveProfiles()));
-    }
-    words.add(
-        execution.getExecutionId().equals("default-cli")
-            ? goal
-            : goal + "@" + execution.getExecutionId());
-    typedProperties()
-        .forEach(
-            (name, value) -> {
-              if (!SET_BY_REPLAY.contains(name)) {
-                words.add("-D" + name + "=" + value);
-              }
-            });
-    return words.stream()
-        .map(
-            word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-        .collect(Collectors.joining(" "));
   }
 }

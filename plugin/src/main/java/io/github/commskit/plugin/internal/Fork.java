@@ -23,9 +23,15 @@ import org.apache.maven.plugin.logging.Log;
  * switches that Testcontainers reads only from the environment. It exits when its input closes.
  *
  * @param scratch where its properties are put
+ * @param pluginName what the user must type before a goal; the fork's advice says {@code comms}
  */
 public record Fork(
-    String java, List<String> classPath, Path workingDirectory, Path scratch, Log log) {
+    String java,
+    List<String> classPath,
+    Path workingDirectory,
+    Path scratch,
+    String pluginName,
+    Log log) {
   private static final String MAIN_CLASS = "io.github.commskit.internal.launch.ForkMain";
   private static final Pattern LINE =
       Pattern.compile("(.*?)@comms-fork (\\S+) (.*)", Pattern.DOTALL);
@@ -97,11 +103,12 @@ public record Fork(
         if (!parts.group(1).isEmpty()) {
           log.info(parts.group(1));
         }
+        String text = parts.group(3).replace("mvn comms:", "mvn " + pluginName + ":");
         if (parts.group(2).startsWith("END-")) {
           outcome = Optional.of(Outcome.valueOf(parts.group(2).substring("END-".length())));
-          message.add(parts.group(3));
+          message.add(text);
         } else {
-          relay(parts.group(2), parts.group(3));
+          relay(parts.group(2), text);
         }
       }
     } finally {
@@ -125,6 +132,8 @@ public record Fork(
     switch (level) {
       case "ERROR" -> log.error(text);
       case "WARN" -> log.warn(text);
+      // As one message, so that only its first line gets Maven's prefix.
+      case "BLOCK" -> log.info(text.replace('\u001f', '\n'));
       default -> log.info(text);
     }
   }

@@ -29,7 +29,8 @@ import java.util.stream.Collectors;
 
 /**
  * Runs one goal: {@code GOAL PROPERTIES-FILE}. Lines for Maven are {@code @comms-fork WORD text},
- * where the word is a log level or, on the last lines, {@code END-} and the outcome.
+ * where the word is a log level or, on the last lines, {@code END-} and the outcome. In a {@code
+ * BLOCK}, the unit separator stands for a line break.
  */
 public final class ForkMain {
   private static final String MARKER = "@comms-fork ";
@@ -58,6 +59,7 @@ public final class ForkMain {
         Directories.delete(reports);
       }
       keepLibraryLogsIn(Directories.create(reports).resolve("libraries.log"));
+      SettingsReader.misspellings(properties).forEach(warning -> say("WARN", warning));
       Settings settings = SettingsReader.read(properties, System.getenv());
       Console console = (level, text) -> say(level.name(), text);
       Verification verification =
@@ -101,7 +103,9 @@ public final class ForkMain {
   }
 
   private void say(String word, String text) {
-    for (String line : Text.printable(text).split("\n", -1)) {
+    String safe = Text.printable(text);
+    boolean block = word.equals(Console.Level.BLOCK.name());
+    for (String line : (block ? safe.replace('\n', '\u001f') : safe).split("\n", -1)) {
       maven.println(MARKER + word + " " + line);
     }
   }

@@ -33,6 +33,7 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
       Greeting stack = run.survey().general();
       List<Entry> all = new Discovery(session.getLauncher(), run.catalogue()).all(testClasses);
       List<Entry> chosen = choose(all, false);
+      chosen.forEach(entry -> recorder.describe(entry.id(), entry.spec().checks()));
       recorder.begin(
           run.runtimeName(),
           stack,

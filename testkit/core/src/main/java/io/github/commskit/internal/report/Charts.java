@@ -11,9 +11,12 @@ import java.util.Optional;
 final class Charts {
   private static final int LEFT = 64;
   private static final int WIDTH = 900;
-  private static final int LANE = 22;
+  private static final int LANE = 36;
+  private static final int BAR = 18;
+  private static final int ABOVE_BAR = 15;
+  private static final double LETTER = 6.5;
+  private static final int LONGEST_TITLE = 200;
   private static final int PLOT = 90;
-  private static final int MOST_LANES = 16;
   private static final int MOST_EVENTS_IN_A_LANE = 300;
   private static final int COLOURS = 6;
 
@@ -21,20 +24,19 @@ final class Charts {
   private final Trace trace;
   private final double end;
 
-  private Charts(Trace trace, double end) {
+  private Charts(Trace trace) {
     this.trace = trace;
-    this.end = end;
+    this.end = Math.max(trace.end(), 0.001);
   }
 
-  /** The scenario ended at {@code end} seconds; what was unanswered then reaches the right edge. */
-  static String draw(Trace trace, double end) {
-    return trace.events().isEmpty() ? "" : new Charts(trace, Math.max(end, 0.001)).draw();
+  /** What was unanswered at the scenario's end reaches the right edge. */
+  static String draw(Trace trace, List<Integer> ranks) {
+    return ranks.isEmpty() ? "" : new Charts(trace).draw(ranks);
   }
 
-  private String draw() {
-    List<Integer> ranks = trace.ranks().stream().limit(MOST_LANES).toList();
+  private String draw(List<Integer> ranks) {
     for (int lane = 0; lane < ranks.size(); lane++) {
-      drawLane(ranks.get(lane), lane * LANE);
+      drawLane(ranks.get(lane), lane * LANE + ABOVE_BAR);
     }
     int plotTop = ranks.size() * LANE + 24;
     drawPlot(ranks, plotTop);
@@ -57,7 +59,7 @@ final class Charts {
     add(
         "<text class='r%d' x='0' y='%d'>rank %d</text><rect class='lane' x='%d' y='%d' width='%d'"
             + " height='%d'/>",
-        rank % COLOURS, top + 14, rank, LEFT, top + 1, WIDTH, LANE - 4);
+        rank % COLOURS, top + 14, rank, LEFT, top + 1, WIDTH, BAR);
     List<Event> events = trace.of(rank).stream().filter(event -> event.mark() != '=').toList();
     // The end is where a failure is.
     events = events.subList(Math.max(0, events.size() - MOST_EVENTS_IN_A_LANE), events.size());
@@ -82,36 +84,65 @@ final class Charts {
       }
     }
     open.values().forEach(request -> drawRequest(request, end, "hung", "no answer", top));
-    for (Event event : events) {
-      boolean death = event.mark() == '*' && !event.text().equals("started");
-      if (death || event.mark() == '!') {
+    drawMarks(
+        events.stream()
+            .filter(
+                event ->
+                    event.mark() == '!' || (event.mark() == '*' && !event.text().equals("started")))
+            .toList(),
+        top);
+  }
+
+  /** Faults go above the bars and a death among them, each with as much text as has room. */
+  private void drawMarks(List<Event> marks, int top) {
+    for (int index = 0; index < marks.size(); index++) {
+      Event event = marks.get(index);
+      boolean death = event.mark() == '*';
+      boolean undone = event.text().startsWith("undone: ");
+      String kind = death ? "crash" : "fault";
+      double at = x(event.seconds());
+      int baseline = death ? top + 14 : top - 2;
+      add(
+          "<text class='%s' x='%.1f' y='%d' text-anchor='middle'>%s<title>%s</title></text>",
+          kind,
+          at,
+          baseline,
+          death ? "✖" : undone ? "△" : "▼",
+          shortened(event.text(), LONGEST_TITLE));
+      double next =
+          marks.stream()
+              .skip(index + 1L)
+              .filter(later -> later.mark() == event.mark())
+              .mapToDouble(later -> x(later.seconds()))
+              .findFirst()
+              .orElse(LEFT + WIDTH + 30);
+      int room = (int) ((next - at - 18) / LETTER);
+      if (!undone && room >= Math.min(12, Math.max(1, event.text().length()))) {
         add(
-            "<text class='%s' x='%.1f' y='%d' text-anchor='middle'>%s<title>%s</title></text>",
-            death ? "crash" : "fault",
-            x(event.seconds()),
-            top + 15,
-            death ? "✖" : "▼",
-            HtmlReport.escape(event.text()));
+            "<text class='%s' x='%.1f' y='%d'>%s</text>",
+            kind, at + 9, baseline, shortened(event.text(), room));
       }
     }
   }
 
   private void drawRequest(Event request, double until, String kind, String answer, int top) {
     double width = Math.max(1.5, x(until) - x(request.seconds()));
-    String label = request.word(1) + (kind.equals("hung") ? ": no answer" : "");
+    String label =
+        request.word(1)
+            + (kind.equals("answered") ? "" : ": " + answer.replaceFirst("^@comms \\d+ ", ""));
     add(
         "<g><title>%s&#10;%s</title><rect class='%s' x='%.1f' y='%d' width='%.1f' height='%d'/>",
-        HtmlReport.escape(request.text()),
-        HtmlReport.escape(answer),
+        shortened(request.text(), LONGEST_TITLE),
+        shortened(answer, LONGEST_TITLE),
         kind,
         x(request.seconds()),
         top + 1,
         width,
-        LANE - 4);
-    if (width > 7 * label.length() + 14) {
+        BAR);
+    if (width > LETTER * request.word(1).length() + 14) {
       add(
           "<text class='verb' x='%.1f' y='%d'>%s</text>",
-          x(request.seconds()) + 10, top + 14, HtmlReport.escape(label));
+          x(request.seconds()) + 6, top + 14, shortened(label, (int) ((width - 8) / LETTER)));
     }
     svg.append("</g>");
   }
@@ -145,9 +176,15 @@ final class Charts {
         }
       }
       if (!path.isEmpty()) {
-        add("<path class='r%d' d='%sH%d'/>", rank % COLOURS, path, LEFT + WIDTH);
+        add(
+            "<path class='r%d' d='%sH%d'><title>rank %d</title></path>",
+            rank % COLOURS, path, LEFT + WIDTH, rank);
       }
     }
+  }
+
+  private static String shortened(String text, int most) {
+    return HtmlReport.escape(text.length() <= most ? text : text.substring(0, most - 1) + "…");
   }
 
   private double x(double seconds) {

@@ -5,6 +5,8 @@ public interface Console {
   /** Maven's log levels. */
   enum Level {
     INFO,
+    /** Like {@code INFO}, with no prefix after the first line, so that the rest can be copied. */
+    BLOCK,
     WARN,
     ERROR
   }

@@ -41,6 +41,11 @@ final class GitHubReport {
         .limit(MOST_CAUSES)
         .forEach(
             alike -> summary.append(fenced(alike.size() + " skipped: " + alike.get(0).headline())));
+    Report.Conclusion conclusion = report.conclusion();
+    if (conclusion.outcome() == Report.Outcome.INCOMPLETE) {
+      summary.append(fenced(conclusion.sentence()));
+      annotations.add(0, annotation("comms", conclusion.sentence()));
+    }
     Path reports = report.settings().reportsDirectory();
     Directories.write(reports.resolve("summary.md"), summary.toString());
     Directories.write(

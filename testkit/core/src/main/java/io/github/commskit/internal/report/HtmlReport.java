@@ -6,22 +6,21 @@ import io.github.commskit.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Writes {@code index.html}: one page, with no script and nothing to fetch. */
 final class HtmlReport {
-  private static final int SHOWN_BYTES_OF_A_FAILURE = 32 << 10;
-  private static final int SHOWN_BYTES_OTHERWISE = 4 << 10;
-  private static final int MOST_FILES = 20;
-  private static final Pattern LAST_TIME = Pattern.compile("^ *(\\d+\\.\\d+) ", Pattern.MULTILINE);
+  private static final String LEGEND =
+      """
+      <p class='legend'>Requests: <i class='answered'></i> answered <i class='refused'></i> refused \
+      or cut short <i class='hung'></i> never answered. <b class='fault'>▼</b> fault \
+      <b class='fault'>△</b> its end <b class='crash'>✖</b> death. Point at one for its text.</p>
+      """;
   private static final Map<Verdict, String> SIGNS =
       Map.of(
           Verdict.PASSED,
@@ -38,17 +37,20 @@ final class HtmlReport {
           "!");
 
   private final Report report;
+  private final Map<String, String> checks;
   private final StringBuilder html = new StringBuilder();
 
-  private HtmlReport(Report report) {
+  private HtmlReport(Report report, Map<String, String> checks) {
     this.report = report;
+    this.checks = checks;
   }
 
-  static void write(Report report) {
+  /** The map says for each id what the scenario checks. */
+  static void write(Report report, Map<String, String> checks) {
     try {
       Directories.write(
           report.settings().reportsDirectory().resolve("index.html"),
-          new HtmlReport(report).page());
+          new HtmlReport(report, checks).page());
     } catch (IOException e) {
       throw new KitException("cannot write index.html: " + e, e);
     }
@@ -76,34 +78,29 @@ final class HtmlReport {
               + new String(style.readAllBytes(), StandardCharsets.UTF_8)
               + "</style>");
     }
-    html.append("<h1>" + title + "</h1><p>" + escape(report.circumstances()) + "</p><p>");
+    html.append("<h1>" + title + "</h1><p>" + escape(report.circumstances()) + "</p>");
+    verdict();
+    matrix();
+    failures();
+    others();
+    return html.append("</html>\n").toString();
+  }
+
+  private void verdict() {
+    Report.Conclusion conclusion = report.conclusion();
+    html.append(
+        conclusion.outcome() == Report.Outcome.PASSED
+            ? "<p class='conclusion good'>The run passed.</p><p>"
+            : "<p class='conclusion bad'>" + escape(conclusion.sentence()) + "</p><p>");
     for (Verdict verdict : Verdict.values()) {
-      html.append(
-          "<span class='chip "
-              + Text.word(verdict)
-              + "'>"
-              + SIGNS.get(verdict)
-              + " "
-              + report.having(verdict).size()
-              + " "
-              + Text.word(verdict)
-              + "</span> ");
+      int count = report.having(verdict).size();
+      if (count > 0) {
+        html.append(
+            "<span class='chip %s'>%s %d %1$s</span> "
+                .formatted(Text.word(verdict), SIGNS.get(verdict), count));
+      }
     }
     html.append("</p>");
-    report
-        .error()
-        .ifPresent(error -> html.append("<pre class='error'>" + escape(error) + "</pre>"));
-    matrix();
-    html.append(
-        "<h2>Scenarios</h2><p>Bars are requests: grey answered, amber refused, red never answered."
-            + " ▼ is a fault and ✖ a crash. Point at one for its text.</p>");
-    for (Result result :
-        report.results().stream()
-            .sorted(Comparator.comparing(result -> !result.verdict().breaksBuild()))
-            .toList()) {
-      scenario(result);
-    }
-    return html.append("</html>\n").toString();
   }
 
   /** A row per family and transport, and in it a cell per case. */
@@ -121,7 +118,7 @@ final class HtmlReport {
               "<a class='chip "
                   + Text.word(result.verdict())
                   + "' href='#"
-                  + anchor(result)
+                  + HtmlSection.anchor(report, result)
                   + "' title='"
                   + escape(Text.word(result.verdict()) + " " + result.headline())
                   + "'>"
@@ -136,71 +133,40 @@ final class HtmlReport {
     html.append("</table>");
   }
 
-  private void scenario(Result result) throws IOException {
-    boolean bad = result.verdict().breaksBuild();
-    // The anchor is inside, because a browser opens closed details to show a link's target.
-    html.append(
-        "<details"
-            + (bad ? " open" : "")
-            + "><summary><span class='chip "
-            + Text.word(result.verdict())
-            + "'>"
-            + Text.word(result.verdict())
-            + "</span> "
-            + escape(result.id())
-            + " <small>"
-            + Text.seconds(result.took())
-            + "</small></summary><div id='"
-            + anchor(result)
-            + "'>");
-    if (!result.message().isEmpty()) {
-      html.append(
-          "<pre>"
-              + escape(result.message() + (bad ? "\nreplay: " + report.replay(result) : ""))
-              + "</pre>");
+  /** Each cause is open once; the failures that share it are folded below. */
+  private void failures() throws IOException {
+    Collection<List<Result>> causes = report.causes(Verdict.FAILED, Verdict.ERROR);
+    if (!causes.isEmpty()) {
+      html.append("<h2>Failures</h2>" + LEGEND);
     }
-    Path evidence = report.evidence(result);
-    if (Files.isDirectory(evidence)) {
-      String transcript = tail(evidence.resolve("transcript.log"), Integer.MAX_VALUE);
-      double end =
-          LAST_TIME
-              .matcher(transcript)
-              .results()
-              .mapToDouble(time -> Double.parseDouble(time.group(1)))
-              .max()
-              .orElse(0);
-      html.append(
-          Charts.draw(
-              Trace.parse(
-                  transcript + "\n" + tail(evidence.resolve("descriptors.log"), Integer.MAX_VALUE)),
-              end));
-      try (Stream<Path> files = Files.list(evidence)) {
-        for (Path file :
-            files
-                .filter(path -> !path.endsWith("descriptors.log"))
-                .sorted(Comparator.reverseOrder())
-                .limit(MOST_FILES)
-                .toList()) {
-          html.append(
-              "<details><summary>"
-                  + escape(String.valueOf(file.getFileName()))
-                  + "</summary><pre>"
-                  + escape(tail(file, bad ? SHOWN_BYTES_OF_A_FAILURE : SHOWN_BYTES_OTHERWISE))
-                  + "</pre></details>");
+    for (List<Result> alike : causes) {
+      html.append("<section class='cause'>");
+      scenario(alike.get(0), true);
+      if (alike.size() > 1) {
+        html.append("<details><summary>Likewise: " + (alike.size() - 1) + " more</summary>");
+        for (Result result : alike.subList(1, alike.size())) {
+          scenario(result, false);
         }
+        html.append("</details>");
       }
+      html.append("</section>");
     }
-    html.append("</div></details>\n");
   }
 
-  private String anchor(Result result) {
-    return "s" + report.results().indexOf(result);
+  private void others() throws IOException {
+    List<Result> others =
+        report.results().stream().filter(result -> !result.verdict().breaksBuild()).toList();
+    if (others.size() == report.results().size() && !others.isEmpty()) {
+      html.append("<h2>Scenarios</h2>" + LEGEND);
+    } else if (!others.isEmpty()) {
+      html.append("<h2>Other scenarios</h2>");
+    }
+    for (Result result : others) {
+      scenario(result, false);
+    }
   }
 
-  private static String tail(Path file, int mostBytes) throws IOException {
-    byte[] bytes = Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];
-    int cut = Math.max(0, bytes.length - mostBytes);
-    return (cut == 0 ? "" : "[" + cut + " earlier bytes are in the file itself]\n")
-        + new String(bytes, cut, bytes.length - cut, StandardCharsets.UTF_8);
+  private void scenario(Result result, boolean open) throws IOException {
+    html.append(new HtmlSection(report, result, checks.getOrDefault(result.id(), "")).html(open));
   }
 }

@@ -3,13 +3,16 @@ package io.github.commskit.internal.report;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.session.Greeting;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Prints each result and puts it on disk as it comes, so that a killed run loses none. */
 public final class Recorder {
   private final Console console;
+  private final Map<String, String> checks = new HashMap<>();
   private Report report;
 
   public Recorder(Report report, Console console) {
@@ -28,6 +31,11 @@ public final class Recorder {
             List.of(),
             Optional.empty());
     JsonReport.write(report);
+  }
+
+  /** Says what a scenario checks, for the page. */
+  public void describe(String id, String what) {
+    checks.put(id, what);
   }
 
   public void record(Result result) {
@@ -56,7 +64,7 @@ public final class Recorder {
 
   public Report.Conclusion finish() {
     JsonReport.write(report);
-    HtmlReport.write(report);
+    HtmlReport.write(report, checks);
     GitHubReport.write(report);
     if (!report.results().isEmpty()) {
       new Summary(report, console).print();

@@ -114,9 +114,12 @@ public record Report(
   }
 
   String replay(Result result) {
+    String id = result.id().replaceFirst("\\[\\d+]$", "");
+    // An id with no transport would also select its namesakes that have one.
+    boolean hasNamesakes = catalogue().anyMatch(other -> other.startsWith(id + "@"));
     return settings.replay()
         + " "
-        + ShellWords.quote("-Dcomms.scenarios=" + result.id().replaceFirst("\\[\\d+]$", ""))
+        + ShellWords.quote("-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : ""))
         + " -Dcomms.seed="
         + settings.seed();
   }
@@ -130,10 +133,15 @@ public record Report(
         .toList();
   }
 
+  Stream<String> catalogue() {
+    return Stream.concat(planned.stream(), unselected.stream());
+  }
+
   private boolean isStale(IdPattern pattern) {
-    boolean namesNothing =
-        !planned.isEmpty()
-            && Stream.concat(planned.stream(), unselected.stream()).noneMatch(pattern::matches);
+    if (settings.selection().shards() > 1 && unselected.stream().anyMatch(pattern::matches)) {
+      return false; // Its failures may be in another shard.
+    }
+    boolean namesNothing = !planned.isEmpty() && catalogue().noneMatch(pattern::matches);
     List<Verdict> verdicts =
         results.stream()
             .filter(result -> pattern.matches(result.id()))

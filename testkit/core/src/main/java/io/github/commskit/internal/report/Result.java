@@ -50,8 +50,9 @@ public record Result(
         trace);
   }
 
+  /** The first line, without a last clause that only announces the lines below. */
   String headline() {
-    return message.lines().findFirst().orElse("");
+    return message.lines().findFirst().orElse("").replaceFirst(";[^;]*:$", "");
   }
 
   double seconds() {

@@ -6,13 +6,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.text.StringEscapeUtils;
+import org.apache.commons.text.WordUtils;
 
 /** The closing lines of a run: each cause of failure once, with its evidence and its replay. */
 record Summary(Report report, Console console) {
   private static final int SHOWN_IDS = 12;
+  private static final int WIDTH = 88;
 
   void print() {
     report
@@ -33,33 +32,13 @@ record Summary(Report report, Console console) {
                     "stale known failure: nothing under "
                         + glob
                         + " failed; take it off the list"));
-    List<Result> failed = report.having(Verdict.FAILED);
-    if (!failed.isEmpty()) {
-      Stream<String> entries =
-          Stream.concat(
-              report.settings().knownFailures().stream()
-                  .filter(known -> !report.staleKnownFailures().contains(known.pattern().glob()))
-                  .map(known -> entry(known.pattern().glob(), known.reason())),
-              failed.stream().map(result -> entry(result.id(), "")));
-      console.print(
-          Level.INFO,
-          "To accept today's failures, put this in the plugin's <configuration>:\n  <knownFailures>"
-              + entries.collect(Collectors.joining())
-              + "\n  </knownFailures>");
+    if (!report.having(Verdict.FAILED).isEmpty()) {
+      console.print(Level.BLOCK, new Adoption(report).text());
     }
     console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
         Level.INFO,
         "Report: " + shown(report, report.settings().reportsDirectory().resolve("index.html")));
-  }
-
-  private static String entry(String glob, String reason) {
-    String id = StringEscapeUtils.escapeXml10(glob);
-    return "\n    <knownFailure>"
-        + (reason.isEmpty()
-            ? id
-            : "<id>" + id + "</id><reason>" + StringEscapeUtils.escapeXml10(reason) + "</reason>")
-        + "</knownFailure>";
   }
 
   static String block(Report report, List<Result> alike) {
@@ -70,16 +49,12 @@ record Summary(Report report, Console console) {
     }
     lines.add("replay:   " + report.replay(first));
     if (alike.size() > 1) {
-      lines.add(
-          "likewise: "
-              + alike.stream()
-                  .skip(1)
-                  .limit(SHOWN_IDS)
-                  .map(Result::id)
-                  .collect(Collectors.joining(", "))
-              + (alike.size() > SHOWN_IDS + 1
-                  ? " and " + (alike.size() - SHOWN_IDS - 1) + " more"
-                  : ""));
+      lines.add("likewise: " + (alike.size() - 1) + " more");
+      List<String> ids = alike.stream().skip(1).limit(SHOWN_IDS).map(Result::id).toList();
+      String rest = alike.size() > SHOWN_IDS + 1 ? ", ..." : "";
+      WordUtils.wrap(String.join(", ", ids) + rest, WIDTH, "\n", false)
+          .lines()
+          .forEach(line -> lines.add("  " + line));
     }
     return Recorder.label(first.verdict()) + " " + first.id() + Text.below(lines);
   }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What the kit takes from the environment in which Maven runs. */
 final class CallerEnvironment {
@@ -34,6 +35,15 @@ final class CallerEnvironment {
                     && (!STACK_VARIABLE.matcher(name).matches()
                         || NAMES_A_PLACE.matcher(name).matches()));
     return passed;
+  }
+
+  /** The stack's variables as a shell takes them before a command, for the replay. */
+  static String assignments(Map<String, String> environment) {
+    return passedOn(environment).entrySet().stream()
+        .filter(variable -> !BASICS.contains(variable.getKey()))
+        .filter(variable -> variable.getKey().matches("\\w+"))
+        .map(variable -> variable.getKey() + "=" + ShellWords.quote(variable.getValue()) + " ")
+        .collect(Collectors.joining());
   }
 
   /** The user's cache, unless it cannot be written. */

@@ -10,6 +10,7 @@ import java.util.Optional;
  * The parameters of a run.
  *
  * @param command the user's rank program, or empty for a built-in stack
+ * @param knownFailuresInPom whether more are to be listed in a POM, and not on the command line
  * @param environment what the ranks get from the caller and from the POM
  * @param projectRoot the top directory of a multi-module build, else the base directory
  * @param replay the Maven command that repeats this run, without its selection and seed
@@ -27,6 +28,7 @@ public record Settings(
     Path cacheDirectory,
     Selection selection,
     List<KnownFailure> knownFailures,
+    boolean knownFailuresInPom,
     boolean strict,
     long seed,
     Duration timeout,

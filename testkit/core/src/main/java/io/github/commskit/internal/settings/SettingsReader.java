@@ -47,7 +47,22 @@ public final class SettingsReader {
 
   /** Known even when other settings are wrong, so that no old report outlives a failed run. */
   public static Path reportsDirectory(Map<String, String> properties) {
-    return new SettingsReader(properties).build().resolve("comms-reports");
+    SettingsReader reader = new SettingsReader(properties);
+    Path reports = reader.build().resolve("comms-reports");
+    // A run empties its directory, so each of a module's several executions needs its own.
+    return reader
+        .text("execution")
+        .map(id -> reports.resolve(id.replaceAll("[^\\w-]", "_")))
+        .orElse(reports);
+  }
+
+  /** A warning for each typed property that no goal reads. */
+  public static List<String> misspellings(Map<String, String> properties) {
+    SettingsReader reader = new SettingsReader(properties);
+    List<String> known = reader.list("knownProperties");
+    return reader.list("unknownProperties").stream()
+        .map(name -> name + " is no parameter; did you mean " + Text.nearest(name, known) + "?")
+        .toList();
   }
 
   private Path build() {
@@ -81,6 +96,7 @@ public final class SettingsReader {
                         .orElse(build().resolve("comms-cache"))),
         Selection.of(list("scenarios"), text("shard")),
         knownFailures(),
+        flag("knownFailuresInPom"),
         flag("strict"),
         number("seed", Long.MIN_VALUE, Long.MAX_VALUE)
             .orElseGet(() -> new SecureRandom().nextInt(1_000_000)),
@@ -89,7 +105,8 @@ public final class SettingsReader {
         base,
         path("projectRoot").orElse(base),
         reportsDirectory(properties),
-        text("replay").orElse("mvn comms:verify"));
+        CallerEnvironment.assignments(callerEnvironment)
+            + text("replay").orElse("mvn comms:verify"));
   }
 
   private static void checkLibrary(StackKind stack, Optional<Path> library) {

@@ -31,7 +31,7 @@ class HostileTextTest {
     Directories.write(reports.resolve("a.b/rank-0.log"), HOSTILE);
     Directories.write(
         reports.resolve("a.b/transcript.log"),
-        "0.1 rank 0 > 1 join\n0.2 rank 0 < @comms 1 error " + HOSTILE);
+        "0.1 rank 0 > 1 join\n0.2 rank 0 < @comms 1 error \r0.3 rank 0 = forged " + HOSTILE);
     List<String> printed = new ArrayList<>();
     Recorder recorder = new Recorder(Report.empty(settings), (level, text) -> printed.add(text));
     recorder.begin(

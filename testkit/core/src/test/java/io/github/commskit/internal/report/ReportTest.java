@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.TestAbortedException;
 
@@ -84,6 +86,61 @@ class ReportTest {
         .filteredOn(text -> text.contains("FAILED"))
         .singleElement()
         .asString()
-        .contains("replay:   mvn comms:verify -Dcomms.scenarios=id0 -Dcomms.seed=7", "and 27 more");
+        .contains(
+            "replay:   mvn comms:verify -Dcomms.scenarios=id0 -Dcomms.seed=7", "likewise: 39 more");
+  }
+
+  private static Report failing(
+      Map<String, String> properties, List<String> unselected, String... ids) {
+    return new Report(
+        SettingsReader.read(properties, Map.of("NCCL_SOCKET_MAGIC", "a b", "SECRET", "x")),
+        "process",
+        Optional.empty(),
+        List.of(ids),
+        unselected,
+        Stream.of(ids)
+            .map(id -> Result.thrown(id, "A", Duration.ZERO, new StackFailure("hangs")))
+            .toList(),
+        Optional.empty());
+  }
+
+  @Test
+  void aFamilyIsAdoptedAsAGlobOnlyIfAllOfItFailed() {
+    Report report =
+        failing(Map.of(), List.of("a.x@u", "b.w"), "a.x@t", "a.y@t", "a.z@t", "b.x", "b.y", "b.z");
+
+    assertThat(new Adoption(report).text()).endsWith(" '-Dcomms.knownFailures=a.*@t,b.x,b.y,b.z'");
+  }
+
+  @Test
+  void aGlobWhoseFailuresMayNotHaveRunIsKept() {
+    Map<String, String> listed = Map.of("comms.knownFailures", "a.*");
+    Map<String, String> sharded = Map.of("comms.knownFailures", "a.*", "comms.shard", "1/2");
+
+    assertThat(new Adoption(failing(listed, List.of("a.other"), "b.x").with(PASSED)).text())
+        .contains("=a.*,b.x");
+    assertThat(failing(sharded, List.of("a.other"), "b.x").with(PASSED).staleKnownFailures())
+        .isEmpty();
+  }
+
+  @Test
+  void aReplayHasTheStacksVariablesAndSelectsOneIdAlone() {
+    Report report = failing(Map.of("comms.seed", "7"), List.of("a.x@t"), "a.x");
+
+    assertThat(report.replay(report.results().get(0)))
+        .isEqualTo(
+            "NCCL_SOCKET_MAGIC='a b' mvn comms:verify '-Dcomms.scenarios=a.x,!a.x@*'"
+                + " -Dcomms.seed=7");
+  }
+
+  @Test
+  void aLargeJobShowsTheRankThatFailed() {
+    Trace trace =
+        Trace.parse(
+            IntStream.range(0, 64)
+                .mapToObj(rank -> "0.1 rank " + rank + " * started\n")
+                .collect(Collectors.joining()));
+
+    assertThat(trace.ranksToShow("rank 40 hangs")).hasSize(16).contains(0, 40);
   }
 }

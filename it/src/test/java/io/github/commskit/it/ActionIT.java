@@ -1,0 +1,64 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The action's main step, with the variables that GitHub's runner would give it. */
+class ActionIT {
+  private final Build build = Build.withNoPom();
+  private final Path summary = build.directory().resolve("summary");
+
+  private Outcome step(String shard, String arguments) throws IOException {
+    Files.writeString(summary, "");
+    return build
+        .variable("GITHUB_ACTION_PATH", Places.MODULE.getParent().toString())
+        .variable("GITHUB_STEP_SUMMARY", summary.toString())
+        .variable("GITHUB_OUTPUT", build.directory().resolve("output").toString())
+        .variable("RDMA", "off")
+        .variable("STRICT", "true")
+        .variable("SHARD", shard)
+        .variable("ARGUMENTS", arguments)
+        .paste("\"$GITHUB_ACTION_PATH/action/verify.sh\"");
+  }
+
+  private static List<String> commands(Outcome outcome) {
+    return outcome.log().lines().filter(line -> line.strip().startsWith("::")).toList();
+  }
+
+  @Test
+  void shardsSplitTheSelectionAndAFailureReachesGitHub() throws IOException {
+    String arguments =
+        """
+        -Dcomms.runtime=process -Dcomms.scenarios='rendezvous.basic, barrier.holds, messages.tags'
+        -Dcomms.command="'%s' --defect barrier-returns-at-once"
+        """
+            .formatted(Fixtures.cRank());
+
+    Outcome first = step("1/2", arguments).assertSucceeded();
+    assertThat(first.scenarios())
+        .extracting(Outcome.Scenario::id)
+        .containsExactly("rendezvous.basic", "messages.tags");
+    assertThat(commands(first)).isEmpty();
+    assertThat(summary).content().contains("2 passed, 0 failed");
+
+    Outcome second = step("2/2", arguments).assertFailed("barrier.holds");
+    assertThat(second.scenarios())
+        .extracting(Outcome.Scenario::id)
+        .containsExactly("barrier.holds");
+    assertThat(commands(second))
+        .singleElement()
+        .asString()
+        .startsWith("::error title=barrier.holds::rank");
+    assertThat(summary).content().contains("FAILED barrier.holds", "replay:");
+
+    Outcome broken = step("1/1", "--no-such-option");
+    assertThat(broken.status()).isNotZero();
+    assertThat(commands(broken)).as("the earlier step's annotations").isEmpty();
+    assertThat(summary).content().contains("wrote no report").doesNotContain("FAILED");
+  }
+}

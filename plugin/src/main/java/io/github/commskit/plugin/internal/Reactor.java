@@ -1,0 +1,50 @@
+package io.github.commskit.plugin.internal;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
+import org.apache.maven.plugin.descriptor.PluginDescriptor;
+import org.apache.maven.project.MavenProject;
+
+/** How the build's POMs declare this plugin. */
+public record Reactor(MavenSession session, PluginDescriptor plugin) {
+  public boolean hasModules() {
+    return session.getAllProjects().size() > 1;
+  }
+
+  /** What to type before a goal. The prefix works only where the top POM declares the plugin. */
+  public String pluginName() {
+    boolean prefixWorks = !hasModules() && declaration(session.getTopLevelProject()).isPresent();
+    return prefixWorks
+        ? plugin.getGoalPrefix()
+        : plugin.getPluginLookupKey() + ":" + plugin.getVersion();
+  }
+
+  public boolean declaredIn(MavenProject project) {
+    return declaration(project).isPresent();
+  }
+
+  /** Maven runs a typed goal in every module, even those that have no stack to test. */
+  public boolean isOnlyForOthersThan(MavenProject project) {
+    return !declaredIn(project) && session.getProjects().stream().anyMatch(this::declaredIn);
+  }
+
+  public boolean hasModule(String artifactId) {
+    return session.getProjects().stream()
+        .anyMatch(project -> project.getArtifactId().equals(artifactId));
+  }
+
+  /** The project's executions that run scenarios. */
+  public List<PluginExecution> verifications(MavenProject project) {
+    return declaration(project).stream()
+        .flatMap(declared -> declared.getExecutions().stream())
+        .filter(bound -> bound.getGoals().stream().anyMatch(goal -> goal.startsWith("verify")))
+        .toList();
+  }
+
+  private Optional<Plugin> declaration(MavenProject project) {
+    return Optional.ofNullable(project.getPlugin(plugin.getPluginLookupKey()));
+  }
+}
