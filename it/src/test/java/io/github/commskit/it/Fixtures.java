@@ -36,7 +36,7 @@ final class Fixtures {
     return "'" + program + "' " + arguments;
   }
 
-  private static Path make(String source, String output, String... variables) {
+  private static synchronized Path make(String source, String output, String... variables) {
     Tier.require(Tier.COMPILER);
     Path sources = SOURCES.resolve(source);
     Path directory = Places.TARGET.resolve("fixtures").resolve(output);

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whatever ends a build, and whenever, nothing of it is alive 10 s later. */
+@Isolated("it leaves containers behind, for which every other build looks")
 class InterruptionIT {
   enum Blow {
     CTRL_C,

@@ -8,11 +8,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Large jobs. Needs an idle machine. */
 @Tag("benchmark")
+@Isolated("it measures")
 class ScaleBenchmarkIT {
   private static final Pattern CROWD = Pattern.compile("simulated ranks, for (\\d+) ms");
 

@@ -19,6 +19,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.testcontainers.containers.BindMode;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
@@ -27,6 +28,7 @@ import org.testcontainers.utility.DockerImageName;
 
 /** Each figure is measured beside its yardstick, in one run. Needs an idle machine. */
 @Tag("benchmark")
+@Isolated("it measures")
 class SpeedBenchmarkIT {
   @Test
   void containersCostLittleMoreThanProcesses() throws IOException {
