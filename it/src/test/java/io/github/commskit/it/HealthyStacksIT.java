@@ -36,7 +36,7 @@ class HealthyStacksIT {
     Tier.require(Tier.PYTHON);
     Outcome outcome = passes(Build.of("python-rank").inContainers());
     Stream.of(
-            "rendezvous.*",
+            "rendezvous.any-order",
             "allgather.ordered",
             "barrier.holds",
             "*.root.silent",

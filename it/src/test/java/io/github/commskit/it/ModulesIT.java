@@ -47,6 +47,14 @@ class ModulesIT {
 
     in("checks", again).assertVerdict(ID, "known-failure", "2 ranks on JDK 25");
     assertThat(in("words", again).reports()).doesNotExist();
+
+    Outcome typed =
+        build
+            .with("module", "checks")
+            .argument("-Djob.size=3")
+            .run("-t", "toolchains.xml", Build.PLUGIN + ":verify@own")
+            .assertSucceeded();
+    in("checks", typed).assertVerdict(ID, "known-failure", "3 ranks on JDK 25");
     assertThat(again.reports()).doesNotExist();
   }
 

@@ -11,13 +11,12 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
     name = "list",
     requiresDependencyResolution = ResolutionScope.TEST,
     requiresProject = false,
+    aggregator = true,
     threadSafe = true)
 @Execute(phase = LifecyclePhase.TEST_COMPILE)
 public final class ListMojo extends ScenarioMojo {
   @Override
-  public void execute() throws MojoExecutionException {
-    if (appliesHere()) {
-      fork("list");
-    }
+  void runHere() throws MojoExecutionException {
+    fork("list");
   }
 }

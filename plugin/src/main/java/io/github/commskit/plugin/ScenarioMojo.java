@@ -1,5 +1,6 @@
 package io.github.commskit.plugin;
 
+import io.github.commskit.plugin.internal.ModuleGoal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,8 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.inject.Inject;
+import org.apache.maven.lifecycle.LifecycleExecutor;
+import org.apache.maven.plugin.BuildPluginManager;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.project.MavenProject;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters that say which stack runs, where, and through which scenarios. */
@@ -82,19 +89,40 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.module")
   private @Nullable String module;
 
-  /** Whether the goal is meant for this module; says so if it is not. */
-  final boolean appliesHere() throws MojoExecutionException {
+  @SuppressWarnings("NullAway.Init")
+  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+  MojoExecution execution;
+
+  @Inject private LifecycleExecutor lifecycle;
+  @Inject private BuildPluginManager plugins;
+
+  /** Does the goal's work for this module. */
+  abstract void runHere() throws MojoExecutionException, MojoFailureException;
+
+  @Override
+  public final void execute() throws MojoExecutionException, MojoFailureException {
     if (module != null && !reactor().hasModule(module)) {
       throw new MojoExecutionException("comms.module: this build has no module " + module);
     }
-    boolean applies =
-        module == null
-            ? !reactor().isOnlyForOthersThan(project)
-            : module.equals(project.getArtifactId());
-    if (!applies) {
-      getLog().info("The scenarios are in another module.");
+    if (isChosen(project) || (module == null && !reactor().isDeclared())) {
+      runHere();
     }
-    return applies;
+    if (execution.getSource() == MojoExecution.Source.CLI
+        && execution.getMojoDescriptor().isAggregator()
+        && project.equals(session.getTopLevelProject())) {
+      for (MavenProject other : session.getProjects()) {
+        if (!other.equals(project) && isChosen(other)) {
+          getLog().info("Module " + other.getArtifactId());
+          new ModuleGoal(session, lifecycle, plugins).repeat(execution, other);
+        }
+      }
+    }
+  }
+
+  private boolean isChosen(MavenProject candidate) {
+    return module == null
+        ? reactor().declaredIn(candidate)
+        : module.equals(candidate.getArtifactId());
   }
 
   @Override

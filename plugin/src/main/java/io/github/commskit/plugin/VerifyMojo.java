@@ -15,6 +15,7 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
     defaultPhase = LifecyclePhase.VERIFY,
     requiresDependencyResolution = ResolutionScope.TEST,
     requiresProject = false,
+    aggregator = true,
     threadSafe = true)
 @Execute(phase = LifecyclePhase.TEST_COMPILE)
 public final class VerifyMojo extends VerifyNoForkMojo {}

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
-import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
     name = "verify-no-fork",
     defaultPhase = LifecyclePhase.VERIFY,
     requiresDependencyResolution = ResolutionScope.TEST,
-    requiresProject = false,
     threadSafe = true)
 public class VerifyNoForkMojo extends ScenarioMojo {
   /**
@@ -56,19 +54,13 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   @Parameter(property = "maven.test.failure.ignore", defaultValue = "false")
   private boolean testFailureIgnore;
 
-  @SuppressWarnings("NullAway.Init")
-  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
-  private MojoExecution execution;
-
   @Override
-  public void execute() throws MojoExecutionException, MojoFailureException {
+  void runHere() throws MojoExecutionException, MojoFailureException {
     if (skip || skipITs || skipAllTests) {
       getLog().info("Scenarios are skipped.");
       return;
     }
-    if (!appliesHere()) {
-      return;
-    }
+
     if (isTyped()) {
       warnOfUnusedExecutions();
     }

@@ -36,7 +36,7 @@ public interface RankProcess {
   /** Stops it with SIGSTOP, until the fault is undone. */
   Fault freeze();
 
-  /** Sends a signal by its number. The rank is expected to survive it. */
+  /** Sends a signal by its number, and lets the rank settle. It is expected to survive. */
   void signal(int number);
 
   /** Lowers the soft descriptor limit so that only this many more can be opened. */

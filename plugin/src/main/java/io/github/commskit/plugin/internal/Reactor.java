@@ -26,9 +26,8 @@ public record Reactor(MavenSession session, PluginDescriptor plugin) {
     return declaration(project).isPresent();
   }
 
-  /** Maven runs a typed goal in every module, even those that have no stack to test. */
-  public boolean isOnlyForOthersThan(MavenProject project) {
-    return !declaredIn(project) && session.getProjects().stream().anyMatch(this::declaredIn);
+  public boolean isDeclared() {
+    return session.getProjects().stream().anyMatch(this::declaredIn);
   }
 
   public boolean hasModule(String artifactId) {

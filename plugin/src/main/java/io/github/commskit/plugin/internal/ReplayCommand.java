@@ -44,10 +44,11 @@ public record ReplayCommand(
     if (reactor.hasModules()) {
       // The modules that this one needs may never have been installed, so they come along.
       String name = project.getArtifactId();
-      words.addAll(List.of("-pl", ":" + name, "-am", "-Dcomms.module=" + name));
+      words.addAll(List.of("-pl", ":" + name, "-am", "-Dcomms.module=" + name, "test-compile"));
     }
+    String goal = reactor.hasModules() ? ":verify-no-fork" : ":verify";
     String id = execution.getExecutionId();
-    words.add(reactor.pluginName() + ":verify" + (id.equals("default-cli") ? "" : "@" + id));
+    words.add(reactor.pluginName() + goal + (id.equals("default-cli") ? "" : "@" + id));
     Properties typed = session.getUserProperties();
     new TreeSet<>(typed.stringPropertyNames())
         .stream()

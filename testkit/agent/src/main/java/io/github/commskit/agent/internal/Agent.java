@@ -30,6 +30,7 @@ final class Agent {
   private final AtomicInteger resets = new AtomicInteger();
   private final Programs programs;
   private final OutputStream toKit;
+  private volatile boolean leaving;
 
   Agent(OutputStream toKit) {
     this.toKit = toKit;
@@ -132,13 +133,17 @@ final class Agent {
 
   private void send(Frame frame) {
     try {
-      frame.write(toKit);
+      if (!leaving) {
+        frame.write(toKit);
+      }
     } catch (IOException kitHasGone) {
       // The reading side sees the same, and ends the agent.
     }
   }
 
   private void leaveNothing() {
+    // The kit would take the deaths that follow for crashes of the stack.
+    leaving = true;
     try {
       programs.killAll();
     } catch (IOException e) {

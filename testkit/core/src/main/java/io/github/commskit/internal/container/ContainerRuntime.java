@@ -68,12 +68,12 @@ public final class ContainerRuntime implements RankRuntime {
     try {
       closer.close();
     } catch (RuntimeException e) {
-      throw Engine.answers()
-          ? e
-          : new KitException(
+      throw Engine.hasDied(e)
+          ? new KitException(
               "the container engine died during the run; start it, and the next run removes what is"
                   + " left",
-              e);
+              e)
+          : e;
     }
   }
 }

@@ -5,6 +5,7 @@ import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.exception.NotFoundException;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.Owner;
+import java.net.SocketException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.images.builder.ImageFromDockerfile;
 
@@ -46,12 +48,17 @@ public final class Engine {
     return Optional.empty();
   }
 
-  static boolean answers() {
+  /** An engine that is shutting down takes no new connections, but answers on old ones. */
+  static boolean hasDied(RuntimeException failure) {
+    if (Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(SocketException.class::isInstance)) {
+      return true;
+    }
     try {
       client().pingCmd().exec();
-      return true;
-    } catch (RuntimeException gone) {
       return false;
+    } catch (RuntimeException gone) {
+      return true;
     }
   }
 

@@ -165,6 +165,10 @@ public final class RunningJob implements Job, AutoCloseable {
     try {
       findings = Inquest.hold(crew.running(), plan.evidence().resolve("ranks.txt"));
     } catch (KitException | TestAbortedException e) {
+      if (!plan.outsider().isConnected()) {
+        // The runtime has gone, and may have taken the ranks' network with it.
+        return e;
+      }
       findings = List.of("the ranks' state could not be saved: " + e.getMessage());
     }
     Throwable cause = stage.watch().trouble().orElse(thrown);

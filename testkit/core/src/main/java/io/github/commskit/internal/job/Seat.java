@@ -5,6 +5,7 @@ import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.RankProcess;
 import io.github.commskit.internal.fault.ProcessFaults;
+import io.github.commskit.internal.observe.Quiet;
 import io.github.commskit.internal.observe.Subject;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.DeclaredStack;
@@ -189,6 +190,7 @@ final class Seat implements RankProcess, AutoCloseable {
   @Override
   public void signal(int number) {
     faults().signal(number);
+    Quiet.await(stage.watch(), List.of(subject()), stage.plan().slowdown());
   }
 
   @Override
