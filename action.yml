@@ -8,6 +8,9 @@ inputs:
   working-directory:
     description: Where the goal runs. It needs no POM.
     default: .
+  execution:
+    description: The id of the POM's execution whose configuration is to be used, if any.
+    default: ""
   rdma:
     description: The value of comms.rdma.
     default: guest
@@ -48,6 +51,7 @@ runs:
       env:
         ARGUMENTS: ${{ inputs.arguments }}
         RDMA: ${{ inputs.rdma }}
+        EXECUTION: ${{ inputs.execution }}
         STRICT: ${{ inputs.strict }}
         SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/action/verify.sh"'

@@ -15,7 +15,7 @@ written() {
 }
 
 status=0
-mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:verify" \
+mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:verify${EXECUTION:+@$EXECUTION}" \
   "-Dcomms.rdma=$RDMA" "-Dcomms.strict=$STRICT" "-Dcomms.shard=$SHARD" "${arguments[@]}" || status=$?
 
 summary=$(written summary.md)

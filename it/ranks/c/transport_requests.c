@@ -123,6 +123,10 @@ int offer_transports(comms_stack* stack) {
   stack->transports = "socket,verbs";
   stack->needs_rdma = "verbs";
   if (name && strcmp(name, verbs_medium.name) == 0) medium = &verbs_medium;
+  if (defect("verbs-is-tcp")) {
+    medium = &socket_medium;
+    name = NULL;
+  }
 #endif
   stack->on_listen = on_listen;
   stack->on_check = on_check;

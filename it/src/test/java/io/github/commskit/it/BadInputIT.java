@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -107,5 +108,38 @@ class BadInputIT {
     assertThat(outcome.scenarios("allgather.empty").get(0).verdict()).isIn("error", "failed");
     assertThat(outcome.reports().resolve("allgather.sizes/rank-0.log").toFile().length())
         .isLessThan(5 << 20);
+  }
+
+  @Test
+  void aSlipDoesNotTestTheReferenceStackInstead() throws IOException {
+    assertEndsSoon(
+        Build.withNoPom().with("comand", "./rank"),
+        "comms.comand is no parameter; did you mean comms.command?");
+    assertEndsSoon(Build.of("python-rank").with("command", ""), "comms.command is empty");
+    assertEndsSoon(pythonRankWith("./rank.sh", "\\${unset}"), "comms.command is empty");
+    assertEndsSoon(
+        pythonRankWith(
+            "(?s)<configuration>.*</configuration>",
+            "<executions><execution><id>own</id><goals><goal>verify-no-fork</goal></goals>$0</execution></executions>"),
+        "run: mvn comms:verify@own");
+  }
+
+  private static Build pythonRankWith(String pattern, String replacement) throws IOException {
+    Build build = Build.of("python-rank");
+    Path pom = build.directory().resolve("pom.xml");
+    Files.writeString(pom, Files.readString(pom).replaceFirst(pattern, replacement));
+    return build;
+  }
+
+  @Test
+  void anAdapterThatOffersNothing() {
+    assertEndsSoon(
+        Build.withNoPom()
+            .asProcesses()
+            .with("scenarios", "protocol.end-of-input,rendezvous.basic")
+            .with(
+                "command", "sh -c '" + GREETS.replace("bootstrap", "boostrap") + "cat >/dev/null'"),
+        "no check ran to a result",
+        "does not declare `bootstrap`");
   }
 }

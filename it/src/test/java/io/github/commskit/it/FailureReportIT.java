@@ -43,7 +43,6 @@ class FailureReportIT {
             .with("timeout", 2)
             .with(
                 "scenarios", String.join(",", "rendezvous.basic", "ras.status", HANG, CRASH, LEAK))
-            .with("senarios", "x")
             .variable("NCCL_REMARK", "it's set")
             .verify()
             .assertFailed("3 scenarios failed");
@@ -116,12 +115,6 @@ class FailureReportIT {
         validator.validate(new StreamSource(suite.toFile()));
       }
     }
-  }
-
-  @Test
-  void aMisspeltParameterGetsTheNearestName() {
-    assertThat(outcome.log())
-        .contains("comms.senarios is no parameter; did you mean comms.scenarios?");
   }
 
   @Test

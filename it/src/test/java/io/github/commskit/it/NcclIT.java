@@ -3,6 +3,9 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -138,5 +141,26 @@ class NcclIT {
         nccl("mixed-job", version).asProcesses().with("timeout", 10).verify().assertSucceeded();
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(2);
+  }
+
+  @Test
+  void aLibraryWithNoDebugInformationFallsBackToTheRootAndSaysWhy() throws IOException {
+    Tier.require(Tier.COMPILER);
+    Build build = whole("2.26.2");
+    Path stripped = build.directory().resolve("libnccl.so.2");
+    Shell.run("strip", "-o", stripped.toString(), Tier.nccl("2.26.2").toString());
+
+    Outcome outcome =
+        build
+            .with("library", stripped)
+            .with("scenarios", "rendezvous.basic,barrier.holds")
+            .verify()
+            .assertSucceeded();
+
+    outcome
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("barrier.holds", "unsupported", "only the root");
+    assertThat(outcome.log()).contains("Only the root is NCCL's code, because", "symbol");
+    Files.delete(stripped);
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,9 +31,13 @@ class NewcomerIT {
   private Path project;
   private Path newerMaven;
 
+  @BeforeAll
+  static void needsAnEngine() {
+    Tier.require(Tier.CONTAINERS);
+  }
+
   @BeforeEach
   void moveOut() throws IOException {
-    Tier.require(Tier.CONTAINERS);
     place = Files.createDirectory(outside.resolve("my work"));
     project = copy(Places.MODULE.resolve("projects/own-scenario"), "my project");
     newerMaven = copy(Path.of(System.getProperty("it.newerMavenHome")), "maven");

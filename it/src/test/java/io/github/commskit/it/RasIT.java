@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.fornwall.jelf.ElfFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -76,12 +77,16 @@ class RasIT {
   void eachPlantedDefectFailsItsScenario() {
     withRasRank()
         .with("timeout", 3)
-        .with(
-            "scenarios",
-            "ras.status,ras.tie-break,ras.dead-peer,ras.returning-peer,stray.ras.hello-only")
+        .with("scenarios", QUICK + ",stray.ras.junk,stray.ras.hello-only")
         .verify()
         .assertFailed()
-        .assertVerdict("ras.status", "passed")
+        .assertVerdict("stray.ras.junk", "passed")
+        .assertVerdict("ras.status", "failed", "does not show all 4 ranks as alive")
+        .assertVerdict("ras.handshake", "failed", "a hash that does not fit")
+        .assertVerdict("ras.version-mismatch", "failed", "gave no nack")
+        .assertVerdict("ras.query-during-init", "failed", "exited with status 3")
+        .assertVerdict("ras.cookie", "failed", "does not take the cookie")
+        .assertVerdict("ras.frozen-peer", "failed", "and [] as dead")
         .assertVerdict("ras.tie-break", "failed", "rank 0", "both connections get closed")
         .assertVerdict(
             "ras.dead-peer", "failed", "RAS status does not show rank 3", "and [] as dead")
@@ -169,5 +174,34 @@ class RasIT {
         Answer.find(rank.inputReader().readLine().getBytes(StandardCharsets.UTF_8)).orElseThrow();
     assertThat(answer.status()).as("%s", answer).isEqualTo(Status.OK);
     return answer.fields();
+  }
+
+  @Test
+  void aStackThatIgnoresItsRailsFailsTheRailCheck() {
+    Tier.require(Tier.LIBFABRIC);
+    withRasRank()
+        .with("scenarios", "transport.rail-mismatch@ofi-tcp")
+        .verify()
+        .assertFailed()
+        .assertVerdict("*", "failed", "rank 1 did not refuse a peer with COMMS_DATA_RAILS=2");
+  }
+
+  @Test
+  @Tag("sweep")
+  void inRealTimeRealNcclPassesAndADefectIsCaught() {
+    Tier.require(Tier.GDB);
+    RunningBuild defective =
+        withRasRank().with("scenarios", "ras.real-time.dead-peer").start(Build.PLUGIN + ":verify");
+    RunningBuild reference =
+        Build.of("reference").with("scenarios", "ras.real-time.*").start("comms:verify");
+    Build.of("reference")
+        .with("stack", "nccl")
+        .with("library", Tier.nccl("2.32.3"))
+        .with("scenarios", "ras.real-time.*")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
+    reference.finish().assertSucceeded().assertVerdict("*", "passed");
+    defective.finish().assertFailed().assertVerdict("*", "failed", "and [] as dead");
   }
 }

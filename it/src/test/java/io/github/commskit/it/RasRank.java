@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * A rank program for the RAS tests. Given a library, its even ranks are NCCL's and its odd ranks
@@ -36,14 +37,37 @@ public final class RasRank {
           arguments.length == 0
               ? defectFor(System.getenv().getOrDefault("COMMS_SCENARIO", ""))
               : RasInterceptor.NONE;
-      RankProgram.run(environment -> ReferenceStack.open(environment, defect));
+      RankProgram.run(
+          environment ->
+              ReferenceStack.open(arguments.length == 0 ? deaf(environment) : environment, defect));
     }
+  }
+
+  /** The defects of ras.cookie and transport.rail-mismatch: a setting is not read. */
+  private static Map<String, String> deaf(Map<String, String> environment) {
+    Map<String, String> heard = new HashMap<>(environment);
+    heard.keySet().removeAll(Set.of("NCCL_SOCKET_MAGIC", "COMMS_DATA_RAILS"));
+    return heard;
   }
 
   private static RasInterceptor defectFor(String scenario) {
     return switch (scenario) {
       case "ras.tie-break" -> new ClosesTheOlderConnection();
-      case "ras.dead-peer" -> new KeepsDeathsToItself();
+      case "ras.dead-peer", "ras.frozen-peer", "ras.real-time.dead-peer" ->
+          new KeepsDeathsToItself();
+      case "ras.status" ->
+          new Rewrites(
+              message ->
+                  message instanceof RasMessage.Reply ? new RasMessage.Unknown(99) : message);
+      case "ras.handshake" ->
+          new Rewrites(
+              message ->
+                  message instanceof PeersUpdate update
+                      ? new PeersUpdate(RasMessage.Hashes.EMPTY, update.peers(), update.dead())
+                      : message);
+      case "ras.version-mismatch" ->
+          new Rewrites(message -> message instanceof Ack ? new Ack(false) : message);
+      case "ras.query-during-init" -> new CrashesOnAQuery();
       case "ras.returning-peer" -> new LetsTheDeadBackIn();
       case "stray.ras.hello-only" -> new KeepsAStraysSocket();
       default -> RasInterceptor.NONE;
@@ -109,6 +133,29 @@ public final class RasRank {
     public void received(RasSocket socket, RasMessage message) {
       if (message instanceof Init init) {
         Optional.ofNullable(latest.put(init.listener(), socket)).ifPresent(protocol::lost);
+      }
+      protocol.received(socket, message);
+    }
+  }
+
+  private static final class Rewrites extends Defect {
+    private final UnaryOperator<RasMessage> change;
+
+    Rewrites(UnaryOperator<RasMessage> change) {
+      this.change = change;
+    }
+
+    @Override
+    Optional<RasMessage> sending(RasSocket socket, RasMessage message) {
+      return Optional.of(change.apply(message));
+    }
+  }
+
+  private static final class CrashesOnAQuery extends Defect {
+    @Override
+    public void received(RasSocket socket, RasMessage message) {
+      if (message instanceof RasMessage.Query) {
+        Runtime.getRuntime().halt(3);
       }
       protocol.received(socket, message);
     }

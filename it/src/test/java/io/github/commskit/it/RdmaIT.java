@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -54,14 +57,60 @@ class RdmaIT {
   }
 
   @Test
-  void aKernelWithoutRxeSkipsWithAWayOutAndFailsAStrictBuild() {
-    Build build = inGuests("rendezvous.basic,transport.transfer@verbs");
+  void noKernelSkipsWithAWayOut() {
+    assertSkipsAndFailsWhenStrict(
+        oneOfEach().with("kernel", Places.fresh("no-kernel")),
+        "holds no kernel",
+        "run: mvn comms:prepare");
+  }
 
-    Outcome outcome = build.with("kernel", Places.fresh("no-kernel")).verify();
+  @Test
+  void aKernelWithoutRxeSkipsWithAWayOut() throws IOException {
+    Path kernel = Places.fresh("cloud-kernel");
+    Files.createDirectories(kernel.resolve("lib/modules/6.1.0-cloud"));
+    Files.writeString(
+        Files.createDirectory(kernel.resolve("boot")).resolve("vmlinuz-6.1.0-cloud"), "");
 
-    outcome
+    assertSkipsAndFailsWhenStrict(
+        oneOfEach().with("kernel", kernel),
+        "6.1.0-cloud lacks",
+        "rdma_rxe",
+        "run: mvn comms:prepare");
+  }
+
+  @Test
+  void noQemuSkipsWithAWayOut() {
+    Path bin = Places.fresh("bin");
+    Shell.run("sh", "-c", "ln -s /usr/bin/* \"$0\" && rm \"$0\"/qemu-*", bin.toString());
+    Build build =
+        oneOfEach()
+            .variable("PATH", bin.toString())
+            .variable("JAVA_HOME", System.getProperty("java.home"));
+
+    assertSkipsAndFailsWhenStrict(build, "run: sudo apt-get install qemu-system-x86");
+  }
+
+  private static Build oneOfEach() {
+    return inGuests("protocol.quit,transport.transfer@verbs");
+  }
+
+  private static void assertSkipsAndFailsWhenStrict(Build build, String... words) {
+    build
+        .verify()
         .assertFailed("comms.strict")
-        .assertVerdict("rendezvous.basic", "passed")
-        .assertVerdict("transport.transfer@verbs", "skipped", "kernel");
+        .assertVerdict("protocol.quit", "passed")
+        .assertVerdict("transport.transfer@verbs", "skipped", words);
+  }
+
+  @Test
+  @Tag("sweep")
+  void prepareMakesTheGuestThatAPlainRunThenFinds() {
+    Build build =
+        inGuests("protocol.quit,transport.transfer@verbs")
+            .with("rdma", "auto")
+            .with("cacheDirectory", Places.fresh("cache"));
+    assertSkipsAndFailsWhenStrict(build, "run: mvn comms:prepare");
+
+    build.run("comms:prepare", "comms:verify").assertSucceeded().assertVerdict("*", "passed");
   }
 }

@@ -2,6 +2,8 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -116,5 +118,15 @@ class VerdictsIT {
             "Needs bootstrap, deadline.",
             "Process ranks: yes",
             "RDMA guests: ");
+  }
+
+  @Test
+  void aScenarioClassThatWouldNotRunIsAnError() throws IOException {
+    Build build = only("passes");
+    Files.writeString(
+        build.directory().resolve("src/test/java/ForgottenScenario.java"),
+        "@io.github.commskit.CommsScenario class ForgottenScenario { void noTest() {} }");
+
+    build.verify().assertFailed("ForgottenScenario would not run");
   }
 }

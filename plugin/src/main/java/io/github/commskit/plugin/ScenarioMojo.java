@@ -101,6 +101,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
 
   @Override
   public final void execute() throws MojoExecutionException, MojoFailureException {
+    module = typedProperties().getOrDefault(PREFIX + "module", module);
     if (module != null && !reactor().hasModule(module)) {
       throw new MojoExecutionException("comms.module: this build has no module " + module);
     }
@@ -130,7 +131,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
     put(properties, "stack", stack);
     put(properties, "library", library);
     // A stack named on the command line is meant to replace the POM's own program.
-    put(properties, "command", typedProperties().containsKey(PREFIX + "stack") ? null : command);
+    put(
+        properties,
+        "command",
+        typedProperties().containsKey(PREFIX + "stack") ? null : writtenCommand());
     put(properties, "image", image);
     put(properties, "mounts", joined(mounts));
     put(properties, "ranks", ranks);
@@ -149,6 +153,16 @@ public abstract class ScenarioMojo extends ForkingMojo {
         requireCompiled(Path.of(root), classes);
       }
     }
+  }
+
+  /** Maven gives null for an element that is one undefined property, as for one that is absent. */
+  private @Nullable String writtenCommand() {
+    String written = execution.getConfiguration().getChild("command").getValue();
+    return command == null && !"${comms.command}".equals(written) ? "" : command;
+  }
+
+  final boolean namesAStack() {
+    return command != null || stack != null || library != null;
   }
 
   private static String joined(List<String> items) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.MojoExecutionException;
@@ -15,6 +16,7 @@ import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
 import org.apache.maven.plugins.annotations.ResolutionScope;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
 import org.jspecify.annotations.Nullable;
 
 /** Like {@code verify}, without running {@code test-compile} first. This one suits an execution. */
@@ -56,7 +58,9 @@ public class VerifyNoForkMojo extends ScenarioMojo {
 
   @Override
   void runHere() throws MojoExecutionException, MojoFailureException {
-    if (skip || skipITs || skipAllTests) {
+    if (Boolean.parseBoolean(typedProperties().getOrDefault(PREFIX + "skip", String.valueOf(skip)))
+        || skipITs
+        || skipAllTests) {
       getLog().info("Scenarios are skipped.");
       return;
     }
@@ -98,7 +102,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   }
 
   /** Otherwise the reference stack would pass in place of the one that the execution names. */
-  private void warnOfUnusedExecutions() {
+  private void warnOfUnusedExecutions() throws MojoExecutionException {
     Object shared =
         Optional.ofNullable(project.getPlugin(plugin.getPluginLookupKey()))
             .map(Plugin::getConfiguration)
@@ -107,14 +111,21 @@ public class VerifyNoForkMojo extends ScenarioMojo {
       if (bound.getConfiguration() != null
           && !bound.getConfiguration().equals(shared)
           && !bound.getId().equals("default-cli")) {
-        getLog()
-            .warn(
-                "The configuration of the execution "
-                    + bound.getId()
-                    + " does not apply here; for that, run: mvn "
-                    + reactor().pluginName()
-                    + ":verify@"
-                    + bound.getId());
+        String advice =
+            "The configuration of the execution "
+                + bound.getId()
+                + " does not apply here; for that, run: mvn "
+                + reactor().pluginName()
+                + ":verify@"
+                + bound.getId();
+        Xpp3Dom unused = (Xpp3Dom) bound.getConfiguration();
+        // The reference stack would be tested in place of the user's, and pass.
+        if (!namesAStack()
+            && Stream.of("command", "stack", "library")
+                .anyMatch(name -> unused.getChild(name) != null)) {
+          throw new MojoExecutionException(advice);
+        }
+        getLog().warn(advice);
       }
     }
   }

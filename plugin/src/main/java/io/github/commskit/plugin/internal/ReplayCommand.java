@@ -65,11 +65,7 @@ public record ReplayCommand(
   }
 
   private boolean shapesTheRun(String property) {
-    boolean known =
-        property.startsWith("comms.")
-            || property.equals("maven.repo.local")
-            || project.getProperties().containsKey(property);
-    return known && !SET_BY_REPLAY.contains(property) && !SECRET.matcher(property).find();
+    return !SET_BY_REPLAY.contains(property) && !SECRET.matcher(property).find();
   }
 
   private static String quote(String word) {

@@ -10,9 +10,11 @@ import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 
 @CommsScenario(needs = {Capability.BOOTSTRAP, Capability.ABORT})
 class AbortScenario {
@@ -47,6 +49,7 @@ class AbortScenario {
   void collective(Job job) {
     Ranks present = patient(job, job.ranks().without(Jobs.last(job)));
     leaks(job)
+        .control(() -> IntStream.range(0, 2).forEach(each -> Jobs.runWhole(job)))
         .assertNoneAfter(
             "an aborted barrier and an aborted allGather",
             () -> {
@@ -76,6 +79,9 @@ class AbortScenario {
 
   private static void abort(Job job, Ranks ranks, List<Call> waiting) {
     job.settle();
+    if (waiting.stream().allMatch(Call::hasEnded)) {
+      throw new Unsupported("no request was still waiting for the missing rank");
+    }
     job.awaitAll(ranks.list().stream().map(Rank::beginAbort).toList());
     for (Call call : waiting) {
       if (!call.endsWithin(job.timeout())) {

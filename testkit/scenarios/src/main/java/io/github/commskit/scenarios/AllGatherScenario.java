@@ -14,9 +14,6 @@ import java.util.stream.IntStream;
 class AllGatherScenario {
   private static final int MIB = 1 << 20;
 
-  /** An answer holds all slices in hex, and must fit a line of 64 MiB. */
-  private static final int MOST_IN_ALL = 30 * MIB;
-
   private static final int ROUNDS = 25;
 
   @Scenario(
@@ -67,14 +64,14 @@ class AllGatherScenario {
     }
   }
 
+  /** Four ranks, because an answer holds all slices in hex, and must fit a line of 64 MiB. */
   @Scenario(
       id = "allgather.large",
       checks = "Slices larger than the sockets' buffers do not deadlock.",
-      minRanks = 2)
+      ranks = 4)
   void large(Job job) {
     Jobs.form(job);
-    int size =
-        Math.min(Math.min(6 * MIB, MOST_IN_ALL / job.size()), 128 * MIB / job.size() / job.size());
+    int size = 6 * MIB;
     // Most of the time goes into the protocol's hex, which is not the stack's doing.
     job.during(
         "with slices of " + size + " bytes",

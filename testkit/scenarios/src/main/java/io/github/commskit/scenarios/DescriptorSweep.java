@@ -38,5 +38,9 @@ final class DescriptorSweep {
                         limit.undo();
                       }));
     }
+    if (!worked.get()) {
+      throw new Unsupported(
+          "the stack needs more than " + MOST_SPARE + " descriptors; those left nothing behind");
+    }
   }
 }

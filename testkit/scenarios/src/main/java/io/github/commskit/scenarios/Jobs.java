@@ -85,7 +85,7 @@ final class Jobs {
       job.awaitAll(
           calls.stream()
               .filter(call -> !call.hasEnded())
-              .map(call -> call.rank().beginAbort())
+              .map(call -> job.rank(call.rank().index()).beginAbort())
               .toList());
       job.happensWithin(
           "the aborted requests to end",

@@ -58,7 +58,8 @@ class NetworkScenario {
       minRanks = 4)
   void backlog(Job job) {
     Rank first = job.rank(0);
-    Duration patience = Jobs.held(job).plus(RETRANSMISSIONS);
+    // The root may stay paused through two waits, for its queue to fill and to overflow.
+    Duration patience = Jobs.held(job).plus(job.timeout().multipliedBy(2)).plus(RETRANSMISSIONS);
     List<Fault> faults =
         new ArrayList<>(
             List.of(

@@ -74,7 +74,18 @@ class RasScenario {
   }
 
   private static void queryAll(Job job, RasNetwork ras) {
-    job.ranks().forEach(rank -> ras.tryClient(rank).ifPresent(RasClient::status));
+    job.ranks().forEach(rank -> ras.tryClient(rank).ifPresent(RasScenario::query));
+  }
+
+  /** Only a joined rank must run RAS, so a port that closes may cut a query short. */
+  private static void query(RasClient client) {
+    try {
+      client.status();
+    } catch (StackFailure e) {
+      if (client.port().isOpen()) {
+        throw e;
+      }
+    }
   }
 
   @Scenario(
@@ -111,17 +122,20 @@ class RasScenario {
   @Scenario(
       id = "stray.ras",
       checks = "Strays at the RAS ports disturb neither RAS nor the job, and leave nothing behind.",
-      needs = Capability.WIRE,
       minRanks = 2)
   void strays(Job job, Behaviour behaviour) {
+    behaviour.require(job.stack());
     RasNetwork ras = RasNetwork.of(job);
     ras.form();
-    List<Port> peerPorts = job.ranks().list().stream().map(ras::peerPort).toList();
-    List<Port> ports = new ArrayList<>(peerPorts);
+    List<Port> ports = new ArrayList<>();
+    // Only its handshake tells the peer port from a rank's other listeners.
+    if (job.stack().offers(Capability.WIRE)) {
+      job.ranks().forEach(rank -> ports.add(ras.peerPort(rank)));
+    }
     job.ranks().forEach(rank -> ports.add(ras.client(rank).port()));
     List<Port> visits =
         Collections.nCopies(STRAYS_PER_PORT, ports).stream().flatMap(List::stream).toList();
-    Stray stray = behaviour.stray(() -> Handshake.ofRas(job, peerPorts.get(0)));
+    Stray stray = behaviour.stray(() -> Handshake.ofRas(job, ports.get(0)));
     job.ranks()
         .leaks()
         .warmUp(() -> RasViews.awaitWhole(job, ras))

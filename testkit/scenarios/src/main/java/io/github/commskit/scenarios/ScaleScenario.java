@@ -20,7 +20,7 @@ class ScaleScenario {
       checks = "4096 simulated ranks check in at the real root, and each gets the right neighbour.")
   void rendezvous(Job job) {
     Duration patience = job.timeout().plus(ALLOWANCE);
-    WaitingRoot root = WaitingRoot.start(job, job.rank(0).root(SIZE), patience);
+    WaitingRoot root = WaitingRoot.start(job, SIZE, patience);
     Handshake handshake = Handshake.of(job.stack(), root.id());
     job.rank(0).within(patience).listeners().stream()
         .filter(port -> port.number() == handshake.address().getPort())

@@ -5,6 +5,7 @@ import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
+import io.github.commskit.Unsupported;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Both sides are driven in lock step, so that a kill point is the same on every run.
  */
 record StepSweep(Job job, boolean victimConnects) {
-  private static final int MOST_STEPS = 8;
+  private static final int MOST_STEPS = 24;
   private static final int STEPS_AFTER_THE_KILL = 5;
 
   /** One side of the handshake. A step that blocks stays open, and counts as the next one too. */
@@ -61,6 +62,10 @@ record StepSweep(Job job, boolean victimConnects) {
           .control(clean)
           .assertNoneAfter(
               what, () -> job.during("after " + what, () -> wasLastStep.set(attempt(steps))));
+    }
+    if (!wasLastStep.get()) {
+      throw new Unsupported(
+          "the handshake takes more than " + MOST_STEPS + " steps; those left nothing behind");
     }
   }
 

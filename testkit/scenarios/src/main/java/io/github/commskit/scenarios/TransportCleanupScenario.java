@@ -53,7 +53,7 @@ class TransportCleanupScenario {
   void connectFailure(Job job) {
     faultLeaks(job, job.ranks(0))
         .assertNoneAfter(
-            DEAD_CONNECTS + " failed connects",
+            DEAD_CONNECTS + " connects that failed or were given up",
             () -> {
               byte[] dead = TransportScenario.deadHandle(job);
               for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {

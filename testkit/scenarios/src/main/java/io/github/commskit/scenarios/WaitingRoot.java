@@ -16,16 +16,19 @@ import java.util.List;
  */
 record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
   static WaitingRoot start(Job job, Duration joinTimeout) {
-    return start(job, job.rank(0).root(), joinTimeout);
+    return start(job, job.size(), joinTimeout);
   }
 
-  static WaitingRoot start(Job job, JobId id, Duration joinTimeout) {
+  static WaitingRoot start(Job job, int size, Duration joinTimeout) {
     Rank root = job.rank(0);
-    if (root.listeners().isEmpty()) {
+    // A listener that was there before, such as one for metrics, is no sign of a root.
+    List<Port> before = root.listeners();
+    JobId id = root.root(size);
+    if (before.containsAll(root.listeners())) {
       job.settle();
     }
     List<Call> early = List.of();
-    if (root.listeners().isEmpty()) {
+    if (before.containsAll(root.listeners())) {
       early = List.of(root.within(joinTimeout).beginJoin(id));
       job.settle();
     }

@@ -24,7 +24,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -41,8 +43,10 @@ final class SimulatedRanks implements Closeable {
   private final byte[] hello;
   private final Selector selector = Selector.open();
   private final List<Member> members = new ArrayList<>();
+  private final Set<SelectableChannel> sent = new HashSet<>();
   private int begun;
   private int taken;
+
   private int answered;
 
   private interface Step {
@@ -86,7 +90,9 @@ final class SimulatedRanks implements Closeable {
         while (begun < members.size() && begun - taken < CHECK_INS_AT_ONCE) {
           members.get(begun++).dial();
         }
-        selector.select(LOOK_UP_MILLIS);
+        if (selector.select(LOOK_UP_MILLIS) == 0) {
+          hangUpFirst();
+        }
         for (SelectionKey key : selector.selectedKeys()) {
           ((Step) key.attachment()).take(key);
         }
@@ -97,6 +103,19 @@ final class SimulatedRanks implements Closeable {
     }
     long nanos = System.nanoTime() - start;
     return new CrowdResult(members.stream().map(Member::result).toList(), trouble, nanos);
+  }
+
+  /** For a root that reads a check-in to its end, or closes late. Each costs a port for a while. */
+  private void hangUpFirst() throws IOException {
+    for (SelectableChannel channel : List.copyOf(sent)) {
+      hangUp(channel);
+    }
+  }
+
+  private void hangUp(SelectableChannel channel) throws IOException {
+    sent.remove(channel);
+    channel.close();
+    taken++;
   }
 
   private <C extends SelectableChannel> C register(C channel, int interest, Step step)
@@ -147,13 +166,9 @@ final class SimulatedRanks implements Closeable {
         throw new ConnectException(
             "rank " + checkIn.rank() + " could not check in: " + e.getMessage());
       }
-      key.interestOps(SelectionKey.OP_READ).attach((Step) this::hangUp);
-    }
-
-    /** Roots close once they have read a check-in. */
-    private void hangUp(SelectionKey key) throws IOException {
-      key.channel().close();
-      taken++;
+      sent.add(channel);
+      // Most roots close once they have read a check-in.
+      key.interestOps(SelectionKey.OP_READ).attach((Step) closed -> hangUp(channel));
     }
 
     private void accept(SelectionKey key) throws IOException {

@@ -11,6 +11,7 @@ import io.github.commskit.StrayVisit;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.observe.Subject;
+import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.Watch;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Endpoint;
@@ -121,7 +122,17 @@ public final class RankPort implements Port {
   }
 
   private Endpoint target() {
+    // On a shared loopback, this number's IPv4 twin may be a stranger's.
+    if (mayBeIpv6Only()
+        && site.subject().node().kind() == Node.Kind.PROCESS
+        && site.subject().node().hasIpv6Loopback()) {
+      return new Endpoint("::1", local.port());
+    }
     return local.isWildcard() ? new Endpoint(site.rank().host().address(), local.port()) : local;
+  }
+
+  private boolean mayBeIpv6Only() {
+    return local.isWildcard() && local.isIpv6();
   }
 
   @Override
@@ -212,7 +223,7 @@ public final class RankPort implements Port {
                   Command.Ending.valueOf(stray.ending().name()),
                   visitMillis()));
     } catch (AgentClient.Refusal e) {
-      if (!isListening()) {
+      if (!isListening() || (mayBeIpv6Only() && !target.isIpv6())) {
         return Optional.empty();
       }
       throw new KitException(

@@ -14,6 +14,7 @@ import io.github.commskit.internal.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
@@ -100,6 +101,10 @@ public final class GuestNodes implements NodeSource {
       throw new TestAbortedException("comms.rdma is off; run with -Dcomms.rdma=guest");
     }
     Guests guests = new Guests(settings.cacheDirectory(), settings.kernel());
+    Optional<Gap> noProvider = guests.missingProvider().filter(gap -> settings.image().isEmpty());
+    if (noProvider.isPresent()) {
+      throw new TestAbortedException(noProvider.get().toString());
+    }
     try {
       if (settings.rdma() == Settings.RdmaChoice.GUEST) {
         return guests.prepare(workshop.progress());
@@ -109,8 +114,8 @@ public final class GuestNodes implements NodeSource {
           .orElseThrow(
               () ->
                   new TestAbortedException(
-                      "no RDMA guest is prepared; run: mvn comms:prepare (or add"
-                          + " -Dcomms.rdma=guest)"));
+                      "no RDMA guest is prepared; run: mvn comms:prepare (both goals need the same"
+                          + " comms.kernel), or add -Dcomms.rdma=guest"));
     } catch (GuestUnavailableException e) {
       throw new TestAbortedException(e.getMessage(), e);
     } catch (IOException e) {

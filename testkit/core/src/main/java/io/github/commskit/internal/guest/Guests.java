@@ -69,10 +69,15 @@ public final class Guests {
     } catch (GuestUnavailableException e) {
       gaps.add(e.gap());
     }
-    if (!Files.exists(host.root().resolve("etc/libibverbs.d/rxe.driver"))) {
-      gaps.add(Gap.install("libibverbs has no rxe provider", "ibverbs-providers"));
-    }
+    missingProvider().ifPresent(gaps::add);
     return gaps;
+  }
+
+  /** Without it, ranks on the host's userland would find no device, and be blamed for that. */
+  Optional<Gap> missingProvider() {
+    return Files.exists(host.root().resolve("etc/libibverbs.d/rxe.driver"))
+        ? Optional.empty()
+        : Optional.of(Gap.install("libibverbs has no rxe provider", "ibverbs-providers"));
   }
 
   /** Changes with everything that a snapshot is made from, or that restoring it depends on. */

@@ -6,6 +6,7 @@ import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.session.RankSession;
 import io.github.commskit.wire.agent.Command;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,11 @@ final class Crew implements AutoCloseable {
   private final Stage stage;
   private final DescriptorSampler sampler;
   private final List<Seat> seats = new ArrayList<>();
+
+  /**
+   * One for the job, whose ranks may share loopback. Not seeded: so may two builds with one seed.
+   */
+  private int nextPortNumber = new SecureRandom().nextInt();
 
   Crew(Stage stage) {
     this.stage = stage;
@@ -31,6 +37,10 @@ final class Crew implements AutoCloseable {
 
   List<Seat> seats() {
     return seats;
+  }
+
+  int nextPortNumber() {
+    return nextPortNumber++;
   }
 
   List<Seat> running() {

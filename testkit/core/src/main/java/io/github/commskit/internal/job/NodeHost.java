@@ -10,7 +10,6 @@ import io.github.commskit.internal.fault.PacketFaults;
 import io.github.commskit.internal.observe.RdmaDevice;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.wire.agent.Command;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +30,7 @@ final class NodeHost implements Host {
   private final Crew crew;
   private final String who;
   private final Node node;
-  private int nextPort = new SecureRandom().nextInt(PORTS);
+
   private String address;
 
   NodeHost(Stage stage, Crew crew, int index) {
@@ -56,12 +55,11 @@ final class NodeHost implements Host {
     return node.hostName();
   }
 
-  /** Not seeded: two builds with one seed may share loopback. */
   @Override
   public int unusedPort() {
     String tables = readNetFile("tcp") + readNetFile("tcp6");
     while (true) {
-      int port = FIRST_PORT + nextPort++ % PORTS;
+      int port = FIRST_PORT + Math.floorMod(crew.nextPortNumber(), PORTS);
       if (!tables.contains(String.format(":%04X ", port))) {
         return port;
       }
@@ -130,7 +128,7 @@ final class NodeHost implements Host {
   }
 
   private Fault useLoopbackIpv6() {
-    if (!readNetFile("if_inet6").contains("00000000000000000000000000000001 ")) {
+    if (!node.hasIpv6Loopback()) {
       throw new TestAbortedException(
           "this machine has no IPv6 on loopback; switch it on, or run with"
               + " -Dcomms.runtime=container");

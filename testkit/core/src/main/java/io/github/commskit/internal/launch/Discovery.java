@@ -1,5 +1,6 @@
 package io.github.commskit.internal.launch;
 
+import io.github.commskit.CommsScenario;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.run.Catalogue;
 import java.io.IOException;
@@ -14,6 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.ModifierSupport;
+import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -59,6 +63,7 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                         .stream()
                         .sorted(Comparator.comparing(Entry::suite))
                         .toList()));
+    testClasses.filter(Files::isDirectory).ifPresent(root -> requireNoneLeftOut(root, entries));
     Map<String, Entry> seen = new HashMap<>();
     for (Entry entry : entries) {
       Entry twin = seen.put(entry.id(), entry);
@@ -74,6 +79,25 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
       }
     }
     return entries;
+  }
+
+  /** A scenario that silently does not run would look like one that passed. */
+  private static void requireNoneLeftOut(Path root, List<Entry> entries) {
+    List<Class<?>> silent =
+        ReflectionSupport.findAllClassesInClasspathRoot(
+            root.toUri(),
+            type ->
+                AnnotationSupport.isAnnotated(type, CommsScenario.class)
+                    && ModifierSupport.isNotAbstract(type)
+                    && entries.stream()
+                        .noneMatch(entry -> entry.suite().contains(":" + type.getName() + "]")),
+            name -> name.matches("[^$]*Scenarios?"));
+    if (!silent.isEmpty()) {
+      throw new KitException(
+          silent.get(0).getName()
+              + " would not run: its name must end in Scenario, and it needs a method that is not"
+              + " private with @Scenario or JUnit Jupiter's @Test");
+    }
   }
 
   private List<Entry> entries(TestPlan plan) {

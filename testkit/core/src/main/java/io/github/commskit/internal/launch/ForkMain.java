@@ -59,7 +59,7 @@ public final class ForkMain {
         Directories.delete(reports);
       }
       keepLibraryLogsIn(Directories.create(reports).resolve("libraries.log"));
-      SettingsReader.misspellings(properties).forEach(warning -> say("WARN", warning));
+
       Settings settings = SettingsReader.read(properties, System.getenv());
       Console console = (level, text) -> say(level.name(), text);
       Verification verification =

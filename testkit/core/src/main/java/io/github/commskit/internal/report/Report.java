@@ -58,11 +58,17 @@ public record Report(
     Optional<KnownFailure> listed =
         settings.knownFailures().stream()
             .filter(
-                known -> result.verdict() == Verdict.FAILED && known.pattern().matches(result.id()))
+                known -> result.verdict() == Verdict.FAILED && covers(known.pattern(), result.id()))
             .findFirst();
     List<Result> more = new ArrayList<>(results);
     more.add(listed.map(known -> result.known(known.reason())).orElse(result));
     return new Report(settings, runtime, stack, planned, unselected, List.copyOf(more), error);
+  }
+
+  /** To accept one scenario's failure is not to accept those of its namesakes on a transport. */
+  private boolean covers(IdPattern pattern, String id) {
+    return pattern.matches(id)
+        && !(id.startsWith(pattern.glob() + "@") && catalogue().anyMatch(pattern.glob()::equals));
   }
 
   public Report brokenBy(String cause) {
@@ -144,7 +150,7 @@ public record Report(
     boolean namesNothing = !planned.isEmpty() && catalogue().noneMatch(pattern::matches);
     List<Verdict> verdicts =
         results.stream()
-            .filter(result -> pattern.matches(result.id()))
+            .filter(result -> covers(pattern, result.id()))
             .map(Result::verdict)
             .toList();
     return !verdicts.contains(Verdict.KNOWN_FAILURE)
@@ -161,16 +167,24 @@ public record Report(
           Outcome.INCOMPLETE, Verdict.SKIPPED, "had to be skipped, which comms.strict forbids");
     } else if (!having(Verdict.FAILED).isEmpty()) {
       return about(Outcome.FAILED, Verdict.FAILED, "failed");
-    } else if (results.stream().noneMatch(result -> result.verdict().isResult())) {
+    } else if (aboutTheStack().stream().noneMatch(result -> result.verdict().isResult())) {
       return new Conclusion(
           Outcome.INCOMPLETE,
-          "no check ran to a result: every selected scenario was unsupported or skipped"
-              + results.stream()
+          "no check ran to a result: every selected scenario about the stack was unsupported or"
+              + " skipped"
+              + aboutTheStack().stream()
                   .findFirst()
                   .map(first -> "; " + first.id() + ": " + first.headline())
                   .orElse(""));
     }
     return new Conclusion(Outcome.PASSED, "");
+  }
+
+  /** The protocol's checks pass on an adapter that offers nothing, so they count only if alone. */
+  private List<Result> aboutTheStack() {
+    List<Result> others =
+        results.stream().filter(result -> !result.id().startsWith("protocol.")).toList();
+    return others.isEmpty() ? results : others;
   }
 
   private Conclusion about(Outcome outcome, Verdict verdict, String what) {

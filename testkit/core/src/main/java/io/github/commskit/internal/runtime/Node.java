@@ -29,4 +29,10 @@ public record Node(
     CONTAINER,
     GUEST
   }
+
+  public boolean hasIpv6Loopback() {
+    return agent
+        .call(new Command.ReadNetFile(anchor, "if_inet6"))
+        .contains("00000000000000000000000000000001 ");
+  }
 }

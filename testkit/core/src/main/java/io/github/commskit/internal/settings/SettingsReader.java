@@ -56,13 +56,22 @@ public final class SettingsReader {
         .orElse(reports);
   }
 
-  /** A warning for each typed property that no goal reads. */
-  public static List<String> misspellings(Map<String, String> properties) {
-    SettingsReader reader = new SettingsReader(properties);
-    List<String> known = reader.list("knownProperties");
-    return reader.list("unknownProperties").stream()
-        .map(name -> name + " is no parameter; did you mean " + Text.nearest(name, known) + "?")
-        .toList();
+  /** After either mistake the run would test the reference stack, and pass. */
+  private void refuseSlips() {
+    List<String> unknown = list("unknownProperties");
+    if (!unknown.isEmpty()) {
+      String name = unknown.get(0);
+      throw new KitException(
+          name
+              + " is no parameter; did you mean "
+              + Text.nearest(name, list("knownProperties"))
+              + "?");
+    }
+    if (properties.containsKey("comms.command")
+        && text("command").isEmpty()
+        && text("stack").isEmpty()) {
+      throw new KitException("comms.command is empty; is a variable in it not set?");
+    }
   }
 
   private Path build() {
@@ -70,6 +79,7 @@ public final class SettingsReader {
   }
 
   private Settings read(Map<String, String> callerEnvironment) {
+    refuseSlips();
     List<String> command = text("command").map(ShellWords::split).orElse(List.of());
     StackKind stack = choice("stack", StackKind.REFERENCE);
     Optional<Path> library = path("library");

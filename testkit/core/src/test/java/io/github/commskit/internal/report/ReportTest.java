@@ -143,4 +143,17 @@ class ReportTest {
 
     assertThat(trace.ranksToShow("rank 40 hangs")).hasSize(16).contains(0, 40);
   }
+
+  @Test
+  void aKnownIdDoesNotCoverItsNamesakesOnTransports() {
+    Report report =
+        failing(Map.of("comms.knownFailures", "a.x,b.y"), List.of("a.x", "a.x@t", "b.y@t"));
+    for (String id : List.of("a.x", "a.x@t", "b.y@t")) {
+      report = report.with(Result.thrown(id, "A", Duration.ZERO, new StackFailure("hangs")));
+    }
+
+    assertThat(report.results())
+        .extracting(Result::verdict)
+        .containsExactly(Verdict.KNOWN_FAILURE, Verdict.FAILED, Verdict.KNOWN_FAILURE);
+  }
 }

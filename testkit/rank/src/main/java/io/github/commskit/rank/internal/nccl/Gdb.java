@@ -54,7 +54,10 @@ final class Gdb {
     try {
       gdb = builder.start();
     } catch (IOException e) {
-      throw new IOException("gdb, which reads the library's struct layouts, is not installed", e);
+      throw new IOException(
+          "gdb, which reads the library's struct layouts, is not installed (sudo apt-get install"
+              + " gdb)",
+          e);
     }
     try {
       // The few lines of output fit the pipe, so gdb can end before they are read.

@@ -16,7 +16,7 @@ final class PluginTransport implements Transport {
   private static final int DEVICE = 0;
 
   /** How long a connect that is closed while pending may take to come to its end. */
-  private static final long WIND_DOWN_MILLIS = 200;
+  private static final long WIND_DOWN_MILLIS = 500;
 
   private final PluginTable plugin;
 
@@ -59,7 +59,7 @@ final class PluginTransport implements Transport {
 
     Connecting(Block handle) {
       super(plugin, true);
-      this.handle = parts.own(handle);
+      this.handle = handle;
     }
 
     @Override
@@ -80,6 +80,10 @@ final class PluginTransport implements Transport {
         }
       } catch (IOException e) {
         System.err.println("gave up a pending connect: " + e.getMessage());
+      }
+      // The plugin may still point into the handle of a connect that has not ended.
+      if (!pending) {
+        parts.own(handle);
       }
       super.close();
     }
