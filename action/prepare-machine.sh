@@ -25,8 +25,8 @@ key=$({
   apt-cache policy linux-image-generic linux-image-amd64 | grep Candidate || true
   find "$GITHUB_ACTION_PATH/testkit" -path '*/src/main/*' -type f -print0 | sort -z | xargs -0 cat
 } | sha256sum)
-shard=${SHARD//[^0-9\/]/}
+share=${SHARD//[^0-9\/]/}
 {
   echo "cache-key=comms-guest-${key:0:16}"
-  echo "shard-name=${shard/\//-of-}"
+  echo "shard-name=${share/\//-of-}"
 } >>"$GITHUB_OUTPUT"

@@ -53,6 +53,7 @@ class ArchitectureTest {
     assertUsesOnly(
         API + ".plugin..",
         "org.apache.maven..",
+        "org.codehaus.plexus.util.xml",
         "org.eclipse.aether..",
         "javax..",
         "org.w3c..",

@@ -24,6 +24,12 @@ public final class JavaPrograms {
           "-XX:TieredStopAtLevel=1",
           // Under emulation, compiling what runs only at start-up doubles the time that it takes.
           "-XX:CompileThresholdScaling=10",
+          // Code that runs for every connection is compiled at the usual time.
+          "-XX:CompileCommand=quiet",
+          "-XX:CompileCommand=CompileThresholdScaling,sun.nio.ch.*::*,0.1",
+          "-XX:CompileCommand=CompileThresholdScaling,java.nio.*::*,0.1",
+          "-XX:CompileCommand=CompileThresholdScaling,java.net.*::*,0.1",
+          "-XX:CompileCommand=CompileThresholdScaling,io.github.commskit.*::*,0.1",
           "-XX:-UsePerfData",
           "-Xshare:auto",
           "-Xms8m",

@@ -1,11 +1,13 @@
 package io.github.commskit.internal.session;
 
+import static org.awaitility.Awaitility.await;
+
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -82,22 +84,25 @@ public final class Watch {
 
   /** Waits for slow work of the kit's own, and leaves it behind at a rank's trouble. */
   public <T> T during(String name, Duration limit, Supplier<T> work) {
-    CompletableFuture<T> result =
-        CompletableFuture.supplyAsync(
-            work,
-            task -> {
-              Thread thread = new Thread(task, name);
-              thread.setDaemon(true);
-              thread.start();
-            });
-    var unused = result.whenComplete((value, failure) -> changed());
+    FutureTask<T> result =
+        new FutureTask<>(work::get) {
+          @Override
+          protected void done() {
+            changed();
+          }
+        };
+    Thread thread = new Thread(result, name);
+    thread.setDaemon(true);
+    thread.start();
     if (!await(limit, result::isDone)) {
       throw new KitException("waited " + Text.seconds(limit) + " in vain for " + name);
     }
     try {
-      return result.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      return result.get();
+    } catch (ExecutionException | InterruptedException e) {
+      throw e.getCause() instanceof RuntimeException cause
+          ? cause
+          : new KitException(name + " failed: " + e, e);
     }
   }
 }

@@ -28,9 +28,13 @@ public final class Link implements EventLoop.Handler {
   private final EventLoop loop;
   private final SocketChannel channel;
   private final InetSocketAddress peer;
-  private final SelectionKey key;
+
   private final Deque<ByteBuffer> output = new ArrayDeque<>();
   private final ByteBuffer header = Frames.allocate(Frames.HEADER_BYTES);
+
+  /** Made at the first wait: a connection that needs none is much cheaper without. */
+  private @Nullable SelectionKey key;
+
   private @Nullable ByteBuffer body;
   private @Nullable Runnable observer;
   private @Nullable IOException failure;
@@ -43,7 +47,7 @@ public final class Link implements EventLoop.Handler {
     this.peer = peer;
     this.connected = channel.isConnected();
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-    this.key = loop.register(channel, 0, this);
+    channel.configureBlocking(false);
   }
 
   /** Throws only if no socket can be had; a connect that fails shows in the link's other calls. */
@@ -137,7 +141,7 @@ public final class Link implements EventLoop.Handler {
     while (buffer.hasRemaining()) {
       int count = channel.read(chunkOf(buffer));
       if (count < 0) {
-        throw new EOFException("the peer closed the connection");
+        throw new PeerClosed();
       }
       if (count == 0) {
         wantsInput = true;
@@ -180,7 +184,7 @@ public final class Link implements EventLoop.Handler {
     observer = null;
     output.clear();
     if (failure == null) {
-      failure = new IOException("the connection is closed");
+      failure = new Closed();
     }
     loop.discard(channel);
   }
@@ -245,7 +249,13 @@ public final class Link implements EventLoop.Handler {
       interest =
           (wantsInput ? SelectionKey.OP_READ : 0) | (output.isEmpty() ? 0 : SelectionKey.OP_WRITE);
     }
-    if (key.isValid() && key.interestOps() != interest) {
+    if (key == null && interest != 0) {
+      try {
+        key = loop.register(channel, interest, this);
+      } catch (IOException e) {
+        failure = e;
+      }
+    } else if (key != null && key.isValid() && key.interestOps() != interest) {
       key.interestOps(interest);
       loop.wake();
     }
@@ -259,5 +269,32 @@ public final class Link implements EventLoop.Handler {
 
   private static ByteBuffer chunkOf(ByteBuffer buffer) {
     return buffer.slice(buffer.position(), Math.min(buffer.remaining(), CHUNK_BYTES));
+  }
+
+  /** Every connection ends in one of these two, and a stack trace is a good part of its cost. */
+  private static final class Closed extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Closed() {
+      super("the connection is closed");
+    }
+
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+      return this;
+    }
+  }
+
+  private static final class PeerClosed extends EOFException {
+    private static final long serialVersionUID = 1;
+
+    PeerClosed() {
+      super("the peer closed the connection");
+    }
+
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+      return this;
+    }
   }
 }
