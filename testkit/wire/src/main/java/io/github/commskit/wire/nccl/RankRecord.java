@@ -43,6 +43,9 @@ public record RankRecord(
   /** Reads one rank's record out of the allGather's result. */
   public static RankRecord decode(WireProfile profile, byte[] all, int rank)
       throws WireFormatException {
+    if (all.length / profile.firstExchangeBytes() <= rank) {
+      throw new WireFormatException(all.length + " bytes hold no record of rank " + rank);
+    }
     byte[] bytes = new byte[LONGEST_BYTES];
     System.arraycopy(
         all, rank * profile.firstExchangeBytes(), bytes, 0, profile.firstExchangeBytes());

@@ -1,6 +1,7 @@
 package io.github.commskit.wire.nccl;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.commskit.wire.Arbitrary;
 import java.io.IOException;
@@ -111,5 +112,12 @@ class BootstrapPropertiesTest {
         assertThat(SocketMagic.parse(text + "g")).as(text).isEmpty();
       }
     }
+  }
+
+  @Test
+  void aRecordBeyondTheEndIsRefused() {
+    assertThatThrownBy(() -> RankRecord.decode(WireProfile.MSCCLPP, new byte[5], 0))
+        .isInstanceOf(WireFormatException.class)
+        .hasMessage("5 bytes hold no record of rank 0");
   }
 }

@@ -9,6 +9,7 @@ import io.github.commskit.rank.internal.net.FrameChannel;
 import io.github.commskit.rank.internal.net.HelloConnector;
 import io.github.commskit.rank.internal.net.HelloEndpoint;
 import io.github.commskit.rank.internal.net.HelloListener;
+import io.github.commskit.rank.internal.net.OnePeerListener;
 import io.github.commskit.wire.nccl.SocketType;
 import java.io.IOException;
 import java.util.Map;
@@ -77,31 +78,14 @@ public final class SocketTransport implements Transport {
     }
   }
 
-  private static final class SocketListener implements Listener {
-    private final HelloListener peers;
-    private boolean hasConnection;
-
+  private static final class SocketListener extends OnePeerListener {
     SocketListener(HelloListener peers) {
-      this.peers = peers;
+      super(peers);
     }
 
     @Override
-    public byte[] handle() {
-      return peers.handle();
-    }
-
-    @Override
-    public Connection accept(Deadline deadline) throws IOException {
-      if (hasConnection) {
-        throw new IOException("this listener has a connection already");
-      }
-      hasConnection = true;
+    protected Connection beginAccept() {
       return new Accepting(this);
-    }
-
-    @Override
-    public void close() throws IOException {
-      peers.close();
     }
   }
 
@@ -115,7 +99,7 @@ public final class SocketTransport implements Transport {
     @Override
     public boolean step(Deadline deadline) throws IOException {
       if (channel == null) {
-        channel = listener.peers.poll();
+        channel = listener.poll();
         return false;
       }
       channel.send(new byte[0]);
@@ -124,7 +108,7 @@ public final class SocketTransport implements Transport {
 
     @Override
     public void close() throws IOException {
-      listener.hasConnection = false;
+      listener.release();
       if (channel != null) {
         channel.close();
       }

@@ -10,6 +10,7 @@ import io.github.commskit.rank.internal.net.FrameChannel;
 import io.github.commskit.rank.internal.net.HelloConnector;
 import io.github.commskit.rank.internal.net.HelloEndpoint;
 import io.github.commskit.rank.internal.net.HelloListener;
+import io.github.commskit.rank.internal.net.OnePeerListener;
 import io.github.commskit.wire.nccl.SocketType;
 import java.io.IOException;
 import java.util.Map;
@@ -113,33 +114,17 @@ final class VerbsTransport implements Transport {
     }
   }
 
-  private static final class VerbsListener implements Listener {
+  private static final class VerbsListener extends OnePeerListener {
     private final Device device;
-    private final HelloListener peers;
-    private boolean hasConnection;
 
     VerbsListener(Device device, HelloListener peers) {
+      super(peers);
       this.device = device;
-      this.peers = peers;
     }
 
     @Override
-    public byte[] handle() {
-      return peers.handle();
-    }
-
-    @Override
-    public Connection accept(Deadline deadline) throws IOException {
-      if (hasConnection) {
-        throw new IOException("this listener has a connection already");
-      }
-      hasConnection = true;
+    protected Connection beginAccept() {
       return new Accepting(this);
-    }
-
-    @Override
-    public void close() throws IOException {
-      peers.close();
     }
   }
 
@@ -154,7 +139,7 @@ final class VerbsTransport implements Transport {
     @Override
     public boolean step(Deadline deadline) throws IOException {
       if (control == null) {
-        FrameChannel peer = listener.peers.poll();
+        FrameChannel peer = listener.poll();
         control = peer == null ? null : parts.own(peer);
         return false;
       }
@@ -183,7 +168,7 @@ final class VerbsTransport implements Transport {
 
     @Override
     public void close() throws IOException {
-      listener.hasConnection = false;
+      listener.release();
       super.close();
     }
   }
