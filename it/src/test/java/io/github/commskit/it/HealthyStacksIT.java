@@ -3,6 +3,7 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** No healthy stack is accused, whatever its language and its shape. */
@@ -23,11 +24,21 @@ class HealthyStacksIT {
 
   @Test
   void theCProgramPassesOnLibibverbs() {
+    passesOnLibibverbs("transport.*@verbs,cleanup.cycles@verbs,*.hello-only@verbs");
+  }
+
+  @Test
+  @Tag("sweep")
+  void theCProgramPassesEverythingOnLibibverbs() {
+    passesOnLibibverbs("*@verbs");
+  }
+
+  private static void passesOnLibibverbs(String scenarios) {
     passes(
             Build.withNoPom()
                 .inGuests()
                 .with("command", Fixtures.command(Fixtures.cRankWithVerbs(), ""))
-                .with("scenarios", "*@verbs,!cleanup.descriptor-sweep"))
+                .with("scenarios", scenarios))
         .assertVerdict("*", "passed");
   }
 

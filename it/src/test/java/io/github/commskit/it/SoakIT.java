@@ -9,6 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -24,7 +27,9 @@ class SoakIT {
   @BeforeEach
   void keepEveryCoreBusy() throws IOException {
     for (int core = 0; core < Runtime.getRuntime().availableProcessors(); core++) {
-      hogs.add(new ProcessBuilder("sh", "-c", "while kill -0 $PPID; do :; done").start());
+      hogs.add(
+          new ProcessBuilder("nice", "-n19", "sh", "-c", "while kill -0 $PPID; do :; done")
+              .start());
     }
   }
 
@@ -33,13 +38,22 @@ class SoakIT {
     hogs.forEach(Process::destroyForcibly);
   }
 
-  /** Several builds at once, which is harder on each than the hogs alone. */
+  /** Two builds for each core compete for it; the hogs take what they leave. */
   private static List<Outcome> underEachSeed(Supplier<Build> build) {
     List<Integer> seeds =
         IntStream.rangeClosed(1, Integer.getInteger("it.seeds", 20)).boxed().toList();
-    return seeds.parallelStream()
-        .map(seed -> build.get().inContainers().with("rdma", "off").with("seed", seed).verify())
-        .toList();
+    ExecutorService builders =
+        Executors.newFixedThreadPool(2 * Runtime.getRuntime().availableProcessors());
+    try {
+      List<CompletableFuture<Outcome>> outcomes =
+          seeds.stream()
+              .map(seed -> build.get().inContainers().with("rdma", "off").with("seed", seed))
+              .map(seeded -> CompletableFuture.supplyAsync(seeded::verify, builders))
+              .toList();
+      return outcomes.stream().map(CompletableFuture::join).toList();
+    } finally {
+      builders.shutdown();
+    }
   }
 
   @Test
