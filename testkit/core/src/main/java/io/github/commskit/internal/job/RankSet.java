@@ -106,6 +106,8 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
   }
 
   private List<Call> each(Function<Rank, Call> request) {
+    // A process that is due starts first, or its start would count against the others' time.
+    members.forEach(rank -> rank.seat().session());
     return members.stream().map(request).toList();
   }
 }

@@ -101,8 +101,14 @@ final class Endpoint {
         new Closeable() {
           @Override
           public void close() throws IOException {
-            if (--users == 0) {
-              parts.close();
+            // ofi_rxm crashes on a message that has arrived and is first seen as its connection
+            // closes.
+            try {
+              progress();
+            } finally {
+              if (--users == 0) {
+                parts.close();
+              }
             }
           }
         });
