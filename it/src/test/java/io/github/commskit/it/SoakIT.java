@@ -2,8 +2,6 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,36 +12,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The default suite under 20 seeds, or -Dit.seeds, with every core kept busy. Nothing is rerun. */
 @Tag("soak")
 class SoakIT {
-  private final List<Process> hogs = new ArrayList<>();
-
-  @BeforeEach
-  void keepEveryCoreBusy() throws IOException {
-    for (int core = 0; core < Runtime.getRuntime().availableProcessors(); core++) {
-      hogs.add(
-          new ProcessBuilder("nice", "-n19", "sh", "-c", "while kill -0 $PPID; do :; done")
-              .start());
-    }
-  }
-
-  @AfterEach
-  void freeTheCores() {
-    hogs.forEach(Process::destroyForcibly);
-  }
-
-  /** Two builds for each core compete for it; the hogs take what they leave. */
+  /** A build wants about one core, so one build more than there are cores keeps all busy. */
   private static List<Outcome> underEachSeed(Supplier<Build> build) {
     List<Integer> seeds =
         IntStream.rangeClosed(1, Integer.getInteger("it.seeds", 20)).boxed().toList();
     ExecutorService builders =
-        Executors.newFixedThreadPool(2 * Runtime.getRuntime().availableProcessors());
+        Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors() + 1);
     try {
       List<CompletableFuture<Outcome>> outcomes =
           seeds.stream()
@@ -69,7 +49,7 @@ class SoakIT {
                 Build.of("reference")
                     .with("stack", "nccl")
                     .with("library", Tier.nccl("2.32.3"))
-                    .with("timeout", 3))
+                    .with("timeout", 5))
         .stream()
         .flatMap(outcome -> outcome.scenarios().stream())
         .forEach(

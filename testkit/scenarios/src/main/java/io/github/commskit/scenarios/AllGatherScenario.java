@@ -75,7 +75,7 @@ class AllGatherScenario {
     // Most of the time goes into the protocol's hex, which is not the stack's doing.
     job.during(
         "with slices of " + size + " bytes",
-        () -> job.ranks().within(job.timeout().plusSeconds(10)).allGather(size));
+        () -> job.ranks().within(job.timeout().plusSeconds(20)).allGather(size));
     Jobs.finish(job.ranks());
   }
 

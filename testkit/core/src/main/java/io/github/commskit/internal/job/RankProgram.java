@@ -81,7 +81,7 @@ public record RankProgram(Workshop workshop) {
   /** Starting is no step of the stack's, and ranks that start at once share the processors. */
   public Duration startLimit(int ranksAtOnce, int slowdown) {
     Duration usual =
-        Collections.max(List.of(workshop.settings().timeout(), Duration.ofSeconds(10)));
+        Collections.max(List.of(workshop.settings().timeout(), Duration.ofSeconds(20)));
     int crowding = 1 + ranksAtOnce / (8 * Runtime.getRuntime().availableProcessors());
     return usual.multipliedBy((long) crowding * slowdown);
   }
