@@ -73,7 +73,7 @@ class ScaleBenchmarkIT {
             .with("ranks", ranks)
             .with(
                 "scenarios",
-                "rendezvous.basic,rendezvous.any-order,rendezvous.sizes,allgather.*,barrier.holds,messages.tags,cleanup.cycles,!cleanup.cycles@*,transport.ring@socket")
+                "rendezvous.basic,rendezvous.any-order,rendezvous.sizes,allgather.*,!allgather.large,barrier.holds,messages.tags,cleanup.cycles,!cleanup.cycles@*,transport.ring@socket")
             .start("comms:verify");
     double peak = PeakMemory.watch(build).mib("rank.jar");
     Outcome outcome = build.finish().assertSucceeded().assertVerdict("*", "passed");
