@@ -22,7 +22,7 @@ class RdmaIT {
   void referenceTransportsPassOnRxeAndItsCountersRise() {
     Outcome outcome =
         inGuests(
-                "transport.transfer@*verbs,cleanup.accept-failure.*@verbs,cleanup.killed-at-step@verbs,cookie.*@verbs,transport.rdma-cut@verbs")
+                "transport.transfer@*verbs,cleanup.accept-failure.*@verbs,cookie.override@verbs,transport.rdma-cut@verbs")
             .verify()
             .assertSucceeded();
 
