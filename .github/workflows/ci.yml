@@ -16,6 +16,8 @@ jobs:
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The tests build the release from the history.
       - uses: actions/setup-java@v4
         with:
           distribution: temurin

@@ -17,6 +17,7 @@ final class Build {
   private final Path directory;
   private final List<String> arguments = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
+  private Repository repository = Repository.CURRENT;
 
   private Build(Path directory) {
     this.directory = directory;
@@ -24,9 +25,12 @@ final class Build {
 
   /** In a copy of one of it/projects. */
   static Build of(String project) {
-    Path copy = Places.fresh(project);
-    Shell.run(
-        "cp", "-r", Places.MODULE.resolve("projects").resolve(project) + "/.", copy.toString());
+    return inCopyOf(Places.MODULE.resolve("projects").resolve(project));
+  }
+
+  static Build inCopyOf(Path project) {
+    Path copy = Places.fresh(project.getFileName().toString());
+    Shell.run("cp", "-r", project + "/.", copy.toString());
     Shell.run("rm", "-rf", copy.resolve("target").toString());
     return new Build(copy);
   }
@@ -38,6 +42,12 @@ final class Build {
 
   Path directory() {
     return directory;
+  }
+
+  /** Takes comms from another repository, such as {@link Release#repository}. */
+  Build using(Repository repository) {
+    this.repository = repository;
+    return this;
   }
 
   /** Sets {@code -Dcomms.NAME}. */
@@ -101,7 +111,7 @@ final class Build {
     return launch(command);
   }
 
-  private static List<String> maven() {
+  private List<String> maven() {
     return List.of(
         Path.of(System.getProperty("it.mavenHome"), "bin", "mvn").toString(),
         "-B",
@@ -109,7 +119,7 @@ final class Build {
         "-Dstyle.color=never",
         "-gs",
         Places.TARGET.resolve("test-classes/settings.xml").toString(),
-        "-Dmaven.repo.local=" + Places.TARGET.resolve("repository"));
+        "-Dmaven.repo.local=" + repository.directory());
   }
 
   private RunningBuild launch(List<String> command) {

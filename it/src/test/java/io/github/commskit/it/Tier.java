@@ -19,6 +19,7 @@ enum Tier {
       () ->
           System.getenv("COMMS_NCCL_BUILDS") != null
               && Shell.succeeds("sh", "-c", "[ $(id -u) = 0 ] || sudo -n true")),
+  HISTORY("the release's commit", "`git fetch --unshallow`", Release::isInHistory),
   COMPILER(
       "make and a C compiler",
       () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),
@@ -42,10 +43,16 @@ enum Tier {
       () -> System.getenv("COMMS_NCCL_BUILDS") != null);
 
   private final String what;
+  private final String provider;
   private final BooleanSupplier check;
 
   Tier(String what, BooleanSupplier check) {
+    this(what, ".ci/setup", check);
+  }
+
+  Tier(String what, String provider, BooleanSupplier check) {
     this.what = what;
+    this.provider = provider;
     this.check = check;
   }
 
@@ -55,7 +62,7 @@ enum Tier {
 
   static void require(Tier... tiers) {
     for (Tier tier : tiers) {
-      String message = "needs " + tier.what + "; .ci/setup provides it";
+      String message = "needs " + tier.what + "; " + tier.provider + " provides it";
       if (Boolean.getBoolean("it.allTiers")) {
         assertThat(tier.isThere()).as(message).isTrue();
       } else {

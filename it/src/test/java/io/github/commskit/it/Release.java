@@ -1,0 +1,58 @@
+package io.github.commskit.it;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * The release, built from the git history and kept under target. It has the version string of the
+ * current build, so the two cannot share a Maven repository.
+ *
+ * <p>{@code Build.withNoPom().using(Release.repository())} runs the released plugin.
+ */
+final class Release {
+  private static final String COMMIT = "40e046d76412e9dc9d582b464fe96e0f5993fc1a";
+  private static final String VERSION = "0.1.0-SNAPSHOT";
+  private static final String ROOT = Places.MODULE.getParent().toString();
+  private static final Path CACHE = Places.TARGET.resolve("release").resolve(COMMIT);
+
+  private Release() {}
+
+  static boolean isInHistory() {
+    return Shell.succeeds("git", "-C", ROOT, "cat-file", "-e", COMMIT + "^{commit}");
+  }
+
+  /** The release's files, which are not to be changed. */
+  static synchronized Path sources() {
+    Tier.require(Tier.HISTORY);
+    Path sources = CACHE.resolve("sources");
+    if (!Files.exists(sources)) {
+      Path draft = Places.fresh("release");
+      String archive = draft + ".tar";
+      Shell.run("git", "-C", ROOT, "archive", "-o", archive, COMMIT);
+      Shell.run("tar", "-xf", archive, "-C", draft.toString());
+      keep(draft, sources);
+    }
+    return sources;
+  }
+
+  /** The release's jars and its plugin. */
+  static synchronized Repository repository() {
+    Path sources = sources();
+    Path directory = CACHE.resolve("repository");
+    if (!Files.exists(directory)) {
+      Path draft = Places.fresh("release-repository");
+      Build.inCopyOf(sources)
+          .using(new Repository(draft, VERSION))
+          .run("--projects=!it", "-Dmaven.test.skip", "install")
+          .assertSucceeded();
+      keep(draft, directory);
+    }
+    return new Repository(directory, VERSION);
+  }
+
+  /** By a rename, so that an interrupted test leaves no half of it in the cache. */
+  private static void keep(Path draft, Path place) {
+    Shell.run("mkdir", "-p", CACHE.toString());
+    Shell.run("mv", "-T", draft.toString(), place.toString());
+  }
+}
