@@ -140,6 +140,11 @@
         <artifactId>japicmp</artifactId>
         <version>0.27.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

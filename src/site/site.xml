@@ -15,6 +15,7 @@
       <item name="GitHub Actions" href="github-actions.html"/>
       <item name="Performance" href="performance.html"/>
       <item name="Limits" href="limits.html"/>
+      <item name="Compatibility" href="compatibility.html"/>
     </menu>
     <menu name="Stacks">
       <item name="Results" href="results.html"/>

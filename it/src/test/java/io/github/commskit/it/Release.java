@@ -10,6 +10,9 @@ import java.nio.file.Path;
  * <p>{@code Build.withNoPom().using(Release.repository())} runs the released plugin.
  */
 final class Release {
+  /** Copies of some of its files under it, and reports that it wrote. */
+  static final Path FROZEN = Places.MODULE.resolve("released");
+
   private static final String COMMIT = "40e046d76412e9dc9d582b464fe96e0f5993fc1a";
   private static final String VERSION = "0.1.0-SNAPSHOT";
   private static final String ROOT = Places.MODULE.getParent().toString();
@@ -19,6 +22,16 @@ final class Release {
 
   static boolean isInHistory() {
     return Shell.succeeds("git", "-C", ROOT, "cat-file", "-e", COMMIT + "^{commit}");
+  }
+
+  /** A build in a copy of one of the frozen projects, against the current build. */
+  static Build project(String name) {
+    return Build.inCopyOf(FROZEN.resolve("projects").resolve(name));
+  }
+
+  /** A {@code comms-report.json} that the release wrote, such as nccl-2.26.2. */
+  static Path report(String name) {
+    return FROZEN.resolve("reports").resolve(name + ".json");
   }
 
   /** The release's files, which are not to be changed. */

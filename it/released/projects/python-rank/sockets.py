@@ -1,0 +1,118 @@
+"""Blocking sockets: frames, and a listener that admits whoever knows its secret."""
+
+import contextlib
+import os
+import secrets
+import socket
+import struct
+import threading
+import time
+from collections.abc import Callable
+
+SECRET_BYTES = 16
+LENGTH = struct.Struct("!I")
+RETRY_PAUSE = 0.05
+
+
+def time_left(deadline: float) -> float:
+    left = deadline - time.monotonic()
+    if left <= 0:
+        raise TimeoutError("timed out")
+    return left
+
+
+def receive(sock: socket.socket, size: int, deadline: float | None = None) -> bytes:
+    data = bytearray()
+    while len(data) < size:
+        if deadline is not None:
+            sock.settimeout(time_left(deadline))
+        chunk = sock.recv(min(size - len(data), 1 << 20))
+        if not chunk:
+            raise EOFError("the peer closed the connection")
+        data += chunk
+    return bytes(data)
+
+
+def receive_frame(sock: socket.socket, deadline: float | None = None) -> bytes:
+    (size,) = LENGTH.unpack(receive(sock, LENGTH.size, deadline))
+    return receive(sock, size, deadline)
+
+
+def send_frame(sock: socket.socket, data: bytes) -> None:
+    sock.sendall(LENGTH.pack(len(data)) + data)
+
+
+def interrupt(sock: socket.socket) -> None:
+    """Ends the calls that other threads are blocked in, which close() does not."""
+    with contextlib.suppress(OSError):
+        sock.shutdown(socket.SHUT_RDWR)
+
+
+def family_of(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
+
+
+def dial(ticket: bytes, deadline: float) -> socket.socket:
+    """Connects to the Door that issued the ticket."""
+    secret, address = ticket[:SECRET_BYTES], ticket[SECRET_BYTES:]
+    host, _, port = address.decode().rpartition(" ")
+    if not host:
+        raise ValueError("the ticket has no address")
+    while True:
+        # A full accept queue shows as a reset, after connect has succeeded.
+        with (
+            contextlib.suppress(ConnectionResetError, BrokenPipeError),
+            socket.socket(family_of(host)) as sock,
+        ):
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.settimeout(time_left(deadline))
+            sock.connect((host, int(port)))
+            sock.sendall(secret)
+            receive(sock, 1, deadline)
+            guest = socket.socket(fileno=sock.detach())
+            guest.settimeout(None)
+            return guest
+        time.sleep(RETRY_PAUSE)
+
+
+class Door:
+    """Gives each visitor a thread, so that a stray can hold up nobody else.
+
+    The visitor's socket is closed when on_guest returns.
+    """
+
+    def __init__(self, on_guest: Callable[[socket.socket], None]) -> None:
+        host = os.environ.get("COMMS_ADDRESS", "127.0.0.1")
+        self._on_guest = on_guest
+        self._secret = secrets.token_bytes(SECRET_BYTES)
+        self._visits: dict[socket.socket, threading.Thread] = {}
+        self._listener = socket.create_server((host, 0), family=family_of(host))
+        port = self._listener.getsockname()[1]
+        self.ticket = self._secret + f"{host} {port}".encode()
+        self._porter = threading.Thread(target=self._admit)
+        self._porter.start()
+
+    def close(self) -> None:
+        interrupt(self._listener)
+        self._porter.join()
+        visits = self._visits.copy()
+        for sock in visits:
+            interrupt(sock)
+        for thread in visits.values():
+            thread.join()
+
+    def _admit(self) -> None:
+        with self._listener, contextlib.suppress(OSError):
+            while True:
+                sock, _ = self._listener.accept()
+                thread = threading.Thread(target=self._visit, args=(sock,))
+                self._visits[sock] = thread
+                thread.start()
+
+    def _visit(self, sock: socket.socket) -> None:
+        with sock, contextlib.suppress(OSError, EOFError):
+            if receive(sock, SECRET_BYTES) == self._secret:
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                sock.sendall(b"+")
+                self._on_guest(sock)
+        del self._visits[sock]
