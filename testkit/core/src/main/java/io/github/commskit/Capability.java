@@ -16,5 +16,7 @@ public enum Capability {
   COOKIE,
   RAS,
   /** The program names a wire format that the kit knows, so the kit can speak its handshake. */
-  WIRE
+  WIRE,
+  /** A peer's death ends an open request with an error, with no timer. */
+  PEER_LOSS
 }

@@ -30,4 +30,9 @@ public interface Connection {
 
   /** Closes it in any state, once its request has answered; the stack may answer with an error. */
   void discard();
+
+  /** Its number in the rank protocol, for a request of your own: {@link Rank#beginRequest}. */
+  default int number() {
+    throw new UnsupportedOperationException("only the kit's own connections have a number");
+  }
 }

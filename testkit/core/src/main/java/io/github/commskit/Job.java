@@ -52,4 +52,19 @@ public interface Job {
    * the message of any failure in it.
    */
   void during(String circumstance, Runnable part);
+
+  /**
+   * Like {@link #during}, for one step of a sweep. A failure in it does not end the scenario: it is
+   * kept, all faults are undone, and all ranks are restarted. The scenario fails at its end, with
+   * every step that failed.
+   *
+   * @return whether the step passed
+   */
+  default boolean step(String circumstance, Runnable part) {
+    during(circumstance, part);
+    return true;
+  }
+
+  /** Adds a line to the scenario's message in the reports, also if it passes. */
+  default void note(String text) {}
 }

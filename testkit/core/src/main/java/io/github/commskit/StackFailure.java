@@ -4,11 +4,25 @@ package io.github.commskit;
 public final class StackFailure extends AssertionError {
   private static final long serialVersionUID = 1L;
 
+  private final FailureKind kind;
+
+  /** A failure of the kind {@link FailureKind#WRONG_DATA}, like a plain assertion's. */
   public StackFailure(String message) {
-    super(message);
+    this(FailureKind.WRONG_DATA, message);
   }
 
+  public StackFailure(FailureKind kind, String message) {
+    super(message);
+    this.kind = kind;
+  }
+
+  /** Puts another failure in other words, and keeps its kind. */
   public StackFailure(String message, Throwable cause) {
     super(message, cause);
+    this.kind = cause instanceof StackFailure failure ? failure.kind : FailureKind.WRONG_DATA;
+  }
+
+  public FailureKind kind() {
+    return kind;
   }
 }

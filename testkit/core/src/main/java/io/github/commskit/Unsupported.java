@@ -12,4 +12,12 @@ public final class Unsupported extends TestAbortedException {
   public Unsupported(String reason) {
     super(reason);
   }
+
+  /**
+   * The stack offers what the scenario needs, but gave its fault nothing to act on, such as no
+   * listener for a stray. The verdict is the same, and the message says which of the two it is.
+   */
+  public static Unsupported faultNotSetUp(String reason) {
+    return new Unsupported("the fault could not be set up: " + reason);
+  }
 }

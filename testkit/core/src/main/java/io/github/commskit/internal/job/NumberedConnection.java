@@ -101,4 +101,9 @@ final class NumberedConnection implements Connection {
     latest.succeeds();
     rank.beginClose(number).succeeds();
   }
+
+  @Override
+  public int number() {
+    return number;
+  }
 }

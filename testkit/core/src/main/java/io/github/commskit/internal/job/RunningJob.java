@@ -201,10 +201,38 @@ public final class RunningJob implements Job, AutoCloseable {
       stage.watch().throwTrouble();
     }
     crew.dismiss();
+    if (!failedSteps.isEmpty()) {
+      throw new StackFailure(String.join("\n", failedSteps));
+    }
   }
 
   @Override
   public void close() {
     closer.close();
+  }
+
+  private final List<String> failedSteps = new ArrayList<>();
+
+  @Override
+  public boolean step(String circumstance, Runnable part) {
+    try {
+      during(circumstance, part);
+      return true;
+    } catch (AssertionError failure) {
+      failedSteps.add(String.valueOf(explain(failure).getMessage()));
+      explained = false;
+      crew.running().forEach(seat -> seat.session().release());
+      plan.nodes()
+          .forEach(node -> node.agent().call(new io.github.commskit.wire.agent.Command.Reset()));
+      stage.faults().close();
+      stage.watch().clear();
+      crew.seats().forEach(Seat::restart);
+      return false;
+    }
+  }
+
+  @Override
+  public void note(String text) {
+    stage.transcript().note("kit # note: " + text);
   }
 }

@@ -9,7 +9,7 @@ import io.github.commskit.internal.report.Recorder;
 import io.github.commskit.internal.report.Report;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Selection;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
     Recorder recorder = new Recorder(Report.empty(settings), console);
     try (Run run = start();
         LauncherSession session = LauncherFactory.openSession()) {
-      Greeting stack = run.survey().general();
+      HelloReply stack = run.survey().general();
       List<Entry> all = new Discovery(session.getLauncher(), run.catalogue()).all(testClasses);
       List<Entry> chosen = choose(all, false);
       chosen.forEach(entry -> recorder.describe(entry.id(), entry.spec().checks()));
@@ -75,7 +75,7 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
 
   private Run start() {
     Run run = Run.start(settings, line -> console.print(Level.INFO, line));
-    Greeting stack = run.survey().general();
+    HelloReply stack = run.survey().general();
     console.print(
         Level.INFO,
         ("Stack: " + stack.name() + " " + stack.version()).strip()

@@ -3,7 +3,7 @@ package io.github.commskit.internal.report;
 import com.google.gson.GsonBuilder;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -28,7 +28,7 @@ final class JsonReport {
         new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(top) + "\n");
   }
 
-  private static Map<String, Object> stack(Greeting stack) {
+  private static Map<String, Object> stack(HelloReply stack) {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("name", stack.name());
     fields.put("version", stack.version());

@@ -2,7 +2,7 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.report.Console.Level;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +20,8 @@ public final class Recorder {
     this.console = console;
   }
 
-  public void begin(String runtime, Greeting stack, List<String> planned, List<String> unselected) {
+  public void begin(
+      String runtime, HelloReply stack, List<String> planned, List<String> unselected) {
     report =
         new Report(
             report.settings(),

@@ -1,7 +1,7 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.Settings.KnownFailure;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 public record Report(
     Settings settings,
     String runtime,
-    Optional<Greeting> stack,
+    Optional<HelloReply> stack,
     List<String> planned,
     List<String> unselected,
     List<Result> results,
@@ -105,7 +105,7 @@ public record Report(
             + ", seed "
             + settings.seed()
             + ". "
-            + stack.map(Greeting::remark).orElse(""))
+            + stack.map(HelloReply::remark).orElse(""))
         .strip();
   }
 

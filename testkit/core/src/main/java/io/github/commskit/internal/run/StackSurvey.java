@@ -8,7 +8,7 @@ import io.github.commskit.internal.report.Evidence;
 import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.EvidenceFile;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.session.Launch;
 import io.github.commskit.internal.session.RankSession;
 import io.github.commskit.internal.session.Watch;
@@ -24,29 +24,29 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The stack's answers to {@code hello}: one with no transport set, and one for each transport. */
-public record StackSurvey(Greeting general, Map<String, Greeting> byTransport) {
+public record StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
   static StackSurvey take(RankProgram program, Node node) {
     Path shared = program.newSharedDirectory();
     try (Closer closer = new Closer()) {
       closer.onClose(() -> node.agent().call(new Command.Reset()));
       // Alone and first: a stack may fill its cache on this run.
-      Greeting general = greet(program, node, shared, Optional.empty());
+      HelloReply general = greet(program, node, shared, Optional.empty());
       List<String> transports = general.transports();
-      List<Greeting> greetings =
+      List<HelloReply> greetings =
           Parallel.map(
               transports,
               transport ->
                   general.unavailable().contains(transport)
                       ? general
                       : greet(program, node, shared, Optional.of(transport)));
-      Map<String, Greeting> byTransport = new LinkedHashMap<>();
+      Map<String, HelloReply> byTransport = new LinkedHashMap<>();
       IntStream.range(0, transports.size())
           .forEach(index -> byTransport.put(transports.get(index), greetings.get(index)));
       return new StackSurvey(general, byTransport);
     }
   }
 
-  private static Greeting greet(
+  private static HelloReply greet(
       RankProgram program, Node node, Path shared, Optional<String> transport) {
     Settings settings = program.workshop().settings();
     String who =

@@ -8,7 +8,7 @@ import io.github.commskit.wire.nccl.WireProfile;
 import java.util.Optional;
 
 /** A greeting, read for one transport or for none. */
-public record DeclaredStack(Greeting greeting, Optional<String> transport) implements Stack {
+public record DeclaredStack(HelloReply greeting, Optional<String> transport) implements Stack {
   @Override
   public String name() {
     return greeting.name();

@@ -83,7 +83,7 @@ public final class RankSession implements AgentClient.Output {
   }
 
   /** A program that cannot greet is not a stack that failed: every fault here is an error. */
-  public Greeting awaitGreeting(Exchange hello) {
+  public HelloReply awaitGreeting(Exchange hello) {
     if (!watch.await(hello.timeLeft(), () -> hello.answer().isPresent())) {
       throw new KitException(
           launch.who()
@@ -96,7 +96,7 @@ public final class RankSession implements AgentClient.Output {
     if (answer.status() != Status.OK) {
       throw new KitException(launch.who() + " cannot start: " + answer.text());
     }
-    return hello.read(Greeting::parse);
+    return hello.read(HelloReply::parse);
   }
 
   public Request request(String verb, Fields fields) {

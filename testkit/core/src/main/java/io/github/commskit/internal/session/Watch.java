@@ -105,4 +105,8 @@ public final class Watch {
           : new KitException(name + " failed: " + e, e);
     }
   }
+
+  public synchronized void clear() {
+    trouble = null;
+  }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Directories;
-import io.github.commskit.internal.session.Greeting;
+import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
@@ -36,7 +36,7 @@ class HostileTextTest {
     Recorder recorder = new Recorder(Report.empty(settings), (level, text) -> printed.add(text));
     recorder.begin(
         "process",
-        new Greeting(
+        new HelloReply(
             HOSTILE,
             HOSTILE,
             List.of(),

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param note a sentence that the program wants shown in reports, or empty
  */
-public record Greeting(
+public record HelloReply(
     String name,
     String version,
     List<String> can,
@@ -22,7 +22,7 @@ public record Greeting(
     List<String> unavailable,
     Optional<String> wire,
     String note) {
-  static Greeting parse(Fields fields) {
+  static HelloReply parse(Fields fields) {
     if (fields.integer("protocol") != 1) {
       throw new MalformedLineException(
           "it speaks protocol " + fields.text("protocol") + ", and this kit speaks 1");
@@ -33,7 +33,7 @@ public record Greeting(
     }
     List<String> transports =
         fields.list("transports").stream().filter(name -> !name.isEmpty()).distinct().toList();
-    return new Greeting(
+    return new HelloReply(
         fields.text("stack"),
         fields.find("version").orElse(""),
         fields.list("can"),
@@ -50,8 +50,8 @@ public record Greeting(
   }
 
   /** A program need not repeat its lists of transports in every greeting. */
-  public Greeting withTransportsOf(Greeting general) {
-    return new Greeting(
+  public HelloReply withTransportsOf(HelloReply general) {
+    return new HelloReply(
         name,
         version,
         can,
