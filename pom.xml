@@ -13,6 +13,7 @@
   <modules>
     <module>testkit/wire</module>
     <module>testkit/rank</module>
+    <module>testkit/stacks</module>
     <module>testkit/agent</module>
     <module>testkit/core</module>
     <module>testkit/scenarios</module>
@@ -36,6 +37,11 @@
       <dependency>
         <groupId>io.github.commskit</groupId>
         <artifactId>comms-rank</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.commskit</groupId>
+        <artifactId>comms-stacks</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -35,7 +35,7 @@
     </dependency>
     <dependency>
       <groupId>io.github.commskit</groupId>
-      <artifactId>comms-rank</artifactId>
+      <artifactId>comms-stacks</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

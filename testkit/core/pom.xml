@@ -72,7 +72,7 @@
     <!-- Carried as resources, never on the class path. -->
     <dependency>
       <groupId>io.github.commskit</groupId>
-      <artifactId>comms-rank</artifactId>
+      <artifactId>comms-stacks</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -97,7 +97,7 @@
               <artifactItems>
                 <artifactItem>
                   <groupId>io.github.commskit</groupId>
-                  <artifactId>comms-rank</artifactId>
+                  <artifactId>comms-stacks</artifactId>
                   <version>${project.version}</version>
                   <classifier>standalone</classifier>
                   <destFileName>rank.jar</destFileName>

@@ -11,36 +11,34 @@
   </parent>
 
   <artifactId>comms-rank</artifactId>
-  <description>The rank-side SDK, the reference stack and the adapters for native stacks.</description>
-
-  <properties>
-    <standalone.mainClass>io.github.commskit.rank.internal.RankMain</standalone.mainClass>
-  </properties>
+  <description>The SDK for rank programs in Java.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.github.commskit</groupId>
       <artifactId>comms-wire</artifactId>
     </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>net.fornwall</groupId>
-      <artifactId>jelf</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>share-test-helpers</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- comms-stacks must resolve it under -Dmaven.test.skip too. -->
+              <skip>false</skip>
+              <includes>
+                <include>**/testing/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -37,8 +37,15 @@ class ArchitectureTest {
 
   @Test
   void rankAndAgentKnowOnlyWire() {
-    assertUsesOnly(API + ".rank..", API + ".wire..", "com.sun.jna..", "net.fornwall.jelf..");
+    assertUsesOnly(API + ".rank..", API + ".wire..");
     assertUsesOnly(API + ".agent..", API + ".wire..", "com.sun.jna..", "com.google.gson..");
+  }
+
+  @Test
+  void builtInStacksUseTheSdkAndHaveNoCycles() {
+    assertUsesOnly(
+        API + ".stacks..", API + ".rank", API + ".wire..", "com.sun.jna..", "net.fornwall.jelf..");
+    slices().matching(API + ".stacks.(**)").should().beFreeOfCycles().check(ALL);
   }
 
   @Test

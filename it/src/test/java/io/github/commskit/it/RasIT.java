@@ -3,8 +3,9 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jna.Native;
-import io.github.commskit.rank.internal.RankMain;
+import io.github.commskit.rank.RankProgram;
 import io.github.commskit.ras.RasStatus;
+import io.github.commskit.stacks.internal.RankMain;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.Hex;
@@ -31,7 +32,13 @@ class RasIT {
   /** The command line of a Java program on the rank SDK, short enough to start quickly. */
   private static List<String> java(Class<?> main, String... arguments) {
     String classPath =
-        Stream.of(RasRank.class, RankMain.class, Hex.class, Native.class, ElfFile.class)
+        Stream.of(
+                RasRank.class,
+                RankMain.class,
+                RankProgram.class,
+                Hex.class,
+                Native.class,
+                ElfFile.class)
             .map(RasIT::locationOf)
             .collect(Collectors.joining(":"));
     List<String> command =

@@ -1,11 +1,11 @@
 package io.github.commskit.it;
 
 import io.github.commskit.rank.RankProgram;
-import io.github.commskit.rank.internal.RankMain;
-import io.github.commskit.rank.internal.ReferenceStack;
-import io.github.commskit.rank.internal.ras.RasEvents;
-import io.github.commskit.rank.internal.ras.RasInterceptor;
-import io.github.commskit.rank.internal.ras.RasSocket;
+import io.github.commskit.stacks.internal.RankMain;
+import io.github.commskit.stacks.internal.ReferenceStack;
+import io.github.commskit.stacks.internal.ras.RasEvents;
+import io.github.commskit.stacks.internal.ras.RasInterceptor;
+import io.github.commskit.stacks.internal.ras.RasSocket;
 import io.github.commskit.wire.ras.RasMessage;
 import io.github.commskit.wire.ras.RasMessage.Ack;
 import io.github.commskit.wire.ras.RasMessage.Death;

@@ -2,7 +2,6 @@ package io.github.commskit.rank;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.commskit.rank.internal.ReferenceStack;
 import io.github.commskit.rank.testing.ServedRank;
 import io.github.commskit.wire.protocol.Status;
 import java.io.IOException;
@@ -177,9 +176,12 @@ class RankProgramTest {
   @Test
   void aStackThatCannotStartSaysWhy() throws Exception {
     try (ServedRank rank =
-        new ServedRank(ReferenceStack::open, Map.of("COMMS_WIRE", "nccl-2.99"))) {
-      assertThat(rank.error("hello protocol=1"))
-          .startsWith("COMMS_WIRE=nccl-2.99 is not a known wire format");
+        new ServedRank(
+            environment -> {
+              throw new IOException("no " + environment.get("DEVICE"));
+            },
+            Map.of("DEVICE", "card"))) {
+      assertThat(rank.error("hello protocol=1")).isEqualTo("no card");
       assertThat(rank.error("leave")).contains("`hello` must succeed first");
     }
   }

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import io.github.commskit.rank.RankProgram;
 import io.github.commskit.rank.StackFactory;
-import io.github.commskit.rank.internal.ReferenceStack;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.Status;
@@ -17,7 +16,6 @@ import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -51,18 +49,6 @@ public final class ServedRank implements AutoCloseable {
               }
             });
     program.start();
-  }
-
-  /** A reference rank on loopback that has said hello. The variables come as name, value, ... */
-  public static ServedRank reference(String... variables) throws IOException {
-    Map<String, String> environment =
-        new HashMap<>(Map.of("NCCL_SOCKET_IFNAME", "=lo", "NCCL_RAS_ENABLE", "0"));
-    for (int i = 0; i < variables.length; i += 2) {
-      environment.put(variables[i], variables[i + 1]);
-    }
-    ServedRank rank = new ServedRank(ReferenceStack::open, environment);
-    rank.ok("hello protocol=1");
-    return rank;
   }
 
   public void send(String request) throws IOException {

@@ -1,5 +1,0 @@
-/** Checks, loads and calls native libraries. All offsets are those of 64-bit Linux. */
-@NullMarked
-package io.github.commskit.rank.internal.library;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The rank programs that ship with the kit. Nothing here or below is public API. */
-@NullMarked
-package io.github.commskit.rank.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package io.github.commskit.stacks.internal;
+
+import io.github.commskit.rank.RankProgram;
+import io.github.commskit.rank.RankStack;
+import io.github.commskit.rank.StackFactory;
+import io.github.commskit.stacks.internal.nccl.NcclStack;
+import io.github.commskit.stacks.internal.netplugin.NetPluginStack;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** The rank programs: {@code reference}, {@code nccl LIBRARY} and {@code net-plugin LIBRARY}. */
+public final class RankMain implements StackFactory {
+  private final List<String> arguments;
+
+  RankMain(List<String> arguments) {
+    this.arguments = arguments;
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    RankMain main = new RankMain(List.of(arguments));
+    if (main.matches("nccl", 1)) {
+      new NcclStack().run(arguments[1]);
+    } else if (main.matches("net-plugin", 1)) {
+      new NetPluginStack().run(arguments[1]);
+    } else {
+      RankProgram.run(main);
+    }
+  }
+
+  @Override
+  public RankStack open(Map<String, String> environment) throws Exception {
+    if (matches("reference", 0)) {
+      return ReferenceStack.open(environment);
+    }
+    throw new IOException(
+        "the arguments must be `reference`, `nccl LIBRARY` or `net-plugin LIBRARY`, not `"
+            + String.join(" ", arguments)
+            + "`");
+  }
+
+  private boolean matches(String stack, int operands) {
+    return arguments.size() == 1 + operands && arguments.get(0).equals(stack);
+  }
+}

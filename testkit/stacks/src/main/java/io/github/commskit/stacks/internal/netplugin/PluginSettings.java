@@ -1,0 +1,53 @@
+package io.github.commskit.stacks.internal.netplugin;
+
+import io.github.commskit.wire.nccl.WireProfile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user says about a plugin, where its table cannot.
+ *
+ * @param needsRdma null leaves the decision to the adapter
+ * @param wire the NCCL version whose hello and handle the plugin uses, if any
+ */
+record PluginSettings(
+    int abi, @Nullable Boolean needsRdma, @Nullable String wire, boolean cookie, boolean tracing) {
+  private static final String ABI = "COMMS_PLUGIN_ABI";
+  private static final String NEEDS_RDMA = "COMMS_PLUGIN_NEEDS_RDMA";
+  private static final String WIRE = "COMMS_PLUGIN_WIRE";
+  private static final String COOKIE = "COMMS_PLUGIN_COOKIE";
+
+  /** The versions are those that the plugin exports, newest first. */
+  static PluginSettings of(Map<String, String> environment, List<Integer> versions)
+      throws IOException {
+    String wire = environment.get(WIRE);
+    if (wire != null && WireProfile.parse(wire).isEmpty()) {
+      throw new IOException(WIRE + "=" + wire + " is not a known wire format, such as nccl-2.27.3");
+    }
+    return new PluginSettings(
+        abi(environment.get(ABI), versions),
+        environment.containsKey(NEEDS_RDMA) ? flag(environment, NEEDS_RDMA) : null,
+        wire,
+        flag(environment, COOKIE),
+        "TRACE".equalsIgnoreCase(environment.get("NCCL_DEBUG")));
+  }
+
+  private static int abi(@Nullable String wanted, List<Integer> versions) throws IOException {
+    for (int version : versions) {
+      if (wanted == null || wanted.equals(Integer.toString(version))) {
+        return version;
+      }
+    }
+    throw new IOException(ABI + "=" + wanted + " is not among the plugin's versions " + versions);
+  }
+
+  private static boolean flag(Map<String, String> environment, String variable) throws IOException {
+    String value = environment.getOrDefault(variable, "false");
+    if (!value.equals("true") && !value.equals("false")) {
+      throw new IOException(variable + " must be `true` or `false`, not `" + value + "`");
+    }
+    return value.equals("true");
+  }
+}
