@@ -52,7 +52,12 @@ class ArchitectureTest {
   void builtInScenariosUseThePublicApiAlone() {
     // The scripted RAS peer takes and gives the messages of wire.ras, so those are public too.
     assertUsesOnly(
-        API + ".scenarios..", API, API + ".ras", API + ".wire.ras", "org.junit.jupiter.api..");
+        API + ".scenarios..",
+        API,
+        API + ".ras",
+        API + ".wire.ras",
+        "org.junit.jupiter.api..",
+        "org.opentest4j");
   }
 
   @Test

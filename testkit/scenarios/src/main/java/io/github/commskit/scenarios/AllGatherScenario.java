@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
@@ -50,6 +51,7 @@ class AllGatherScenario {
     for (Call call : taken) {
       if (call.data().length != 0) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             call.rank()
                 + " got wrong data from `allgather`: "
                 + call.data().length
@@ -59,7 +61,7 @@ class AllGatherScenario {
     if (taken.size() == calls.size()) {
       job.during("after an empty allGather", () -> Jobs.finish(job.ranks()));
     } else {
-      Jobs.disband(job.ranks());
+      Jobs.leaveAfterFault(job.ranks());
       Jobs.proveRecovery(job);
     }
   }
@@ -79,7 +81,7 @@ class AllGatherScenario {
     Jobs.finish(job.ranks());
   }
 
-  @Scenario(id = "allgather.repeated", checks = "Rounds do not bleed into each other.")
+  @Scenario(id = "allgather.repeated", checks = "No round gets data of an earlier one.")
   void repeated(Job job) {
     Jobs.form(job);
     for (int round = 1; round <= ROUNDS; round++) {

@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
@@ -76,7 +77,9 @@ class BarrierScenario {
         () -> waiting.stream().anyMatch(Call::hasEnded))) {
       Call early = waiting.stream().filter(Call::hasEnded).findFirst().orElseThrow();
       early.await();
-      throw new StackFailure(early.rank() + " left the barrier before " + last + " had entered it");
+      throw new StackFailure(
+          FailureKind.WRONG_DATA,
+          early.rank() + " left the barrier before " + last + " had entered it");
     }
     job.awaitAll(Jobs.plus(waiting, List.of(entering.apply(last))));
   }

@@ -50,11 +50,7 @@ class CleanupScenario {
       minRanks = 2)
   void strayAtRoot(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
-    Runnable clean = () -> Jobs.runWhole(job);
-    job.ranks()
-        .leaks()
-        .warmUp(clean)
-        .control(clean)
+    Jobs.leaks(job, job.ranks())
         .assertNoneAfter("a stray at the root", () -> visitRoot(job, behaviour));
     Jobs.proveRecovery(job);
   }
@@ -78,7 +74,7 @@ class CleanupScenario {
                 "the joins to end", job.timeout(), () -> joins.stream().allMatch(Call::hasEnded));
           }
           Jobs.release(job, joins);
-          Jobs.disband(job.ranks());
+          Jobs.leaveAfterFault(job.ranks());
         });
   }
 
@@ -86,35 +82,19 @@ class CleanupScenario {
   @Scenario(
       id = "cleanup.descriptor-sweep",
       checks =
-          "When each allocation of a descriptor fails in turn, a join works or gives an error, and"
-              + " leaves nothing.",
+          "When each allocation of a descriptor fails in turn, a job moves its data or gets an"
+              + " error, and no rank keeps anything. Needs `deadline` or `abort`.",
       needs = Capability.BOOTSTRAP,
       ranks = 2)
   void descriptorSweep(Job job) {
-    if (!job.stack().offers(Capability.ABORT)) {
-      job.stack().require(Capability.DEADLINE);
-    }
+    Jobs.requireDeadlineOrAbort(job);
+    Runnable clean =
+        () -> {
+          Jobs.form(job);
+          Jobs.proveHealth(job, job.ranks());
+        };
     for (Rank victim : job.ranks()) {
-      DescriptorSweep.run(job, victim, () -> Jobs.runWhole(job), () -> attemptJob(job));
+      DescriptorSweep.run(job, victim, clean, new JobAttempt(job)::works);
     }
-    Jobs.proveRecovery(job);
-  }
-
-  private static boolean attemptJob(Job job) {
-    Ranks ranks = job.ranks().within(Jobs.brief(job));
-    boolean worked =
-        job.rank(0)
-            .tryRoot(job.size())
-            .filter(
-                id -> allSucceed(job, ranks.beginJoin(id)) && allSucceed(job, ranks.beginBarrier()))
-            .isPresent();
-    Jobs.disband(job.ranks());
-    return worked;
-  }
-
-  private static boolean allSucceed(Job job, List<Call> calls) {
-    List<Call> open = Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
-    Jobs.release(job, open);
-    return open.isEmpty() && calls.stream().allMatch(Call::succeeds);
   }
 }

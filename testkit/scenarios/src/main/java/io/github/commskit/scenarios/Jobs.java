@@ -2,9 +2,12 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
+import io.github.commskit.LeakCheck;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
+import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.List;
@@ -15,6 +18,8 @@ final class Jobs {
   private static final int SLICE_BYTES = 64;
   private static final Duration HOLD_ALLOWANCE = Duration.ofSeconds(3);
   private static final Duration BRIEF = Duration.ofMillis(500);
+
+  private static final int TIMEOUTS_UNTIL_ABORTED = 5;
 
   private Jobs() {}
 
@@ -38,12 +43,25 @@ final class Jobs {
     ranks.leave();
   }
 
+  /** Finishes a job that has met a fault, and shows that its ranks can still connect and accept. */
+  static void proveHealth(Job job, Ranks ranks) {
+    work(ranks);
+    NewConnections.make(job, ranks);
+    ranks.leave();
+  }
+
+  /** A leak check whose warm-up and control are a job with no fault. */
+  static LeakCheck leaks(Job job, Ranks counted) {
+    Runnable clean = () -> runWhole(job);
+    return counted.leaks().warmUp(clean).control(clean);
+  }
+
   static void proveRecovery(Job job) {
     job.during("in a new job after the fault", () -> runWhole(job));
   }
 
   /** Leaves after a fault, when a stack may release everything and still report an error. */
-  static void disband(Ranks ranks) {
+  static void leaveAfterFault(Ranks ranks) {
     ranks.list().stream().map(Rank::beginLeave).toList().forEach(Call::succeeds);
   }
 
@@ -52,9 +70,14 @@ final class Jobs {
     return job.timeout().plus(job.scaled(HOLD_ALLOWANCE));
   }
 
-  /** The timeout for a request that is meant to fail, where a short one cannot wrong a stack. */
+  /** The timeout for a request that is meant to fail, so that it may be short. */
   static Duration brief(Job job) {
     return job.scaled(BRIEF);
+  }
+
+  /** The timeout for a request that an abort must end: so long that it cannot end it instead. */
+  static Duration untilAborted(Job job) {
+    return job.timeout().multipliedBy(TIMEOUTS_UNTIL_ABORTED);
   }
 
   static Rank last(Job job) {
@@ -79,22 +102,38 @@ final class Jobs {
     return calls.stream().filter(call -> !call.hasEnded()).toList();
   }
 
+  static void requireDeadlineOrAbort(Job job) {
+    if (!job.stack().offers(Capability.DEADLINE) && !job.stack().offers(Capability.ABORT)) {
+      throw new Unsupported("the stack declares neither `deadline` nor `abort`");
+    }
+  }
+
   /** Ends open requests by an abort if the stack offers one, and else by their deadline. */
   static void release(Job job, List<Call> calls) {
     if (job.stack().offers(Capability.ABORT)) {
-      job.awaitAll(
-          calls.stream()
-              .filter(call -> !call.hasEnded())
-              .map(call -> job.rank(call.rank().index()).beginAbort())
-              .toList());
-      job.happensWithin(
-          "the aborted requests to end",
-          job.timeout(),
-          () -> calls.stream().allMatch(Call::hasEnded));
+      abortOpen(job, calls);
     } else if (!stillOpenAfter(job, calls, brief(job)).isEmpty()) {
       throw new Unsupported(
           "the stack waits for a missing peer, and declares neither `abort` nor `deadline`");
     }
     calls.forEach(Call::succeeds);
+  }
+
+  /** Aborts the ranks whose requests are still open, if there are any. */
+  static void abortOpen(Job job, List<Call> calls) {
+    List<Call> open = calls.stream().filter(call -> !call.hasEnded()).toList();
+    abort(job, open.stream().map(call -> job.rank(call.rank().index())).toList(), open);
+  }
+
+  /** Aborts the ranks, and fails unless that ends the requests. */
+  static void abort(Job job, List<Rank> ranks, List<Call> calls) {
+    job.awaitAll(ranks.stream().map(Rank::beginAbort).toList());
+    for (Call call : calls) {
+      if (!call.endsWithin(job.timeout())) {
+        throw new StackFailure(
+            FailureKind.HANG,
+            call.rank() + " hangs: it answered `abort`, but the request that was open did not end");
+      }
+    }
   }
 }

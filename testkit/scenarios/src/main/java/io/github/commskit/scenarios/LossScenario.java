@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.PacketFault;
@@ -11,79 +12,116 @@ import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.DEADLINE})
+/** Requests that wait for the lost rank must end by their deadline or, without one, by an abort. */
+@CommsScenario(needs = Capability.BOOTSTRAP)
 class LossScenario {
+  private static final String OUTCOME =
+      " get an error (`deadline`) or can be aborted (`abort`), and leave nothing; a new job works.";
+  private static final int SLICE_BYTES = 16;
+
   @Scenario(
       id = "loss.missing",
-      checks = "When a rank never joins, the others get an error; a new job then works.",
+      checks = "When a rank never joins, the others" + OUTCOME,
       minRanks = 2)
   void missing(Job job) {
+    Jobs.requireDeadlineOrAbort(job);
     for (Rank victim : victims(job)) {
-      job.during(
-          "with " + victim + " missing",
-          () -> {
-            List<Call> joins =
-                job.ranks().without(victim).within(Jobs.brief(job)).beginJoin(job.rank(0).root());
-            // A join may return once the rank's own neighbours are there.
-            List<Rank> joined = joins.stream().filter(Call::succeeds).map(Call::rank).toList();
-            expectErrors(joined.stream().map(Rank::beginBarrier).toList(), victim);
-            Jobs.disband(job.ranks());
-            Jobs.proveRecovery(job);
-          });
+      Jobs.leaks(job, job.ranks())
+          .assertNoneAfter(
+              "a job that " + victim + " never joined",
+              () -> job.during("with " + victim + " missing", () -> joinWithout(job, victim)));
     }
+    Jobs.proveRecovery(job);
+  }
+
+  private static void joinWithout(Job job, Rank victim) {
+    List<Call> joins = waiting(job, job.ranks().without(victim)).beginJoin(job.rank(0).root());
+    List<Call> open = Jobs.stillOpenAfter(job, joins, Jobs.brief(job));
+    // A join may return once the rank's own neighbours are there.
+    List<Call> barriers =
+        joins.stream()
+            .filter(join -> !open.contains(join) && join.succeeds())
+            .map(join -> join.rank().beginBarrier())
+            .toList();
+    expectNoResult(job, barriers, victim);
+    Jobs.abortOpen(job, open);
+    Jobs.leaveAfterFault(job.ranks());
   }
 
   @Scenario(
       id = "loss.killed",
-      checks = "When a rank is killed, the others get an error; a new job then works.",
+      checks = "When a rank is killed, the others" + OUTCOME,
       minRanks = 2)
   void killed(Job job) {
     lose(
         job,
         "killed",
+        job.ranks()::without,
         (victim, collective) -> {
-          victim.process().kill();
-          expectErrors(collective.begin(job, job.ranks().without(victim)), victim);
           victim.process().restart();
+          expectNoResult(job, collective.begin(job, job.ranks().without(victim)), victim);
         });
   }
 
   @Scenario(
       id = "loss.frozen",
-      checks = "When a rank is frozen, the others get an error; a new job then works.",
+      checks = "When a rank is frozen, the others" + OUTCOME,
       minRanks = 2)
   void frozen(Job job) {
     lose(
         job,
         "frozen",
+        victim -> job.ranks(),
         (victim, collective) -> {
           Fault frozen = victim.process().freeze();
-          expectErrors(collective.begin(job, job.ranks().without(victim)), victim);
+          expectNoResult(job, collective.begin(job, job.ranks().without(victim)), victim);
           frozen.undo();
         });
   }
 
-  @Scenario(
-      id = "loss.partitioned",
-      checks = "When a rank is cut off, all get an error; a new job then works.",
-      minRanks = 2)
+  @Scenario(id = "loss.partitioned", checks = "When a rank is cut off, all" + OUTCOME, minRanks = 2)
   void partitioned(Job job) {
     lose(
         job,
         "cut off",
+        victim -> job.ranks(),
         (victim, collective) -> {
-          PacketFault partition = victim.host().partitionFrom(job.ranks());
+          PacketFault partition = cutOff(job, victim);
           List<Call> calls = collective.begin(job, job.ranks());
-          calls.forEach(Call::succeeds);
+          Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
+          job.happensWithin(
+              "a packet to be dropped",
+              job.timeout(),
+              () -> calls.stream().allMatch(Call::hasEnded) || partition.packets() > 0);
           if (partition.packets() == 0) {
-            throw new Unsupported("the stack's collectives sent nothing over the network");
+            throw Unsupported.faultNotSetUp(
+                "the stack's collectives sent nothing over the network");
           }
-          expectErrors(calls, victim);
+          rejectResults(calls, victim);
+          Jobs.abortOpen(job, calls);
           partition.undo();
         });
+  }
+
+  /**
+   * Without {@code deadline} this scenario was {@code unsupported} in the first release. Where the
+   * runtime cannot partition it stays so, because a new skip would fail {@code comms.strict}.
+   */
+  private static PacketFault cutOff(Job job, Rank victim) {
+    try {
+      return victim.host().partitionFrom(job.ranks());
+    } catch (TestAbortedException skip) {
+      throw job.stack().offers(Capability.DEADLINE)
+          ? skip
+          : Unsupported.faultNotSetUp(String.valueOf(skip.getMessage()));
+    }
   }
 
   private enum Collective {
@@ -91,24 +129,45 @@ class LossScenario {
     BARRIER;
 
     List<Call> begin(Job job, Ranks ranks) {
-      return ranks.within(Jobs.brief(job)).list().stream()
-          .map(rank -> this == BARRIER ? rank.beginBarrier() : rank.beginAllGather(job.payload(16)))
+      return waiting(job, ranks).list().stream()
+          .map(
+              rank ->
+                  this == BARRIER
+                      ? rank.beginBarrier()
+                      : rank.beginAllGather(job.payload(SLICE_BYTES)))
           .toList();
+    }
+
+    Collective other() {
+      return this == BARRIER ? ALLGATHER : BARRIER;
     }
   }
 
-  private static void lose(Job job, String how, BiConsumer<Rank, Collective> loss) {
+  private static void lose(
+      Job job, String how, Function<Rank, Ranks> survivors, BiConsumer<Rank, Collective> loss) {
+    Jobs.requireDeadlineOrAbort(job);
     for (Rank victim : victims(job)) {
-      for (Collective collective : Collective.values()) {
-        job.during(
-            "with " + victim + " " + how,
-            () -> {
-              Jobs.form(job);
-              Jobs.work(job.ranks());
-              loss.accept(victim, collective);
-              Jobs.disband(job.ranks());
-            });
-      }
+      Ranks alive = survivors.apply(victim);
+      // A leak check runs its episode at least twice, so taking turns tries both collectives.
+      Iterator<Collective> turns =
+          Stream.iterate(Collective.ALLGATHER, Collective::other).iterator();
+      Jobs.leaks(job, alive)
+          .assertNoneAfter(
+              "a collective with " + victim + " " + how,
+              () -> {
+                job.during(
+                    "in a new job",
+                    () -> {
+                      Jobs.form(job);
+                      Jobs.work(job.ranks());
+                    });
+                job.during(
+                    "with " + victim + " " + how,
+                    () -> {
+                      loss.accept(victim, turns.next());
+                      Jobs.leaveAfterFault(alive);
+                    });
+              });
     }
     Jobs.proveRecovery(job);
   }
@@ -117,10 +176,24 @@ class LossScenario {
     return job.ranks(0, job.size() - 1);
   }
 
-  private static void expectErrors(List<Call> calls, Rank victim) {
-    for (Call call : calls) {
-      if (call.succeeds()) {
+  /** The ranks, with a timeout for requests that wait for the lost one. */
+  private static Ranks waiting(Job job, Ranks ranks) {
+    return ranks.within(
+        job.stack().offers(Capability.DEADLINE) ? Jobs.brief(job) : Jobs.untilAborted(job));
+  }
+
+  private static void expectNoResult(Job job, List<Call> collectives, Rank victim) {
+    Jobs.stillOpenAfter(job, collectives, Jobs.brief(job));
+    rejectResults(collectives, victim);
+    Jobs.abortOpen(job, collectives);
+  }
+
+  /** Only before an abort: the protocol lets an aborted request answer with any status. */
+  private static void rejectResults(List<Call> collectives, Rank victim) {
+    for (Call call : collectives) {
+      if (call.hasEnded() && call.succeeds()) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             call.rank()
                 + " completed a collective without "
                 + victim

@@ -2,23 +2,18 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
 @CommsScenario(needs = {Capability.BOOTSTRAP, Capability.MESSAGES})
 class MessagesScenario {
-  private static final int BYTES = 40;
-
-  @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
-  private record Message(int sender, int tag, byte[] data) {}
-
   @Scenario(
       id = "messages.tags",
       checks = "Messages are matched by peer and tag, in any order.",
@@ -31,7 +26,7 @@ class MessagesScenario {
         IntStream.of(0, 7, 32767).forEach(tag -> sent.add(send(job, sender, receiver, tag)));
       }
       Collections.reverse(sent);
-      sent.forEach(message -> receive(receiver, message, "the one sent under that peer and tag"));
+      sent.forEach(message -> message.check(message.beginReceive()));
     }
     Jobs.finish(job.ranks());
   }
@@ -46,10 +41,13 @@ class MessagesScenario {
     Rank receiver = job.rank(0);
     List<Message> queue =
         IntStream.range(0, 8).mapToObj(index -> send(job, sender, receiver, 5)).toList();
-    // Taking a later message first makes the stack park the others.
-    receive(receiver, send(job, sender, receiver, 6), "the one sent under that peer and tag");
+    // Taking a later message first makes the stack queue the others.
+    Message later = send(job, sender, receiver, 6);
+    later.check(later.beginReceive());
     queue.forEach(
-        message -> receive(receiver, message, "the oldest; the order is not first in, first out"));
+        message ->
+            message.check(
+                message.beginReceive(), "the oldest; the order is not first in, first out"));
     Jobs.finish(job.ranks());
   }
 
@@ -60,35 +58,22 @@ class MessagesScenario {
   void tooLong(Job job) {
     Jobs.form(job);
     Message message = send(job, job.rank(1), job.rank(0), 3);
-    if (job.rank(0).beginReceive(message.sender(), message.tag(), BYTES / 2).succeeds()) {
+    if (job.rank(0).beginReceive(1, message.tag(), Message.BYTES / 2).succeeds()) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           "rank 0 took a message of "
-              + BYTES
+              + Message.BYTES
               + " bytes into a buffer of "
-              + BYTES / 2
+              + Message.BYTES / 2
               + " with no error: it was truncated");
     }
-    Jobs.disband(job.ranks());
+    Jobs.leaveAfterFault(job.ranks());
     Jobs.proveRecovery(job);
   }
 
   private static Message send(Job job, Rank sender, Rank receiver, int tag) {
-    Message message = new Message(sender.index(), tag, job.payload(BYTES));
-    sender.beginSend(receiver.index(), tag, message.data()).await();
+    Message message = Message.of(job, sender, receiver, tag);
+    message.beginSend().await();
     return message;
-  }
-
-  private static void receive(Rank receiver, Message expected, String what) {
-    if (!Arrays.equals(
-        receiver.beginReceive(expected.sender(), expected.tag(), BYTES).data(), expected.data())) {
-      throw new StackFailure(
-          receiver
-              + " got the wrong message from rank "
-              + expected.sender()
-              + " with tag "
-              + expected.tag()
-              + ": it is not "
-              + what);
-    }
   }
 }

@@ -35,7 +35,7 @@ class NetworkScenario {
       rank.host().removeIpv4();
       rank.host().useIpv6();
     }
-    job.during("on hosts with IPv6 alone", () -> Jobs.runWhole(job));
+    job.during("on hosts with IPv6 alone", () -> runAndConnect(job));
   }
 
   @Scenario(
@@ -48,7 +48,13 @@ class NetworkScenario {
       // Reserved for benchmarks, and a subnet per rank, so that nothing can answer.
       rank.host().addInterface("aaa0", "198.18." + rank.index() + ".1/24");
     }
-    job.during("on hosts whose first interface leads nowhere", () -> Jobs.runWhole(job));
+    job.during(
+        "on hosts whose first interface has no route to the others", () -> runAndConnect(job));
+  }
+
+  private static void runAndConnect(Job job) {
+    Jobs.form(job);
+    Jobs.proveHealth(job, job.ranks());
   }
 
   @Scenario(
@@ -59,19 +65,19 @@ class NetworkScenario {
   void backlog(Job job) {
     Rank first = job.rank(0);
     // The root may stay paused through two waits, for its queue to fill and to overflow.
-    Duration patience = Jobs.held(job).plus(job.timeout().multipliedBy(2)).plus(RETRANSMISSIONS);
+    Duration timeout = Jobs.held(job).plus(job.timeout().multipliedBy(2)).plus(RETRANSMISSIONS);
     List<Fault> faults =
         new ArrayList<>(
             List.of(
                 first.host().setSysctl("net.core.somaxconn", String.valueOf(BACKLOG)),
                 first.host().setSysctl("net.ipv4.tcp_abort_on_overflow", "1")));
-    WaitingRoot root = WaitingRoot.start(job, patience);
+    WaitingRoot root = WaitingRoot.start(job, timeout);
     long before = first.host().listenOverflows();
     faults.add(first.process().freeze());
     job.during(
         "after the root's accept queue had overflowed",
         () -> {
-          List<Call> others = overfill(job, root, patience);
+          List<Call> others = overfill(job, root, timeout);
           boolean overflowed =
               job.happensWithin(
                   "the accept queue to overflow",
@@ -85,11 +91,12 @@ class NetworkScenario {
               Jobs.plus(
                   others,
                   root.early().isEmpty()
-                      ? List.of(first.within(patience).beginJoin(root.id()))
+                      ? List.of(first.within(timeout).beginJoin(root.id()))
                       : root.early()));
-          Jobs.finish(job.ranks().within(patience));
+          Jobs.proveHealth(job, job.ranks().within(timeout));
           if (!overflowed) {
-            throw new Unsupported("the ranks never filled the paused root's accept queue");
+            throw Unsupported.faultNotSetUp(
+                "the ranks never filled the paused root's accept queue");
           }
         });
   }
@@ -98,13 +105,13 @@ class NetworkScenario {
    * A full queue only ignores a new connection. It resets one whose handshake began while there was
    * room, so rank 1's is held half-way until the others have filled the queue.
    */
-  private static List<Call> overfill(Job job, WaitingRoot root, Duration patience) {
+  private static List<Call> overfill(Job job, WaitingRoot root, Duration timeout) {
     Rank halfWay = job.rank(1);
     PacketFault hold = job.rank(0).host().holdHandshakesFrom(halfWay);
-    Call held = halfWay.within(patience).beginJoin(root.id());
+    Call held = halfWay.within(timeout).beginJoin(root.id());
     job.settle();
     List<Call> rest =
-        job.ranks().without(job.rank(0)).without(halfWay).within(patience).beginJoin(root.id());
+        job.ranks().without(job.rank(0)).without(halfWay).within(timeout).beginJoin(root.id());
     job.happensWithin(
         "the accept queue to fill",
         job.timeout(),
@@ -132,10 +139,10 @@ class NetworkScenario {
               round++) {
             ranks.allGather((512 << 10) / job.size());
           }
-          Jobs.finish(ranks);
+          Jobs.proveHealth(job, ranks);
         });
     if (loss.packets() == 0) {
-      throw new Unsupported("the stack's collectives sent nothing over the network");
+      throw Unsupported.faultNotSetUp("the stack's collectives sent nothing over the network");
     }
   }
 }

@@ -2,6 +2,7 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Port;
 import io.github.commskit.Scenario;
@@ -31,7 +32,7 @@ class RasHandshakeScenario {
       checks = "A new RAS peer gets an ack, the list of peers with its hash, and keep-alives.",
       minRanks = 2)
   void handshake(Job job) {
-    RasNetwork ras = wholeNetwork(job);
+    RasNetwork ras = formNetwork(job);
     Port port = ras.peerPort(job.rank(0));
     try (RasPeer peer = ras.connect(port)) {
       requireAck(peer.introduce(RasNetwork.addressBelow(port)), "a peer of its own version");
@@ -40,7 +41,9 @@ class RasHandshakeScenario {
               .orElseThrow(
                   () ->
                       new StackFailure(
-                          "rank 0 closed on a new RAS peer, and sent it no list of peers"));
+                          FailureKind.REFUSAL,
+                          "rank 0 closed the connection of a new RAS peer before it sent the list"
+                              + " of peers"));
       List<InetSocketAddress> listed = update.peers().stream().map(PeerRecord::address).toList();
       List<InetSocketAddress> expected =
           job.ranks().list().stream()
@@ -48,20 +51,25 @@ class RasHandshakeScenario {
               .sorted(AddressOrder.INSTANCE)
               .toList();
       if (!listed.equals(expected)) {
-        throw new StackFailure("rank 0 lists the RAS peers " + listed + ", and not " + expected);
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "rank 0 lists the RAS peers " + listed + ", and not " + expected);
       }
       if (!RasCodec.hash(update.peers(), update.dead()).equals(update.hashes())) {
-        throw new StackFailure("rank 0 sent a list of RAS peers with a hash that does not fit it");
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "rank 0 sent a list of RAS peers with a hash that does not fit it");
       }
       peer.send(new Unknown(UNKNOWN_TYPE));
       peer.send(new KeepAlive(update.hashes(), KeepAlive.PREVIOUS_LINK, Instant.now(), false));
       if (peer.next(KeepAlive.class).isEmpty()) {
         throw new StackFailure(
-            "rank 0 closed a RAS link, after a message of an unknown type, when it owed a"
-                + " keep-alive");
+            FailureKind.REFUSAL,
+            "rank 0 closed a RAS link after a message of an unknown type, and did not answer"
+                + " the next keep-alive");
       }
     }
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
   }
 
   @Scenario(
@@ -69,20 +77,22 @@ class RasHandshakeScenario {
       checks = "A RAS peer of another version gets a nack, and the connection is closed.",
       minRanks = 2)
   void versionMismatch(Job job) {
-    RasNetwork ras = wholeNetwork(job);
+    RasNetwork ras = formNetwork(job);
     Port port = ras.peerPort(job.rank(0));
     for (int version : List.of(ras.versionCode() - 1, ras.versionCode() + 1)) {
       try (RasPeer peer = ras.connect(port)) {
         peer.send(new Init(version, RasNetwork.addressBelow(port), Hashes.EMPTY));
         if (peer.next(Ack.class).filter(Ack::nack).isEmpty()) {
-          throw new StackFailure("rank 0 gave no nack to a RAS peer of version " + version);
+          throw new StackFailure(
+              FailureKind.WRONG_DATA, "rank 0 gave no nack to a RAS peer of version " + version);
         }
         if (!peer.getsClosed()) {
-          throw new StackFailure("rank 0 kept the connection of a RAS peer of version " + version);
+          throw new StackFailure(
+              FailureKind.LEAK, "rank 0 kept the connection of a RAS peer of version " + version);
         }
       }
     }
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
   }
 
   @Scenario(
@@ -90,7 +100,7 @@ class RasHandshakeScenario {
       checks = "Of two RAS connections with one peer, the one that the lower address made is kept.",
       minRanks = 2)
   void tieBreak(Job job) {
-    RasNetwork ras = wholeNetwork(job);
+    RasNetwork ras = formNetwork(job);
     Port port = ras.peerPort(job.rank(0));
     try (RasPeer older = ras.connect(port);
         RasPeer newer = ras.connect(port)) {
@@ -99,7 +109,8 @@ class RasHandshakeScenario {
           newer.introduce(RasNetwork.addressBelow(port)),
           "the second connection of a peer with a lower address");
       if (!older.getsClosed()) {
-        throw new StackFailure("rank 0 kept both connections of a RAS peer with a lower address");
+        throw new StackFailure(
+            FailureKind.LEAK, "rank 0 kept both connections of a RAS peer with a lower address");
       }
       requireAlive(newer, "newer connection of a RAS peer with a lower address");
     }
@@ -108,28 +119,28 @@ class RasHandshakeScenario {
       requireAck(older.introduce(RasNetwork.addressAbove()), "a peer with a higher address");
       if (newer.introduce(RasNetwork.addressAbove()).isPresent()) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             "rank 0 replied to the second connection of a RAS peer with a higher address, and"
                 + " should have closed it: when both sides connect at once and both take the newer"
                 + " connection, both connections get closed");
       }
       requireAlive(older, "older connection of a RAS peer with a higher address");
     }
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
   }
 
-  private static RasNetwork wholeNetwork(Job job) {
+  private static RasNetwork formNetwork(Job job) {
     RasNetwork ras = RasNetwork.of(job);
     ras.form();
-    RasViews.awaitWhole(job, ras);
+    RasStatusChecks.awaitAllAlive(job, ras);
     return ras;
   }
 
   private static void requireAck(Optional<Ack> reply, String peer) {
     if (reply.isEmpty() || reply.get().nack()) {
       throw new StackFailure(
-          "rank 0's RAS turned away "
-              + peer
-              + (reply.isEmpty() ? ", with no reply" : ", with a nack"));
+          FailureKind.REFUSAL,
+          "rank 0's RAS refused " + peer + (reply.isEmpty() ? ", with no reply" : ", with a nack"));
     }
   }
 
@@ -137,7 +148,8 @@ class RasHandshakeScenario {
   private static void requireAlive(RasPeer peer, String connection) {
     peer.send(new KeepAlive(Hashes.EMPTY, 0, Instant.now(), false));
     if (peer.next(KeepAlive.class).isEmpty()) {
-      throw new StackFailure("rank 0 closed the " + connection + ", which it had to keep");
+      throw new StackFailure(
+          FailureKind.REFUSAL, "rank 0 closed the " + connection + ", which it had to keep");
     }
   }
 }

@@ -2,6 +2,7 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
@@ -73,8 +74,8 @@ class RasLossScenario {
     RasNetwork ras = RasNetwork.of(job);
     if (!ras.formWithShortTimers()) {
       throw new Unsupported(
-          "the stack's RAS takes no fractions, so its timers cannot be shortened; select the slow"
-              + " ras.real-time.*");
+          "the stack's RAS takes no NCCL_RAS_TIMEOUT_FACTOR below 1, so its timers cannot be"
+              + " shortened; select the slow ras.real-time.*");
     }
     return ras;
   }
@@ -89,7 +90,7 @@ class RasLossScenario {
   private static void freeze(Job job, RasNetwork ras) {
     Victim victim = Victim.choose(job, ras);
     Fault frozen = victim.rank().process().freeze();
-    RasViews.require(
+    RasStatusChecks.require(
         job.rank(0),
         ras.client(job.rank(0)).status(),
         "the frozen " + victim.rank() + " as missing",
@@ -110,6 +111,7 @@ class RasLossScenario {
       try (RasPeer peer = ras.connect(ras.peerPort(rank))) {
         if (peer.introduce(address).filter(Ack::nack).isEmpty()) {
           throw new StackFailure(
+              FailureKind.WRONG_DATA,
               rank
                   + " let a dead peer back in: a RAS handshake from "
                   + victim.rank()
@@ -121,16 +123,17 @@ class RasLossScenario {
     // By the end of its own query, the returning rank has tried its neighbours.
     ras.client(victim.rank()).status();
     job.during(
-        "after " + victim.rank() + " had run again", () -> victim.awaitBuried(job.timeout()));
+        "after " + victim.rank() + " had run again",
+        () -> victim.awaitDeadEverywhere(job.timeout()));
     Jobs.finish(job.ranks());
   }
 
   /** The last rank, and a time just before its fault. */
   private record Victim(Job job, RasNetwork ras, Rank rank, int process, long sinceNanos) {
     static Victim choose(Job job, RasNetwork ras) {
-      RasViews.awaitWhole(job, ras);
+      RasStatusChecks.awaitAllAlive(job, ras);
       Rank rank = Jobs.last(job);
-      return new Victim(job, ras, rank, RasViews.processOf(ras, rank), System.nanoTime());
+      return new Victim(job, ras, rank, RasStatusChecks.processOf(ras, rank), System.nanoTime());
     }
 
     Ranks survivors() {
@@ -145,18 +148,19 @@ class RasLossScenario {
       Duration after = Duration.ofNanos(System.nanoTime() - sinceNanos);
       if (seen && after.compareTo(ras.timeToDeath().dividedBy(2)) < 0) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             rank
                 + " was declared dead after "
                 + after.toMillis()
-                + " ms, and the timer is "
+                + " ms, although its timeout is "
                 + ras.timeToDeath().toMillis()
                 + " ms");
       }
-      awaitBuried(limit.minus(after));
+      awaitDeadEverywhere(limit.minus(after));
     }
 
-    void awaitBuried(Duration limit) {
-      RasViews.awaitAt(
+    void awaitDeadEverywhere(Duration limit) {
+      RasStatusChecks.awaitAt(
           job,
           ras,
           survivors(),
@@ -169,7 +173,7 @@ class RasLossScenario {
     }
 
     void replace() {
-      Jobs.disband(survivors());
+      Jobs.leaveAfterFault(survivors());
       rank.process().restart();
       Jobs.proveRecovery(job);
     }

@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Handshake;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
@@ -13,6 +14,10 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.Stray;
 import io.github.commskit.ras.RasClient;
 import io.github.commskit.ras.RasNetwork;
+import io.github.commskit.ras.RasPeer;
+import io.github.commskit.wire.ras.RasMessage.Ack;
+import io.github.commskit.wire.ras.RasMessage.Hashes;
+import io.github.commskit.wire.ras.RasMessage.Init;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,9 +38,10 @@ class RasScenario {
     String reply = ras.client(job.rank(0)).ask("NO SUCH COMMAND");
     if (!reply.startsWith("ERROR")) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           "rank 0's RAS client port replied `" + reply + "` to an unknown command");
     }
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
   }
 
   @Scenario(
@@ -59,7 +65,7 @@ class RasScenario {
           () -> queryUntil(job, ras, job.ranks().list().stream().map(Rank::beginLeave).toList()));
     }
     ras.form();
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
   }
 
   private static void queryUntil(Job job, RasNetwork ras, List<Call> calls) {
@@ -97,22 +103,23 @@ class RasScenario {
       minRanks = 3)
   void cookie(Job job) {
     RasNetwork ras = RasNetwork.of(job);
-    Rank odd = Jobs.last(job);
-    odd.process().setVariable("NCCL_SOCKET_MAGIC", String.valueOf(OTHER_COOKIE));
+    Rank outlier = Jobs.last(job);
+    outlier.process().setVariable("NCCL_SOCKET_MAGIC", String.valueOf(OTHER_COOKIE));
     ras.formWithShortTimers();
     Jobs.work(job.ranks());
-    if (ras.tryPeerPort(odd, OTHER_COOKIE).isEmpty()) {
+    if (ras.tryPeerPort(outlier, OTHER_COOKIE).isEmpty()) {
       job.stack().require(Capability.COOKIE);
       throw new StackFailure(
-          odd + "'s RAS peer port does not take the cookie that NCCL_SOCKET_MAGIC sets");
+          FailureKind.REFUSAL,
+          outlier + "'s RAS peer port does not take the cookie that NCCL_SOCKET_MAGIC sets");
     }
-    int process = RasViews.processOf(ras, odd);
-    RasViews.awaitAt(
+    int process = RasStatusChecks.processOf(ras, outlier);
+    RasStatusChecks.awaitAt(
         job,
         ras,
         job.ranks(0),
         job.timeout(),
-        odd + ", which has another cookie, as the only one missing",
+        outlier + ", which has another cookie, as the only one missing",
         status ->
             status.ranksAnswering() == job.size() - 1
                 && (status.missing().contains(process) || status.dead().contains(process)));
@@ -127,18 +134,19 @@ class RasScenario {
     behaviour.require(job.stack());
     RasNetwork ras = RasNetwork.of(job);
     ras.form();
-    List<Port> ports = new ArrayList<>();
+    List<Port> peerPorts = new ArrayList<>();
     // Only its handshake tells the peer port from a rank's other listeners.
     if (job.stack().offers(Capability.WIRE)) {
-      job.ranks().forEach(rank -> ports.add(ras.peerPort(rank)));
+      job.ranks().forEach(rank -> peerPorts.add(ras.peerPort(rank)));
     }
+    List<Port> ports = new ArrayList<>(peerPorts);
     job.ranks().forEach(rank -> ports.add(ras.client(rank).port()));
     List<Port> visits =
         Collections.nCopies(STRAYS_PER_PORT, ports).stream().flatMap(List::stream).toList();
     Stray stray = behaviour.stray(() -> Handshake.ofRas(job, ports.get(0)));
     job.ranks()
         .leaks()
-        .warmUp(() -> RasViews.awaitWhole(job, ras))
+        .warmUp(() -> RasStatusChecks.awaitAllAlive(job, ras))
         .assertNoneAfter(
             STRAYS_PER_PORT + " strays at each RAS port",
             () -> {
@@ -147,19 +155,34 @@ class RasScenario {
                   round.circumstance(),
                   () -> {
                     ports.forEach(port -> awaitAccepted(job, port));
-                    RasViews.awaitWhole(job, ras);
+                    peerPorts.forEach(port -> requireReply(ras, port));
+                    RasStatusChecks.awaitAllAlive(job, ras);
                   });
               round.leave();
             });
-    RasViews.finish(job, ras);
+    RasStatusChecks.finish(job, ras);
+  }
+
+  /**
+   * The ranks' own links are older than the strays, so only a new one shows that the port serves
+   * peers. Its version is wrong, so that the rank does not take it for a member.
+   */
+  private static void requireReply(RasNetwork ras, Port peerPort) {
+    try (RasPeer peer = ras.connect(peerPort)) {
+      peer.send(new Init(0, RasNetwork.addressBelow(peerPort), Hashes.EMPTY));
+      if (peer.next(Ack.class).isEmpty()) {
+        throw new StackFailure(
+            FailureKind.REFUSAL, peerPort + " closed a new RAS connection with no reply");
+      }
+    }
   }
 
   private static void awaitAccepted(Job job, Port port) {
     if (!job.happensWithin("the strays to be accepted", job.timeout(), () -> port.waiting() == 0)) {
-      throw new StackFailure(port + " no longer accepts connections");
+      throw new StackFailure(FailureKind.HANG, port + " no longer accepts connections");
     }
     if (!port.isOpen()) {
-      throw new StackFailure(port + " was closed");
+      throw new StackFailure(FailureKind.REFUSAL, port + " was closed");
     }
   }
 }

@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Host;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
@@ -97,10 +98,10 @@ class RendezvousScenario {
     int last = job.size() - 1;
     job.during(
         "with rank 1 claimed twice and rank " + last + " not at all",
-        () -> new FalseClaim(job, job.size(), 1, job.size()).play());
+        () -> new MismatchedJoin(job, job.size(), 1, job.size()).run());
     job.during(
         "with every number filled and rank 1 claimed twice",
-        () -> new FalseClaim(job, last, 1, last).play());
+        () -> new MismatchedJoin(job, last, 1, last).run());
     Jobs.proveRecovery(job);
   }
 
@@ -112,7 +113,7 @@ class RendezvousScenario {
     int last = job.size() - 1;
     job.during(
         "with rank " + last + " claiming a job of " + (job.size() + 1),
-        () -> new FalseClaim(job, job.size(), last, job.size() + 1).play());
+        () -> new MismatchedJoin(job, job.size(), last, job.size() + 1).run());
     Jobs.proveRecovery(job);
   }
 
@@ -122,20 +123,20 @@ class RendezvousScenario {
           "A root at an IPv4 address, a host name or an IPv6 address is found though it starts"
               + " last; malformed addresses are errors.",
       needs = Capability.ADDRESS,
-      minRanks = 2)
+      ranks = 2)
   void fixedAddress(Job job) {
     Host root = job.rank(0).host();
-    meetAt(job, root.address());
-    meetAt(job, root.name());
+    joinAt(job, root.address());
+    joinAt(job, root.name());
     for (String malformed : List.of("[::1", ":5")) {
-      refuse(job.rank(0), malformed);
+      requireRefusal(job.rank(0), malformed);
     }
     job.ranks().forEach(rank -> rank.host().useIpv6());
-    meetAt(job, "[" + root.address() + "]");
+    joinAt(job, "[" + root.address() + "]");
   }
 
   /** In new processes, because a stack may choose its interface once. */
-  private static void meetAt(Job job, String host) {
+  private static void joinAt(Job job, String host) {
     job.ranks().forEach(rank -> rank.process().restart());
     Rank root = job.rank(0);
     JobId id = JobId.at(host + ":" + root.host().unusedPort(), job.size());
@@ -150,10 +151,11 @@ class RendezvousScenario {
         });
   }
 
-  private static void refuse(Rank root, String malformed) {
+  private static void requireRefusal(Rank root, String malformed) {
     JobId id = JobId.at(malformed, 1);
     if (root.beginRoot(id).succeeds() && root.beginJoin(id).succeeds()) {
-      throw new StackFailure(root + " took `" + malformed + "` for an address");
+      throw new StackFailure(
+          FailureKind.WRONG_DATA, root + " accepted the malformed address `" + malformed + "`");
     }
     root.beginLeave().succeeds();
   }

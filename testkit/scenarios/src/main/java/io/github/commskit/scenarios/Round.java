@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** One stray's visit to every listener of a phase: the ports where it landed. */
+/** One stray's visit to every listener of a phase: the ports that it reached. */
 record Round(Stray stray, List<Port> ports, List<StrayVisit> visits) {
   private static final int SHOWN_PORTS = 3;
 
@@ -33,7 +33,7 @@ record Round(Stray stray, List<Port> ports, List<StrayVisit> visits) {
 
   static void requireAny(List<Round> rounds) {
     if (rounds.stream().allMatch(round -> round.ports().isEmpty())) {
-      throw new Unsupported("the ranks have no TCP listener in this phase");
+      throw Unsupported.faultNotSetUp("the ranks have no TCP listener in this phase");
     }
   }
 

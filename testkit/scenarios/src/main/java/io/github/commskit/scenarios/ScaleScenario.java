@@ -19,13 +19,14 @@ class ScaleScenario {
       id = "scale.rendezvous",
       checks = "4096 simulated ranks check in at the real root, and each gets the right neighbour.")
   void rendezvous(Job job) {
-    Duration patience = job.timeout().plus(ALLOWANCE);
-    WaitingRoot root = WaitingRoot.start(job, SIZE, patience);
+    Duration timeout = job.timeout().plus(ALLOWANCE);
+    WaitingRoot root = WaitingRoot.start(job, SIZE, timeout);
     Handshake handshake = Handshake.of(job.stack(), root.id());
-    job.rank(0).within(patience).listeners().stream()
+    job.rank(0).within(timeout).listeners().stream()
         .filter(port -> port.number() == handshake.address().getPort())
         .findFirst()
-        .orElseThrow(() -> new Unsupported("rank 0 does not listen where the job's id says"))
+        .orElseThrow(
+            () -> Unsupported.faultNotSetUp("rank 0 does not listen where the job's id says"))
         .checkIn(handshake.crowd(root.early().size()));
     if (root.early().isEmpty()) {
       job.ranks(0).leave();

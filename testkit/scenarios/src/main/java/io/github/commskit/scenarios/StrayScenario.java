@@ -5,6 +5,7 @@ import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
+import io.github.commskit.Port;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
@@ -40,7 +41,7 @@ class StrayScenario {
                     failure)
                 : failure;
           }
-          Jobs.finish(job.ranks());
+          finish(job, round);
         });
   }
 
@@ -63,15 +64,18 @@ class StrayScenario {
           round.circumstance() + ", with " + late + " held back",
           () -> {
             job.awaitAll(Jobs.plus(early, List.of(late.beginJoin(id))));
-            Jobs.finish(job.ranks());
+            Jobs.proveHealth(job, job.ranks());
           });
     }
     Round.requireAny(rounds);
+    joinAgainIfStillListening(job, rounds);
   }
 
   @Scenario(
       id = "stray.running",
-      checks = "A stray at every listener of a running job does not disturb it.",
+      checks =
+          "A stray at every listener of a running job disturbs neither its collectives nor new"
+              + " connections.",
       needs = Capability.BOOTSTRAP,
       minRanks = 2)
   void inRunningJob(Job job, Behaviour behaviour) {
@@ -81,6 +85,23 @@ class StrayScenario {
     job.ranks().allGather(8);
     Round round = Round.visit(Round.listeners(job.ranks()), behaviour.at(job.stack(), id));
     Round.requireAny(List.of(round));
-    job.during(round.circumstance(), () -> Jobs.finish(job.ranks()));
+    job.during(round.circumstance(), () -> finish(job, round));
+    if (!NewConnections.areOffered(job)) {
+      job.note(
+          "the stack declares neither `messages` nor `groups`, so the scenario could not ask the"
+              + " running job for a new connection");
+    }
+  }
+
+  private static void finish(Job job, Round round) {
+    Jobs.proveHealth(job, job.ranks());
+    joinAgainIfStillListening(job, List.of(round));
+  }
+
+  /** A listener that outlives its job may be needed only by the next one. */
+  private static void joinAgainIfStillListening(Job job, List<Round> rounds) {
+    if (rounds.stream().flatMap(round -> round.ports().stream()).anyMatch(Port::isOpen)) {
+      Jobs.proveRecovery(job);
+    }
   }
 }

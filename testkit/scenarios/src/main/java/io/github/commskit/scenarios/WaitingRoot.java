@@ -35,7 +35,7 @@ record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
     List<Port> ports = root.listeners();
     if (ports.isEmpty()) {
       early.stream().filter(Call::hasEnded).forEach(Call::await);
-      throw new Unsupported("rank 0 has no TCP listener before the others join");
+      throw Unsupported.faultNotSetUp("rank 0 has no TCP listener before the others join");
     }
     return new WaitingRoot(job, id, ports, early);
   }

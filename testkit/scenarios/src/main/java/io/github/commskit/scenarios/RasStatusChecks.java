@@ -1,5 +1,6 @@
 package io.github.commskit.scenarios;
 
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
@@ -14,11 +15,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Checks on what the ranks' RAS services report about each other. */
-final class RasViews {
-  private RasViews() {}
+final class RasStatusChecks {
+  private RasStatusChecks() {}
 
   /** Waits until every rank reports all ranks, and none as missing or dead. */
-  static void awaitWhole(Job job, RasNetwork ras) {
+  static void awaitAllAlive(Job job, RasNetwork ras) {
     Set<Integer> processes =
         job.ranks().list().stream().map(rank -> processOf(ras, rank)).collect(Collectors.toSet());
     awaitAt(
@@ -54,6 +55,7 @@ final class RasViews {
   static void require(Rank rank, RasStatus status, String expected, Predicate<RasStatus> fits) {
     if (!fits.test(status)) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           rank
               + "'s RAS status does not show "
               + expected
@@ -73,7 +75,7 @@ final class RasViews {
 
   /** Shows that both RAS and the job still work. */
   static void finish(Job job, RasNetwork ras) {
-    awaitWhole(job, ras);
+    awaitAllAlive(job, ras);
     Jobs.finish(job.ranks());
   }
 }

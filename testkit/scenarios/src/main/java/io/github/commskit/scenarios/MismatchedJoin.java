@@ -1,6 +1,7 @@
 package io.github.commskit.scenarios;
 
 import io.github.commskit.Call;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
 import io.github.commskit.Ranks;
@@ -15,31 +16,31 @@ import java.util.stream.IntStream;
  * A job of {@code size} that the last process tries to join under a wrong number or size. Anyone
  * may be refused or left waiting; but whoever completes an allGather must have the right members.
  */
-record FalseClaim(Job job, int size, int claimedRank, int claimedSize) {
+record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
   private static final int SLICE_BYTES = 16;
 
-  void play() {
-    Duration patience = Jobs.brief(job).multipliedBy(2);
+  void run() {
+    Duration timeout = Jobs.brief(job).multipliedBy(2);
     JobId id = job.rank(0).root(size);
     List<byte[]> slices =
         job.ranks().list().stream().map(rank -> job.payload(SLICE_BYTES)).toList();
-    // The false claim comes before rank 0's, so that it meets a job that is not complete.
+    // The mismatched join comes before rank 0's, while the job is not complete.
     List<Call> joins = new ArrayList<>();
     for (int index = job.size() - 1; index >= 0; index--) {
       if (index == 0) {
         job.settle();
       }
       joins.add(
-          job.rank(index).within(patience).beginJoin(id.withSize(sizeOf(index)), numberOf(index)));
+          job.rank(index).within(timeout).beginJoin(id.withSize(sizeOf(index)), numberOf(index)));
     }
-    List<Call> unjoined = Jobs.stillOpenAfter(job, joins, patience);
+    List<Call> unjoined = Jobs.stillOpenAfter(job, joins, timeout);
     List<Call> gathers =
         joins.stream()
             .filter(join -> !unjoined.contains(join) && join.succeeds())
             .map(Call::rank)
             .map(rank -> rank.beginAllGather(slices.get(rank.index())))
             .toList();
-    List<Call> ungathered = Jobs.stillOpenAfter(job, gathers, patience);
+    List<Call> ungathered = Jobs.stillOpenAfter(job, gathers, timeout);
     checkMembers(
         gathers.stream()
             .filter(gather -> !ungathered.contains(gather) && gather.succeeds())
@@ -51,7 +52,7 @@ record FalseClaim(Job job, int size, int claimedRank, int claimedSize) {
       waiting.rank().process().restart();
       answered = answered.without(waiting.rank());
     }
-    Jobs.disband(answered);
+    Jobs.leaveAfterFault(answered);
   }
 
   private void checkMembers(List<Call> completed, List<byte[]> slices) {
@@ -72,13 +73,15 @@ record FalseClaim(Job job, int size, int claimedRank, int claimedSize) {
                                           && holds(result, place, slices.get(claimant))));
       if (!right) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             "a job works with wrong members: "
                 + gather.rank()
                 + ", which joined as "
                 + numberOf(index)
                 + " of "
                 + sizeOf(index)
-                + ", completed an allGather that does not hold one agreed slice for each rank");
+                + ", completed an allGather whose slices do not fit the ranks' numbers, or differ"
+                + " from another rank's result");
       }
     }
   }

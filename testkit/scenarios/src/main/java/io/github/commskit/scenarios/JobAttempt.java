@@ -1,0 +1,71 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Capability;
+import io.github.commskit.FailureKind;
+import io.github.commskit.Job;
+import io.github.commskit.Ranks;
+import io.github.commskit.StackFailure;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A whole job in which any request may end with an error, but none may give wrong data. */
+record JobAttempt(Job job) {
+  private static final int SLICE_BYTES = 16;
+
+  /** Says whether every request worked. All ranks have left afterwards. */
+  boolean works() {
+    Ranks ranks = job.ranks().within(Jobs.brief(job));
+    boolean worked =
+        job.rank(0).tryRoot(job.size()).filter(id -> allSucceed(ranks.beginJoin(id))).isPresent()
+            && gathers(ranks)
+            && allSucceed(ranks.beginBarrier())
+            && (!job.stack().offers(Capability.MESSAGES) || exchangesMessages(ranks));
+    Jobs.leaveAfterFault(job.ranks());
+    return worked;
+  }
+
+  private boolean gathers(Ranks ranks) {
+    byte[] all = job.payload(SLICE_BYTES * job.size());
+    List<Call> gathers =
+        ranks.list().stream().map(rank -> rank.beginAllGather(slice(all, rank.index()))).toList();
+    List<Call> succeeded = succeeded(gathers);
+    for (Call gather : succeeded) {
+      if (!Arrays.equals(gather.data(), all)) {
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            gather.rank() + " got wrong data from `allgather`, and no error");
+      }
+    }
+    return succeeded.size() == gathers.size();
+  }
+
+  private static byte[] slice(byte[] all, int index) {
+    return Arrays.copyOfRange(all, index * SLICE_BYTES, (index + 1) * SLICE_BYTES);
+  }
+
+  private boolean exchangesMessages(Ranks ranks) {
+    List<Message> messages = Message.ring(job, ranks);
+    if (!allSucceed(messages.stream().map(Message::beginSend).toList())) {
+      return false;
+    }
+    List<Call> receives = messages.stream().map(Message::beginReceive).toList();
+    List<Call> succeeded = succeeded(receives);
+    IntStream.range(0, messages.size())
+        .filter(index -> succeeded.contains(receives.get(index)))
+        .forEach(index -> messages.get(index).check(receives.get(index)));
+    return succeeded.size() == receives.size();
+  }
+
+  private boolean allSucceed(List<Call> calls) {
+    return succeeded(calls).size() == calls.size();
+  }
+
+  /** Ends all the requests, and gives those that answered ok by themselves. */
+  private List<Call> succeeded(List<Call> calls) {
+    List<Call> open = Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
+    Jobs.release(job, open);
+    return calls.stream().filter(call -> !open.contains(call) && call.succeeds()).toList();
+  }
+}
