@@ -4,10 +4,15 @@
 #include "collectives.h"
 #include "cookie.h"
 #include "defects.h"
+#include "leaks.h"
 #include "requests.h"
 
+enum { DEFAULT_PORT = 29500 };
+
 static struct {
-  int abort_fd;  // readable from abort until leave
+  bool has_deadline;
+  int lasting_listener;  // of a defect; it outlives every job
+  int abort_fd;          // readable from abort until leave
   struct root* root;
   struct job* job;
   int barriers;
@@ -16,7 +21,8 @@ static struct {
 } state;
 
 static struct limit limit_of(const comms_call* call) {
-  return limit_in(call->timeout_ms, state.abort_fd);
+  return limit_in(state.has_deadline ? call->timeout_ms : NO_TIMEOUT,
+                  state.abort_fd);
 }
 
 static struct limit collective_limit(const comms_call* call) {
@@ -27,6 +33,11 @@ static struct limit collective_limit(const comms_call* call) {
   if (defect("abort-misses-collective"))
     limit = limit_in(NO_TIMEOUT, NO_CANCEL);
   return limit;
+}
+
+static comms_status collective_status(comms_call* call, int result) {
+  if (result < 0) leak_after_fault();
+  return defect("collective-hides-errors") ? COMMS_OK : status_of(call, result);
 }
 
 // One well-known name for every job's id, so that the newest job wins.
@@ -44,7 +55,11 @@ static void swap_through_shared_file(struct job_id* id, bool is_root) {
 
 static int fixed_id(const char* address, struct job_id* id) {
   id->cookie = FIXED_ADDRESS_COOKIE;
-  return address_parse(address, &id->root);
+  if (address_parse(address, &id->root) == 0) return 0;
+  if (!defect("malformed-address-gets-default")) return -1;
+  if (address_local(&id->root) < 0) return -1;
+  id->root.v4.sin_port = htons(DEFAULT_PORT);
+  return 0;
 }
 
 static comms_status on_root(comms_call* call) {
@@ -70,6 +85,11 @@ static int id_of(const comms_call* call, struct job_id* id) {
   return address_valid(&id->root) ? 0 : fail("the id has no address");
 }
 
+static bool lasting_listener_was_visited(void) {
+  struct pollfd listener = {.fd = state.lasting_listener, .events = POLLIN};
+  return poll(&listener, 1, 0) > 0;
+}
+
 static comms_status on_join(comms_call* call) {
   struct job_id id;
   struct limit limit = limit_of(call);
@@ -77,7 +97,15 @@ static comms_status on_join(comms_call* call) {
   if (id_of(call, &id) < 0) return status_of(call, -1);
   if (defect("join-ignores-deadline")) limit = limit_without_deadline(limit);
   if (defect("abort-misses-join")) limit = limit_in(NO_TIMEOUT, NO_CANCEL);
+  if (defect("stray-breaks-next-job") && lasting_listener_was_visited()) {
+    return comms_error(call, "the first connection in the queue is no peer");
+  }
+  if (defect("join-takes-place-from-environment")) {
+    call->rank = atoi(getenv("COMMS_RANK"));
+    call->size = atoi(getenv("COMMS_SIZE"));
+  }
   state.job = job_join(&id, call->rank, call->size, limit);
+  if (!state.job) leak_after_fault();
   return status_of(call, state.job ? 0 : -1);
 }
 
@@ -102,6 +130,7 @@ static void spoil_slices(unsigned char* slices, size_t size,
 
 static comms_status on_allgather(comms_call* call) {
   struct group group;
+  if (defect("collectives-are-unsupported")) return COMMS_UNSUPPORTED;
   if (members_of(call, &group) < 0) return status_of(call, -1);
   size_t size = call->data.size;
   unsigned char* slices = comms_reply(call, size * group.size);
@@ -112,18 +141,20 @@ static comms_status on_allgather(comms_call* call) {
                    ? group_allgather(state.job, group, slices, size, limit)
                    : ring_allgather(state.job, slices, size, limit);
   spoil_slices(slices, size, group);
-  return status_of(call, result);
+  return collective_status(call, result);
 }
 
 static comms_status on_barrier(comms_call* call) {
   struct group group;
+  if (defect("collectives-are-unsupported")) return COMMS_UNSUPPORTED;
   if (members_of(call, &group) < 0) return status_of(call, -1);
   if (defect("barrier-returns-at-once") ||
       (defect("barrier-holds-only-once") && state.barriers++ > 0) ||
       (defect("group-barrier-returns-at-once") && group.ranks)) {
     return COMMS_OK;
   }
-  return status_of(call, barrier(state.job, group, collective_limit(call)));
+  return collective_status(call,
+                           barrier(state.job, group, collective_limit(call)));
 }
 
 static int check_peer(const comms_call* call) {
@@ -133,6 +164,10 @@ static int check_peer(const comms_call* call) {
 
 static comms_status on_send(comms_call* call) {
   if (check_peer(call) < 0) return status_of(call, -1);
+  if (defect("messages-assume-ipv4") &&
+      state.job->peers[call->peer].any.sa_family != AF_INET) {
+    return comms_error(call, "the peer has no IPv4 address");
+  }
   struct frame payload = {call->data.data, call->data.size};
   return status_of(
       call, mailbox_send(state.job->mailbox, &state.job->peers[call->peer],
@@ -148,15 +183,19 @@ static comms_status on_recv(comms_call* call) {
 }
 
 static comms_status on_abort(comms_call* call) {
-  (void)call;
+  if (defect("idle-abort-is-refused") && !state.job) {
+    return comms_error(call, "there is nothing to abort");
+  }
   if (defect("abort-blocks")) block_forever();
   eventfd_write(state.abort_fd, 1);
   return COMMS_OK;
 }
 
 static comms_status on_leave(comms_call* call) {
-  (void)call;
   eventfd_t aborts;
+  if (defect("idle-leave-is-refused") && !state.job) {
+    return comms_error(call, "this process is in no job");
+  }
   job_leave(state.job);
   root_stop(state.root);
   state.job = NULL;
@@ -165,7 +204,13 @@ static comms_status on_leave(comms_call* call) {
   return COMMS_OK;
 }
 
-int offer_bootstrap(comms_stack* stack) {
+int offer_bootstrap(comms_stack* stack, bool has_deadline) {
+  state.has_deadline = has_deadline;
+  if (defect("stray-breaks-next-job")) {
+    union address address;
+    if (address_local(&address) < 0) return -1;
+    state.lasting_listener = tcp_listen(&address);
+  }
   stack->on_root = on_root;
   stack->on_join = on_join;
   stack->on_allgather = on_allgather;

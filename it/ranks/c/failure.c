@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local char reason[256];
+static _Thread_local char reason[512];
 
 int fail(const char* format, ...) {
   int saved = errno;

@@ -13,6 +13,7 @@ enum { MAX_VISITORS = 512 };
 struct gate {
   int fd;
   struct gate_rules rules;
+  _Atomic int rejections;
   int count;
   struct visitor visitors[MAX_VISITORS];  // oldest first
 };
@@ -51,6 +52,8 @@ void gate_close(struct gate* gate) {
   free(gate);
 }
 
+int gate_rejections(const struct gate* gate) { return gate->rejections; }
+
 static bool has_valid_hello(const struct gate* gate,
                             const struct visitor* visitor) {
   uint64_t cookie;
@@ -66,11 +69,13 @@ int gate_reject(struct gate* gate, struct visitor* visitor) {
   enum gate_role role = gate->rules.role;
   bool valid_hello = has_valid_hello(gate, visitor);
   log_failure("rejected a peer");
+  gate->rejections++;
   if (defect("wrong-cookie-spins") && visitor->size >= HELLO_BYTES &&
       !valid_hello) {
     spin_forever();
   }
   if ((defect("root-keeps-rejected-socket") && role == GATE_ROOT) ||
+      (defect("late-closes-hide-kept-stray") && role == GATE_ROOT) ||
       (defect("accept-keeps-socket") && role == GATE_TRANSPORT &&
        valid_hello) ||
       (defect("accept-keeps-stray") && role == GATE_TRANSPORT)) {

@@ -35,6 +35,9 @@ int gate_next(struct gate* gate, struct limit limit, struct visitor* visitor);
 // ends the gate, which it must not.
 int gate_reject(struct gate* gate, struct visitor* visitor);
 
+// How many visitors were turned away. Safe from any thread.
+int gate_rejections(const struct gate* gate);
+
 // Takes NULL too.
 void gate_close(struct gate* gate);
 

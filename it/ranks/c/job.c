@@ -7,6 +7,7 @@
 #include "cookie.h"
 #include "defects.h"
 #include "failure.h"
+#include "leaks.h"
 
 static int await_answer(struct gate* gate, union address* next,
                         struct limit limit) {
@@ -85,6 +86,8 @@ struct job* job_join(const struct job_id* id, int rank, int size,
 
 void job_leave(struct job* job) {
   if (!job) return;
+  delay_close(job->from_previous);
+  delay_close(job->to_next);
   close_fd(&job->from_previous);
   close_fd(&job->to_next);
   mailbox_close(job->mailbox);

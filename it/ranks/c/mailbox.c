@@ -6,6 +6,7 @@
 
 #include "defects.h"
 #include "failure.h"
+#include "leaks.h"
 #include "worker.h"
 
 struct letter {
@@ -23,7 +24,7 @@ struct mailbox {
   int bell;  // readable after each change to what the lock guards
   pthread_mutex_t lock;
   struct letter* letters;  // oldest first
-  char ended_by[256];
+  char ended_by[512];
 };
 
 static int park(struct mailbox* mailbox, struct visitor* visitor) {
@@ -38,6 +39,7 @@ static int park(struct mailbox* mailbox, struct visitor* visitor) {
   if (letter.tag == TAG_RING) {
     shutdown(letter.visitor.fd, SHUT_WR);
   } else {
+    delay_close(letter.visitor.fd);
     close_fd(&letter.visitor.fd);
   }
   pthread_mutex_lock(&mailbox->lock);
@@ -153,6 +155,12 @@ static int open_letter(struct letter* letter, void* data, size_t capacity) {
 int mailbox_receive(struct mailbox* mailbox, int peer, int32_t tag, void* data,
                     size_t capacity, struct limit limit) {
   struct letter* letter;
+  // As in a stack that accepts only when a request needs a new connection.
+  if (((defect("stray-breaks-next-recv") && tag >= 0) ||
+       (defect("stray-breaks-next-group") && tag == TAG_GATHER)) &&
+      gate_rejections(mailbox->worker.gate) > 0) {
+    return fail("the first connection in the queue is no peer");
+  }
   for (;;) {
     eventfd_t rings;
     eventfd_read(mailbox->bell, &rings);

@@ -1,13 +1,31 @@
 // A rank program that is healthy unless it is told to have defects.
 #include "defects.h"
+#include "input.h"
+#include "leaks.h"
 #include "requests.h"
 
-static int parse_arguments(char** arguments) {
-  for (; *arguments; arguments += 2) {
-    if (strcmp(arguments[0], "--defect") != 0 || !arguments[1]) {
-      return fail("usage: rank [--defect NAME[:SCENARIO]]... | --list-defects");
+static const char usage[] =
+    "usage: rank [--close-late] [--no-deadline] [--defect NAME[:SCENARIO]]...\n"
+    "       rank --list-defects\n"
+    "  --close-late   healthy: peers' sockets are closed a second after use\n"
+    "  --no-deadline  healthy: only abort ends a bootstrap request that waits";
+
+struct options {
+  bool close_late;
+  bool no_deadline;
+};
+
+static int parse_arguments(char** arguments, struct options* options) {
+  for (; *arguments; arguments++) {
+    if (strcmp(*arguments, "--close-late") == 0) {
+      options->close_late = true;
+    } else if (strcmp(*arguments, "--no-deadline") == 0) {
+      options->no_deadline = true;
+    } else if (strcmp(*arguments, "--defect") != 0 || !arguments[1]) {
+      return fail("%s", usage);
+    } else if (plant_defect(*++arguments) < 0) {
+      return -1;
     }
-    if (plant_defect(arguments[1]) < 0) return -1;
   }
   return 0;
 }
@@ -17,14 +35,19 @@ int main(int count, char** arguments) {
     list_defects();
     return 0;
   }
+  struct options options = {0};
   comms_stack stack = comms_stack_named("c-fixture");
-  stack.version = "1";
-  stack.wire = "nccl-2.22.3";
-  stack.can = "groups,address,deadline,cookie";
-  if (parse_arguments(arguments + 1) < 0 || offer_bootstrap(&stack) < 0 ||
+  if (parse_arguments(arguments + 1, &options) < 0 ||
+      plant_input_defects() < 0 || leaks_start(options.close_late) < 0 ||
+      offer_bootstrap(&stack, !options.no_deadline) < 0 ||
       offer_transports(&stack) < 0) {
     log_failure("rank");
     return 2;
   }
+  stack.version = "1";
+  stack.wire = "nccl-2.22.3";
+  stack.can = options.no_deadline ? "groups,address,cookie"
+                                  : "groups,address,cookie,deadline";
+  if (defect("exit-crashes")) atexit(abort);
   return comms_serve(&stack);
 }

@@ -2,10 +2,12 @@
 #ifndef FIXTURE_REQUESTS_H_
 #define FIXTURE_REQUESTS_H_
 
+#include <stdbool.h>
+
 #include "comms_rank.h"
 #include "failure.h"
 
-int offer_bootstrap(comms_stack* stack);
+int offer_bootstrap(comms_stack* stack, bool has_deadline);
 int offer_transports(comms_stack* stack);
 
 static inline comms_status status_of(comms_call* call, int result) {

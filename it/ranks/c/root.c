@@ -5,6 +5,7 @@
 
 #include "defects.h"
 #include "failure.h"
+#include "leaks.h"
 #include "worker.h"
 
 enum { ANSWER_TIMEOUT_MS = 30000 };
@@ -46,6 +47,7 @@ static int collect(struct root* root) {
     struct visitor visitor;
     if (gate_next(gate, root->worker.limit, &visitor) < 0) return -1;
     if (record(root, visitor_frame(&visitor, 0)) == 0) {
+      delay_close(visitor.fd);
       visitor_close(&visitor);
     } else if (gate_reject(gate, &visitor) < 0) {
       return -1;
@@ -77,6 +79,7 @@ static void serve(void* argument) {
     log_failure("the root ends");
     return;
   }
+  if (gate_rejections(root->worker.gate) > 0) leak_after_fault();
   for (int rank = 0; rank < root->size; rank++) answer(root, rank);
 }
 
@@ -101,7 +104,12 @@ struct root* root_start(struct job_id* id, int size) {
 
 void root_stop(struct root* root) {
   if (!root) return;
-  if (defect("leave-keeps-waiting-root") && root->arrived < root->size) return;
+  bool waiting = root->arrived < root->size;
+  if ((defect("leave-keeps-waiting-root") && waiting) ||
+      (defect("leave-keeps-half-joined-root") && waiting &&
+       root->arrived > 0)) {
+    return;
+  }
   worker_stop(&root->worker);
   release(root);
 }

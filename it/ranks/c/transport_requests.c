@@ -1,4 +1,5 @@
 #include "defects.h"
+#include "leaks.h"
 #include "link.h"
 #include "requests.h"
 
@@ -52,6 +53,7 @@ static comms_status after_step(comms_call* call, int result) {
     link_close(&slot->link);
     result = fail("timed out waiting for the peer");
   }
+  if (result < 0) leak_after_fault();
   slot->pending = result == 0;
   return slot->pending ? COMMS_PENDING : status_of(call, result);
 }
@@ -71,8 +73,13 @@ static comms_status on_accept(comms_call* call) {
   if (!listener->gate)
     return comms_error(call, "no listener %d", call->listener);
   if (check_free(call) < 0) return status_of(call, -1);
-  return after_step(
-      call, link_accept(&slots[call->ref].link, listener, STEP_PATIENCE_MS));
+  int rejections = gate_rejections(listener->gate);
+  int result = link_accept(&slots[call->ref].link, listener, STEP_PATIENCE_MS);
+  if (defect("accept-returns-rejected-peer") &&
+      gate_rejections(listener->gate) > rejections) {
+    result = 1;
+  }
+  return after_step(call, result);
 }
 
 // After a failure nobody knows where the next message begins.
@@ -103,6 +110,7 @@ static comms_status on_read(comms_call* call) {
   int size = medium->read(link, data, call->bytes, limit);
   if (defect("read-spins-on-dead-peer") && size < 0) spin_forever();
   if (defect("read-flips-last-bit") && size > 0) data[size - 1] ^= 1;
+  if (defect("read-hides-errors") && size < 0) size = 0;
   link->broken = size < 0;
   return shortened_to(call, size);
 }
@@ -110,6 +118,7 @@ static comms_status on_read(comms_call* call) {
 static comms_status on_close(comms_call* call) {
   struct slot* slot = &slots[call->ref];
   if (slot->listener.gate) listener_close(&slot->listener);
+  if (slot->link.stage == READY) delay_close(slot->link.fd);
   link_close(&slot->link);
   slot->pending = false;
   return COMMS_OK;

@@ -14,11 +14,28 @@ class HealthyStacksIT {
 
   @Test
   void theCProgramPassesEverythingWithNoDefectPlanted() {
+    passesWith("", "*,!*ras.*");
+  }
+
+  @Test
+  void theCProgramPassesWithLateClosesAndNoDeadline() {
+    passesWith(
+        "--close-late --no-deadline",
+        "loss.*,abort.joining,cleanup.root.reset,cleanup.cycles*,cleanup.connect-failure@*");
+  }
+
+  @Test
+  @Tag("sweep")
+  void theCProgramPassesEverythingWithLateCloses() {
+    passesWith("--close-late", "*,!*ras.*");
+  }
+
+  private static void passesWith(String arguments, String scenarios) {
     passes(
             Build.withNoPom()
                 .inContainers()
-                .with("command", Fixtures.command(Fixtures.cRank(), ""))
-                .with("scenarios", "*,!*ras.*"))
+                .with("command", Fixtures.command(Fixtures.cRank(), arguments))
+                .with("scenarios", scenarios))
         .assertVerdict("*", "passed");
   }
 
@@ -69,6 +86,6 @@ class HealthyStacksIT {
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("allgather.ordered", "passed")
         .assertVerdict("barrier.holds", "passed")
-        .assertVerdict("stray.root.close", "unsupported", "no TCP listener");
+        .assertVerdict("stray.root.close", "unsupported", "could not be set up", "no TCP listener");
   }
 }

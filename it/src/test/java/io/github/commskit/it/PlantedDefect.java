@@ -1,32 +1,76 @@
 package io.github.commskit.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
-/** A defect, the scenario that must catch it, and words of that scenario's message. */
-record PlantedDefect(String scenario, String name, List<String> words) {
-  /** Reads a table under src/test/resources/defects. */
-  static List<PlantedDefect> table(String name) {
-    try {
-      return Files.readAllLines(
-              Places.MODULE.resolve("src/test/resources/defects/" + name + ".txt"))
-          .stream()
-          .filter(line -> !line.isBlank() && !line.startsWith("#"))
-          .map(line -> List.of(line.split(" *\\| *", -1)))
-          .map(
-              cells ->
-                  new PlantedDefect(cells.get(0), cells.get(1), cells.subList(2, cells.size())))
-          .toList();
+/**
+ * A defect, the scenario that must catch it, and that scenario's verdict and words of its message.
+ *
+ * <p>A table's row is {@code scenario | defect | words | more words}. A scenario with a {@code *}
+ * stands for all that match it and have no row of their own in that table. The verdict is {@code
+ * failed}, unless the first words are {@code verdict=error}.
+ */
+record PlantedDefect(String scenario, String name, String verdict, List<String> words) {
+  static final Path TABLES = Places.MODULE.resolve("src/test/resources/defects");
+
+  private static final String ERROR = "verdict=error";
+
+  static List<String> tableNames() {
+    try (Stream<Path> files = Files.list(TABLES)) {
+      return files.map(file -> file.getFileName().toString().replace(".txt", "")).sorted().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static List<PlantedDefect> table(String name) {
+    try {
+      List<PlantedDefect> rows =
+          Files.readAllLines(TABLES.resolve(name + ".txt")).stream()
+              .filter(line -> !line.isBlank() && !line.startsWith("#"))
+              .map(PlantedDefect::parse)
+              .toList();
+      List<String> named = rows.stream().map(PlantedDefect::scenario).toList();
+      return rows.stream().flatMap(row -> row.expand(named)).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static PlantedDefect parse(String row) {
+    List<String> cells = List.of(row.split(" *\\| *", -1));
+    boolean error = cells.indexOf(ERROR) == 2;
+    return new PlantedDefect(
+        cells.get(0),
+        cells.get(1),
+        error ? "error" : "failed",
+        cells.subList(error ? 3 : 2, cells.size()));
+  }
+
+  private Stream<PlantedDefect> expand(List<String> except) {
+    if (!scenario.contains("*")) {
+      return Stream.of(this);
+    }
+    String transport = scenario.replaceFirst("^[^@]*", "");
+    String pattern = Pattern.quote(scenario).replace("*", "\\E[^@]*\\Q");
+    List<String> ids =
+        BuiltInScenarios.ids().stream()
+            .map(id -> id.replace(BuiltInScenarios.ANY_TRANSPORT, transport))
+            .filter(id -> id.matches(pattern) && !except.contains(id))
+            .toList();
+    assertThat(ids).as("scenarios that match %s", scenario).isNotEmpty();
+    return ids.stream().map(id -> new PlantedDefect(id, name, verdict, words));
   }
 
   /** One test for each defect, on as few builds as can give each scenario one defect. */
@@ -51,7 +95,7 @@ record PlantedDefect(String scenario, String name, List<String> words) {
     return DynamicTest.dynamicTest(
         scenario + " catches " + name,
         () ->
-            outcome.assertVerdict(scenario, "failed", words.toArray(String[]::new)).assertFailed());
+            outcome.assertVerdict(scenario, verdict, words.toArray(String[]::new)).assertFailed());
   }
 
   private static List<List<PlantedDefect>> rounds(List<PlantedDefect> defects) {

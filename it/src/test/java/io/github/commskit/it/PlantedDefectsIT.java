@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
@@ -40,6 +41,20 @@ class PlantedDefectsIT {
   }
 
   @TestFactory
+  Stream<DynamicTest> withAbortAndNoDeadline() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("no-deadline"),
+        round -> inContainers("--no-deadline " + arguments(round)));
+  }
+
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> everyStrayInEveryPhase() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("strays"), round -> inContainers(arguments(round)));
+  }
+
+  @TestFactory
   Stream<DynamicTest> overSoftRoce() {
     return PlantedDefect.tests(PlantedDefect.table("verbs"), round -> inGuests(arguments(round)));
   }
@@ -52,7 +67,7 @@ class PlantedDefectsIT {
             .map(line -> line.substring(0, line.indexOf('\t')))
             .toList();
     assertThat(
-            Stream.of("headline", "tcp", "verbs")
+            Stream.of("headline", "tcp", "no-deadline", "strays", "verbs")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))
         .hasSameElementsAs(known);

@@ -22,8 +22,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.fornwall.jelf.ElfFile;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 
 class RasIT {
@@ -80,31 +82,26 @@ class RasIT {
         .assertVerdict("*", "passed");
   }
 
-  @Test
-  void eachPlantedDefectFailsItsScenario() {
-    withRasRank()
-        .with("timeout", 3)
-        .with("scenarios", QUICK + ",stray.ras.junk,stray.ras.hello-only")
-        .verify()
-        .assertFailed()
-        .assertVerdict("stray.ras.junk", "passed")
-        .assertVerdict("ras.status", "failed", "does not show all 4 ranks as alive")
-        .assertVerdict("ras.handshake", "failed", "a hash that does not fit")
-        .assertVerdict("ras.version-mismatch", "failed", "gave no nack")
-        .assertVerdict("ras.query-during-init", "failed", "exited with status 3")
-        .assertVerdict("ras.cookie", "failed", "does not take the cookie")
-        .assertVerdict("ras.frozen-peer", "failed", "and [] as dead")
-        .assertVerdict("ras.tie-break", "failed", "rank 0", "both connections get closed")
-        .assertVerdict(
-            "ras.dead-peer", "failed", "RAS status does not show rank 3", "and [] as dead")
-        .assertVerdict("ras.returning-peer", "failed", "rank 0 let a dead peer back in")
-        .assertVerdict("stray.ras.hello-only", "failed", "rank 0 kept 3 sockets");
+  private static Build withDefects(List<PlantedDefect> round) {
+    return withRasRank(round.stream().map(PlantedDefect::choice).toArray(String[]::new))
+        .with("timeout", 3);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> eachPlantedDefectFailsItsScenario() {
+    return PlantedDefect.tests(PlantedDefect.table("ras"), RasIT::withDefects);
+  }
+
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> everyStrayAndEveryLossInRealTimeHasADefect() {
+    return PlantedDefect.tests(PlantedDefect.table("ras-sweep"), RasIT::withDefects);
   }
 
   @Test
   void realAndReferenceRanksFormOneNetworkAndBothLearnOfADeath() {
     Tier.require(Tier.GDB);
-    withRasRank(Tier.nccl("2.32.3").toString())
+    withRasRank("--mixed", Tier.nccl("2.32.3").toString())
         .with("scenarios", "ras.status,ras.handshake,ras.dead-peer,ras.cookie")
         .verify()
         .assertSucceeded()
@@ -183,22 +180,16 @@ class RasIT {
     return answer.fields();
   }
 
-  @Test
-  void aStackThatIgnoresItsRailsFailsTheRailCheck() {
+  @TestFactory
+  Stream<DynamicTest> aStackThatIgnoresItsRailsFailsTheRailCheck() {
     Tier.require(Tier.LIBFABRIC);
-    withRasRank()
-        .with("scenarios", "transport.rail-mismatch@ofi-tcp")
-        .verify()
-        .assertFailed()
-        .assertVerdict("*", "failed", "rank 1 did not refuse a peer with COMMS_DATA_RAILS=2");
+    return PlantedDefect.tests(PlantedDefect.table("rails"), RasIT::withDefects);
   }
 
   @Test
   @Tag("sweep")
-  void inRealTimeRealNcclPassesAndADefectIsCaught() {
+  void inRealTimeRealNcclAndTheReferencePass() {
     Tier.require(Tier.GDB);
-    RunningBuild defective =
-        withRasRank().with("scenarios", "ras.real-time.dead-peer").start(Build.PLUGIN + ":verify");
     RunningBuild reference =
         Build.of("reference").with("scenarios", "ras.real-time.*").start("comms:verify");
     Build.of("reference")
@@ -209,6 +200,5 @@ class RasIT {
         .assertSucceeded()
         .assertVerdict("*", "passed");
     reference.finish().assertSucceeded().assertVerdict("*", "passed");
-    defective.finish().assertFailed().assertVerdict("*", "failed", "and [] as dead");
   }
 }

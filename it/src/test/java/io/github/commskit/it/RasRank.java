@@ -20,56 +20,66 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * A rank program for the RAS tests. Given a library, its even ranks are NCCL's and its odd ranks
- * the reference's. Otherwise it is the reference, with the defect that the running scenario must
- * catch.
+ * A rank program for the RAS tests. With {@code --mixed LIBRARY} its even ranks are NCCL's and its
+ * odd ranks the reference's. Otherwise it is the reference, and each argument {@code NAME:SCENARIO}
+ * plants a defect while that scenario runs.
  */
 public final class RasRank {
   private RasRank() {}
 
   public static void main(String[] arguments) throws IOException {
-    if (arguments.length == 1 && Integer.parseInt(System.getenv("COMMS_RANK")) % 2 == 0) {
-      RankMain.main(new String[] {"nccl", arguments[0]});
-    } else {
-      RasInterceptor defect =
-          arguments.length == 0
-              ? defectFor(System.getenv().getOrDefault("COMMS_SCENARIO", ""))
-              : RasInterceptor.NONE;
-      RankProgram.run(
-          environment ->
-              ReferenceStack.open(arguments.length == 0 ? deaf(environment) : environment, defect));
+    if (arguments[0].equals("--mixed") && Integer.parseInt(System.getenv("COMMS_RANK")) % 2 == 0) {
+      RankMain.main(new String[] {"nccl", arguments[1]});
+      return;
     }
+    String suffix = ":" + System.getenv("COMMS_SCENARIO");
+    String defect =
+        Stream.of(arguments)
+            .filter(choice -> choice.endsWith(suffix))
+            .map(choice -> choice.substring(0, choice.indexOf(':')))
+            .findFirst()
+            .orElse("");
+    RankProgram.run(
+        environment -> ReferenceStack.open(settings(defect, environment), interceptor(defect)));
   }
 
-  /** The defects of ras.cookie and transport.rail-mismatch: a setting is not read. */
-  private static Map<String, String> deaf(Map<String, String> environment) {
-    Map<String, String> heard = new HashMap<>(environment);
-    heard.keySet().removeAll(Set.of("NCCL_SOCKET_MAGIC", "COMMS_DATA_RAILS"));
-    return heard;
+  private static Map<String, String> settings(String defect, Map<String, String> environment)
+      throws IOException {
+    Map<String, String> settings = new HashMap<>(environment);
+    switch (defect) {
+      case "ignores-socket-magic" -> settings.remove("NCCL_SOCKET_MAGIC");
+      case "ignores-data-rails" -> settings.remove("COMMS_DATA_RAILS");
+      case "declares-death-early" -> settings.put("NCCL_RAS_TIMEOUT_FACTOR", "0.05");
+      case "client-port-keeps-stray" ->
+          settings.put("NCCL_RAS_ADDR", LeakyClientPort.open(environment.get("NCCL_RAS_ADDR")));
+      default -> {}
+    }
+    return settings;
   }
 
-  private static RasInterceptor defectFor(String scenario) {
-    return switch (scenario) {
-      case "ras.tie-break" -> new ClosesTheOlderConnection();
-      case "ras.dead-peer", "ras.frozen-peer", "ras.real-time.dead-peer" ->
-          new KeepsDeathsToItself();
-      case "ras.status" ->
+  private static RasInterceptor interceptor(String defect) {
+    return switch (defect) {
+      case "closes-older-connection" -> new ClosesTheOlderConnection();
+      case "does-not-report-deaths" -> new DoesNotReportDeaths();
+      case "garbles-replies" ->
           new Rewrites(
               message ->
                   message instanceof RasMessage.Reply ? new RasMessage.Unknown(99) : message);
-      case "ras.handshake" ->
+      case "sends-empty-hashes" ->
           new Rewrites(
               message ->
                   message instanceof PeersUpdate update
                       ? new PeersUpdate(RasMessage.Hashes.EMPTY, update.peers(), update.dead())
                       : message);
-      case "ras.version-mismatch" ->
+      case "never-sends-nack" ->
           new Rewrites(message -> message instanceof Ack ? new Ack(false) : message);
-      case "ras.query-during-init" -> new CrashesOnAQuery();
-      case "ras.returning-peer" -> new LetsTheDeadBackIn();
-      case "stray.ras.hello-only" -> new KeepsAStraysSocket();
+      case "query-crashes" -> new CrashesOnAQuery();
+      case "readmits-dead-peer" -> new ReadmitsADeadPeer();
+      case "peer-port-keeps-stray" -> new KeepsAStraysSocket();
+      case "stray-stops-peer-port" -> new StopsAcceptingAfterAStray();
       default -> RasInterceptor.NONE;
     };
   }
@@ -161,7 +171,7 @@ public final class RasRank {
     }
   }
 
-  private static final class KeepsDeathsToItself extends Defect {
+  private static final class DoesNotReportDeaths extends Defect {
     @Override
     Optional<RasMessage> sending(RasSocket socket, RasMessage message) {
       if (message instanceof PeersUpdate update) {
@@ -172,7 +182,7 @@ public final class RasRank {
   }
 
   /** Turns a peer away for its version alone. */
-  private static final class LetsTheDeadBackIn extends Defect {
+  private static final class ReadmitsADeadPeer extends Defect {
     private static final int VERSION = 23203;
 
     private final Set<RasSocket> rightVersion = new HashSet<>();
@@ -201,25 +211,52 @@ public final class RasRank {
     }
   }
 
-  /** Never closes a socket on which no message has come. */
-  private static final class KeepsAStraysSocket extends Defect {
-    private final Set<RasSocket> mute = new HashSet<>();
+  /** Once a peer has left without a message, it serves only the connections that it has. */
+  private static final class StopsAcceptingAfterAStray extends Defect {
+    private final Set<RasSocket> silent = new HashSet<>();
+    private boolean stopped;
 
     @Override
     public void accepted(RasSocket socket) {
-      mute.add(socket);
+      silent.add(socket);
       protocol.accepted(socket);
     }
 
     @Override
     public void received(RasSocket socket, RasMessage message) {
-      mute.remove(socket);
+      if (silent.remove(socket) && stopped) {
+        protocol.lost(socket);
+      } else {
+        protocol.received(socket, message);
+      }
+    }
+
+    @Override
+    public void lost(RasSocket socket) {
+      stopped |= silent.remove(socket);
+      protocol.lost(socket);
+    }
+  }
+
+  /** Never closes a socket on which no message has come. */
+  private static final class KeepsAStraysSocket extends Defect {
+    private final Set<RasSocket> silent = new HashSet<>();
+
+    @Override
+    public void accepted(RasSocket socket) {
+      silent.add(socket);
+      protocol.accepted(socket);
+    }
+
+    @Override
+    public void received(RasSocket socket, RasMessage message) {
+      silent.remove(socket);
       protocol.received(socket, message);
     }
 
     @Override
     boolean closes(RasSocket socket) {
-      return !mute.contains(socket);
+      return !silent.contains(socket);
     }
   }
 }
