@@ -85,7 +85,7 @@ static int id_of(const comms_call* call, struct job_id* id) {
   return address_valid(&id->root) ? 0 : fail("the id has no address");
 }
 
-static bool lasting_listener_was_visited(void) {
+static bool lasting_listener_has_client(void) {
   struct pollfd listener = {.fd = state.lasting_listener, .events = POLLIN};
   return poll(&listener, 1, 0) > 0;
 }
@@ -97,7 +97,7 @@ static comms_status on_join(comms_call* call) {
   if (id_of(call, &id) < 0) return status_of(call, -1);
   if (defect("join-ignores-deadline")) limit = limit_without_deadline(limit);
   if (defect("abort-misses-join")) limit = limit_in(NO_TIMEOUT, NO_CANCEL);
-  if (defect("stray-breaks-next-job") && lasting_listener_was_visited()) {
+  if (defect("stray-breaks-next-job") && lasting_listener_has_client()) {
     return comms_error(call, "the first connection in the queue is no peer");
   }
   if (defect("join-takes-place-from-environment")) {
@@ -114,8 +114,8 @@ static int members_of(const comms_call* call, struct group* group) {
   return group_of(state.job, call->group, call->group_size, group);
 }
 
-static void spoil_slices(unsigned char* slices, size_t size,
-                         struct group group) {
+static void corrupt_slices(unsigned char* slices, size_t size,
+                           struct group group) {
   size_t total = size * group.size;
   if (defect("empty-allgather-divides-by-zero") && size == 0) raise(SIGFPE);
   if (size == 0) return;
@@ -140,7 +140,7 @@ static comms_status on_allgather(comms_call* call) {
   int result = group.ranks
                    ? group_allgather(state.job, group, slices, size, limit)
                    : ring_allgather(state.job, slices, size, limit);
-  spoil_slices(slices, size, group);
+  corrupt_slices(slices, size, group);
   return collective_status(call, result);
 }
 

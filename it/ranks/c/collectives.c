@@ -3,7 +3,7 @@
 #include "defects.h"
 #include "failure.h"
 
-enum { IMPATIENT_MS = 5 };
+enum { STALL_MS = 5 };
 
 int group_of(const struct job* job, const int* ranks, int size,
              struct group* group) {
@@ -37,7 +37,7 @@ static int exchange(const struct job* job, const char* out, char* in,
         {.fd = sent < size ? job->to_next : -1, .events = POLLOUT},
         {.fd = received < size ? job->from_previous : -1, .events = POLLIN}};
     if (defect("stall-is-taken-for-death") && received > 0) {
-      limit = limit_in(IMPATIENT_MS, limit.cancel_fd);
+      limit = limit_in(STALL_MS, limit.cancel_fd);
     }
     int ready = limit_poll(limit, fds, 2);
     if (ready <= 0) return ready < 0 ? -1 : fail("timed out in the ring");

@@ -1,4 +1,4 @@
-// The numbers that tell a peer from a stranger.
+// The numbers that tell a peer from a stray.
 #ifndef FIXTURE_COOKIE_H_
 #define FIXTURE_COOKIE_H_
 

@@ -9,34 +9,34 @@
 #include "failure.h"
 #include "leaks.h"
 
-static int await_answer(struct gate* gate, union address* next,
+static int await_answer(struct acceptor* acceptor, union address* next,
                         struct limit limit) {
-  struct visitor visitor;
-  int found = gate_next(gate, limit, &visitor);
+  struct client client;
+  int found = acceptor_next(acceptor, limit, &client);
   if (found <= 0)
     return found < 0 ? -1 : fail("timed out waiting for the root");
-  memcpy(next, visitor_frame(&visitor, 0).data, sizeof *next);
-  visitor_close(&visitor);
+  memcpy(next, client_frame(&client, 0).data, sizeof *next);
+  client_close(&client);
   return 0;
 }
 
 static int check_in(const struct job_id* id, struct check_in* in,
                     union address* next, struct limit limit) {
-  struct gate_rules rules = {
-      GATE_RANK, id->cookie, TYPE_BOOTSTRAP, 1, {sizeof *next}};
-  struct gate* gate = gate_open(&in->answer_to, rules);
-  if (!gate) return -1;
-  struct greeting greeting = {
+  struct acceptor_rules rules = {
+      ROLE_RANK, id->cookie, TYPE_BOOTSTRAP, 1, {sizeof *next}};
+  struct acceptor* acceptor = acceptor_open(&in->answer_to, rules);
+  if (!acceptor) return -1;
+  struct handshake handshake = {
       id->cookie, TYPE_BOOTSTRAP, 1, {{in, sizeof *in}}};
   // A root at a fixed address may start after its ranks.
   enum delivery delivery =
-      id->cookie == FIXED_ADDRESS_COOKIE ? PATIENT : CONFIRMED;
-  int fd = tcp_deliver(&id->root, &greeting, delivery, limit);
+      id->cookie == FIXED_ADDRESS_COOKIE ? ONCE_LISTENING : CONFIRMED;
+  int fd = tcp_deliver(&id->root, &handshake, delivery, limit);
   int result = fd < 0 ? fail("cannot reach the root: %s", failure()) : 0;
   close_fd(&fd);
-  if (result == 0) result = await_answer(gate, next, limit);
+  if (result == 0) result = await_answer(acceptor, next, limit);
   if (result < 0 && defect("failed-join-keeps-listener")) return -1;
-  gate_close(gate);
+  acceptor_close(acceptor);
   return result;
 }
 

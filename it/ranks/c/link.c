@@ -14,9 +14,9 @@ static struct limit message_limit(void) {
   return limit_in(MESSAGE_TIMEOUT_MS, NO_CANCEL);
 }
 
-static int is_ready(const struct link* link, short events, int patience_ms) {
+static int is_ready(const struct link* link, short events, int wait_ms) {
   struct pollfd fds[2] = {{.fd = link->fd, .events = events}};
-  return limit_poll(limit_in(patience_ms, NO_CANCEL), fds, 1);
+  return limit_poll(limit_in(wait_ms, NO_CANCEL), fds, 1);
 }
 
 static int prepare(struct link* link, struct details* own) {
@@ -47,15 +47,15 @@ int listener_open(struct listener* listener, const struct medium* medium,
                   struct handle* handle) {
   *handle =
       (struct handle){.cookie = transport_cookie(), .tag = random_cookie()};
-  struct gate_rules rules = {GATE_TRANSPORT,
-                             handle->cookie,
-                             medium->type,
-                             2,
-                             {sizeof handle->tag, sizeof(struct details)}};
+  struct acceptor_rules rules = {ROLE_TRANSPORT,
+                                 handle->cookie,
+                                 medium->type,
+                                 2,
+                                 {sizeof handle->tag, sizeof(struct details)}};
   if (address_local(&handle->address) < 0) return -1;
-  *listener = (struct listener){medium, gate_open(&handle->address, rules),
+  *listener = (struct listener){medium, acceptor_open(&handle->address, rules),
                                 handle->tag, 0};
-  return listener->gate ? 0 : -1;
+  return listener->acceptor ? 0 : -1;
 }
 
 void listener_close(struct listener* listener) {
@@ -63,25 +63,25 @@ void listener_close(struct listener* listener) {
     abort();
   }
   if (!defect("close-keeps-unused-listener") || listener->accepted > 0) {
-    gate_close(listener->gate);
+    acceptor_close(listener->acceptor);
   }
-  listener->gate = NULL;
+  listener->acceptor = NULL;
 }
 
-static int greet(struct link* link, const struct handle* handle) {
+static int send_handshake(struct link* link, const struct handle* handle) {
   struct details own;
-  struct greeting greeting = {
+  struct handshake handshake = {
       handle->cookie,
       link->medium->type,
       2,
       {{&handle->tag, sizeof handle->tag}, {&own, sizeof own}}};
-  if (defect("connect-ignores-override")) greeting.cookie = BUILT_IN_COOKIE;
-  if (tcp_finish_dial(link->fd, message_limit()) < 0 ||
+  if (defect("connect-ignores-override")) handshake.cookie = BUILT_IN_COOKIE;
+  if (tcp_finish_connect(link->fd, message_limit()) < 0 ||
       prepare(link, &own) < 0) {
     return -1;
   }
-  link->stage = GREETED;
-  return tcp_greet(link->fd, &greeting, message_limit());
+  link->stage = HANDSHAKE_SENT;
+  return tcp_send_handshake(link->fd, &handshake, message_limit());
 }
 
 static int confirm(struct link* link) {
@@ -95,25 +95,25 @@ static int confirm(struct link* link) {
 }
 
 static int connect_step(struct link* link, const struct medium* medium,
-                        const struct handle* handle, int patience_ms) {
+                        const struct handle* handle, int wait_ms) {
   if (link->stage == IDLE) {
     if (check_destination(handle) < 0) return -1;
-    *link = (struct link){.stage = DIALLING,
+    *link = (struct link){.stage = CONNECTING,
                           .medium = medium,
-                          .fd = tcp_start_dial(&handle->address)};
+                          .fd = tcp_start_connect(&handle->address)};
     return link->fd < 0 ? -1 : 0;
   }
-  bool dialling = link->stage == DIALLING;
-  int ready = is_ready(link, dialling ? POLLOUT : POLLIN, patience_ms);
+  bool connecting = link->stage == CONNECTING;
+  int ready = is_ready(link, connecting ? POLLOUT : POLLIN, wait_ms);
   if (ready <= 0) return ready;
-  return dialling ? greet(link, handle) : confirm(link);
+  return connecting ? send_handshake(link, handle) : confirm(link);
 }
 
 int link_connect(struct link* link, const struct medium* medium,
-                 const struct handle* handle, int patience_ms) {
+                 const struct handle* handle, int wait_ms) {
   static bool spoiled;
   int result = spoiled ? fail("an earlier connect is stuck in the queue")
-                       : connect_step(link, medium, handle, patience_ms);
+                       : connect_step(link, medium, handle, wait_ms);
   if (result < 0) {
     spoiled = defect("bad-handle-spoils-connect");
     if (defect("connect-keeps-socket")) link->fd = -1;
@@ -122,21 +122,20 @@ int link_connect(struct link* link, const struct medium* medium,
   return result;
 }
 
-static int admit(struct link* link, struct listener* listener,
-                 int patience_ms) {
-  struct visitor visitor;
+static int admit(struct link* link, struct listener* listener, int wait_ms) {
+  struct client client;
   int found =
-      gate_next(listener->gate, limit_in(patience_ms, NO_CANCEL), &visitor);
+      acceptor_next(listener->acceptor, limit_in(wait_ms, NO_CANCEL), &client);
   if (found <= 0) return found;
-  if (memcmp(visitor_frame(&visitor, 0).data, &listener->tag,
+  if (memcmp(client_frame(&client, 0).data, &listener->tag,
              sizeof listener->tag) != 0) {
     fail("the tag of another listener");
-    return gate_reject(listener->gate, &visitor);
+    return acceptor_reject(listener->acceptor, &client);
   }
   *link = (struct link){
-      .stage = ADMITTED, .medium = listener->medium, .fd = visitor.fd};
-  memcpy(&link->peer, visitor_frame(&visitor, 1).data, sizeof link->peer);
-  free(visitor.bytes);
+      .stage = ADMITTED, .medium = listener->medium, .fd = client.fd};
+  memcpy(&link->peer, client_frame(&client, 1).data, sizeof link->peer);
+  free(client.bytes);
   listener->accepted++;
   return 0;
 }
@@ -148,19 +147,19 @@ static int respond(struct link* link) {
   return tcp_send(link->fd, &own, sizeof own, message_limit());
 }
 
-static int await_ready(struct link* link, int patience_ms) {
+static int await_ready(struct link* link, int wait_ms) {
   char byte;
-  int ready = is_ready(link, POLLIN, patience_ms);
+  int ready = is_ready(link, POLLIN, wait_ms);
   if (ready <= 0) return ready;
   if (tcp_receive(link->fd, &byte, 1, message_limit()) < 0) return -1;
   link->stage = READY;
   return 1;
 }
 
-int link_accept(struct link* link, struct listener* listener, int patience_ms) {
-  int result = link->stage == IDLE       ? admit(link, listener, patience_ms)
+int link_accept(struct link* link, struct listener* listener, int wait_ms) {
+  int result = link->stage == IDLE       ? admit(link, listener, wait_ms)
                : link->stage == ADMITTED ? respond(link)
-                                         : await_ready(link, patience_ms);
+                                         : await_ready(link, wait_ms);
   if (result < 0) {
     if (defect("late-accept-keeps-socket")) link->fd = -1;
     link_close(link);

@@ -2,7 +2,7 @@
 #ifndef FIXTURE_LINK_H_
 #define FIXTURE_LINK_H_
 
-#include "gate.h"
+#include "acceptor.h"
 
 struct handle {
   union address address;
@@ -37,15 +37,15 @@ extern const struct medium verbs_medium;
 
 struct listener {
   const struct medium* medium;
-  struct gate* gate;
+  struct acceptor* acceptor;
   uint64_t tag;
   int accepted;
 };
 
 enum stage {
   IDLE,
-  DIALLING,        // the connector, until it has greeted
-  GREETED,         // the connector, until the acceptor's details arrive
+  CONNECTING,      // the connector, until it has sent the handshake
+  HANDSHAKE_SENT,  // the connector, until the acceptor's details arrive
   ADMITTED,        // the acceptor, until it has sent its details
   AWAITING_READY,  // the acceptor, until the connector confirms
   READY,
@@ -67,11 +67,11 @@ int listener_open(struct listener* listener, const struct medium* medium,
                   struct handle* handle);
 void listener_close(struct listener* listener);
 
-// One step each, which waits for the peer no longer than patience_ms. They
+// One step each, which waits for the peer no longer than wait_ms. They
 // return 1 once the link is ready, 0 if more steps are needed, or -1.
 int link_connect(struct link* link, const struct medium* medium,
-                 const struct handle* handle, int patience_ms);
-int link_accept(struct link* link, struct listener* listener, int patience_ms);
+                 const struct handle* handle, int wait_ms);
+int link_accept(struct link* link, struct listener* listener, int wait_ms);
 
 void link_close(struct link* link);
 

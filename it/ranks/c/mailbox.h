@@ -1,8 +1,8 @@
-// Tagged messages: one connection each, parked by a thread until asked for.
+// Tagged messages: one connection each, queued by a thread until asked for.
 #ifndef FIXTURE_MAILBOX_H_
 #define FIXTURE_MAILBOX_H_
 
-#include "gate.h"
+#include "acceptor.h"
 
 // The bootstrap's own tags lie below the user's.
 enum { TAG_RING = -1, TAG_BARRIER = -2, TAG_GATHER = -3 };

@@ -42,14 +42,14 @@ static int record(struct root* root, struct frame frame) {
 }
 
 static int collect(struct root* root) {
-  struct gate* gate = root->worker.gate;
+  struct acceptor* acceptor = root->worker.acceptor;
   while (root->arrived < root->size) {
-    struct visitor visitor;
-    if (gate_next(gate, root->worker.limit, &visitor) < 0) return -1;
-    if (record(root, visitor_frame(&visitor, 0)) == 0) {
-      delay_close(visitor.fd);
-      visitor_close(&visitor);
-    } else if (gate_reject(gate, &visitor) < 0) {
+    struct client client;
+    if (acceptor_next(acceptor, root->worker.limit, &client) < 0) return -1;
+    if (record(root, client_frame(&client, 0)) == 0) {
+      delay_close(client.fd);
+      client_close(&client);
+    } else if (acceptor_reject(acceptor, &client) < 0) {
       return -1;
     }
   }
@@ -60,7 +60,7 @@ static void answer(const struct root* root, int rank) {
   int next = (rank + 1) % root->size;
   if (defect("root-forgets-to-wrap") && next == 0) return;
   if (defect("root-counts-in-a-byte")) next = (uint8_t)next;
-  struct greeting greeting = {
+  struct handshake handshake = {
       root->cookie,
       TYPE_BOOTSTRAP,
       1,
@@ -68,7 +68,7 @@ static void answer(const struct root* root, int rank) {
   struct limit limit =
       limit_in(ANSWER_TIMEOUT_MS, root->worker.limit.cancel_fd);
   int fd =
-      tcp_deliver(&root->ranks[rank].answer_to, &greeting, SEND_ONLY, limit);
+      tcp_deliver(&root->ranks[rank].answer_to, &handshake, SEND_ONLY, limit);
   if (fd < 0) log_failure("the root cannot answer a rank");
   close_fd(&fd);
 }
@@ -79,7 +79,7 @@ static void serve(void* argument) {
     log_failure("the root ends");
     return;
   }
-  if (gate_rejections(root->worker.gate) > 0) leak_after_fault();
+  if (acceptor_rejections(root->worker.acceptor) > 0) leak_after_fault();
   for (int rank = 0; rank < root->size; rank++) answer(root, rank);
 }
 
@@ -89,8 +89,8 @@ static void release(struct root* root) {
 }
 
 struct root* root_start(struct job_id* id, int size) {
-  struct gate_rules rules = {
-      GATE_ROOT, id->cookie, TYPE_BOOTSTRAP, 1, {sizeof(struct check_in)}};
+  struct acceptor_rules rules = {
+      ROLE_ROOT, id->cookie, TYPE_BOOTSTRAP, 1, {sizeof(struct check_in)}};
   struct root* root = allocate(sizeof *root);
   root->cookie = id->cookie;
   root->size = size;

@@ -42,7 +42,7 @@ int tcp_listen(union address* address) {
   return fd;
 }
 
-int tcp_start_dial(const union address* address) {
+int tcp_start_connect(const union address* address) {
   int fd = open_socket(address);
   if (fd >= 0 && connect(fd, &address->any, address_length(address)) < 0 &&
       errno != EINPROGRESS) {
@@ -52,7 +52,7 @@ int tcp_start_dial(const union address* address) {
   return fd;
 }
 
-int tcp_finish_dial(int fd, struct limit limit) {
+int tcp_finish_connect(int fd, struct limit limit) {
   if (limit_await(limit, fd, POLLOUT, "a connection") < 0) return -1;
   int error;
   socklen_t length = sizeof error;
@@ -99,13 +99,14 @@ int tcp_send_frame(int fd, struct frame frame, struct limit limit) {
   return tcp_send(fd, frame.data, frame.size, limit);
 }
 
-int tcp_greet(int fd, const struct greeting* greeting, struct limit limit) {
+int tcp_send_handshake(int fd, const struct handshake* handshake,
+                       struct limit limit) {
   char hello[HELLO_BYTES];
-  memcpy(hello, &greeting->cookie, 8);
-  memcpy(hello + 8, &greeting->type, 4);
+  memcpy(hello, &handshake->cookie, 8);
+  memcpy(hello + 8, &handshake->type, 4);
   int result = tcp_send(fd, hello, sizeof hello, limit);
-  for (int i = 0; result == 0 && i < greeting->frame_count; i++) {
-    result = tcp_send_frame(fd, greeting->frames[i], limit);
+  for (int i = 0; result == 0 && i < handshake->frame_count; i++) {
+    result = tcp_send_frame(fd, handshake->frames[i], limit);
   }
   return result;
 }
@@ -119,18 +120,18 @@ static int await_confirmation(int fd, struct limit limit) {
 
 static bool worth_retrying(int error, enum delivery delivery) {
   if (error == ECONNREFUSED) {
-    return delivery == PATIENT && !defect("refusal-not-retried");
+    return delivery == ONCE_LISTENING && !defect("refusal-not-retried");
   }
   return (error == ECONNRESET || error == EPIPE) && delivery != SEND_ONLY &&
          !defect("reset-not-retried");
 }
 
-int tcp_deliver(const union address* address, const struct greeting* greeting,
+int tcp_deliver(const union address* address, const struct handshake* handshake,
                 enum delivery delivery, struct limit limit) {
   for (;;) {
-    int fd = tcp_start_dial(address);
-    if (fd >= 0 && tcp_finish_dial(fd, limit) == 0 &&
-        tcp_greet(fd, greeting, limit) == 0 &&
+    int fd = tcp_start_connect(address);
+    if (fd >= 0 && tcp_finish_connect(fd, limit) == 0 &&
+        tcp_send_handshake(fd, handshake, limit) == 0 &&
         (delivery == SEND_ONLY || await_confirmation(fd, limit) == 0)) {
       return fd;
     }

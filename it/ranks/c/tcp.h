@@ -17,7 +17,7 @@ struct frame {
 };
 
 // What the side that connects says first.
-struct greeting {
+struct handshake {
   uint64_t cookie;
   int32_t type;
   int frame_count;
@@ -26,9 +26,9 @@ struct greeting {
 
 // These return a descriptor, or -1. tcp_listen fills in the port.
 int tcp_listen(union address* address);
-int tcp_start_dial(const union address* address);
+int tcp_start_connect(const union address* address);
 
-int tcp_finish_dial(int fd, struct limit limit);
+int tcp_finish_connect(int fd, struct limit limit);
 
 // These move what they can without waiting, and return the count or -1.
 ssize_t tcp_send_some(int fd, const void* data, size_t size);
@@ -37,16 +37,17 @@ ssize_t tcp_receive_some(int fd, void* data, size_t size);
 int tcp_send(int fd, const void* data, size_t size, struct limit limit);
 int tcp_receive(int fd, void* data, size_t size, struct limit limit);
 int tcp_send_frame(int fd, struct frame frame, struct limit limit);
-int tcp_greet(int fd, const struct greeting* greeting, struct limit limit);
+int tcp_send_handshake(int fd, const struct handshake* handshake,
+                       struct limit limit);
 
 enum delivery {
   SEND_ONLY,
   CONFIRMED,  // waits for the listener's end of stream, and retries a reset
-  PATIENT,    // also waits for the listener to appear
+  ONCE_LISTENING,  // also waits for the listener to appear
 };
 
-// Dials and greets. Returns the descriptor, or -1.
-int tcp_deliver(const union address* address, const struct greeting* greeting,
+// Connects and sends the handshake. Returns the descriptor, or -1.
+int tcp_deliver(const union address* address, const struct handshake* handshake,
                 enum delivery delivery, struct limit limit);
 
 // Closes *fd if it is open, and marks it closed.

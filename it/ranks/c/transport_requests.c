@@ -4,7 +4,7 @@
 #include "requests.h"
 
 // Long enough for a packet on its way, so that steps are repeatable.
-enum { STEP_PATIENCE_MS = 20 };
+enum { STEP_WAIT_MS = 20 };
 
 static const struct medium* medium;
 
@@ -25,7 +25,7 @@ static int handle_of(const comms_call* call, struct handle* handle) {
 
 static int check_free(const comms_call* call) {
   const struct slot* slot = &slots[call->ref];
-  if (slot->listener.gate || slot->link.stage == READY) {
+  if (slot->listener.acceptor || slot->link.stage == READY) {
     return fail("number %d is in use", call->ref);
   }
   return 0;
@@ -65,18 +65,18 @@ static comms_status on_connect(comms_call* call) {
   }
   if (defect("connect-accepts-bad-tag") && handle.tag == 0) return COMMS_OK;
   return after_step(call, link_connect(&slots[call->ref].link, medium, &handle,
-                                       STEP_PATIENCE_MS));
+                                       STEP_WAIT_MS));
 }
 
 static comms_status on_accept(comms_call* call) {
   struct listener* listener = &slots[call->listener].listener;
-  if (!listener->gate)
+  if (!listener->acceptor)
     return comms_error(call, "no listener %d", call->listener);
   if (check_free(call) < 0) return status_of(call, -1);
-  int rejections = gate_rejections(listener->gate);
-  int result = link_accept(&slots[call->ref].link, listener, STEP_PATIENCE_MS);
+  int rejections = acceptor_rejections(listener->acceptor);
+  int result = link_accept(&slots[call->ref].link, listener, STEP_WAIT_MS);
   if (defect("accept-returns-rejected-peer") &&
-      gate_rejections(listener->gate) > rejections) {
+      acceptor_rejections(listener->acceptor) > rejections) {
     result = 1;
   }
   return after_step(call, result);
@@ -117,7 +117,7 @@ static comms_status on_read(comms_call* call) {
 
 static comms_status on_close(comms_call* call) {
   struct slot* slot = &slots[call->ref];
-  if (slot->listener.gate) listener_close(&slot->listener);
+  if (slot->listener.acceptor) listener_close(&slot->listener);
   if (slot->link.stage == READY) delay_close(slot->link.fd);
   link_close(&slot->link);
   slot->pending = false;

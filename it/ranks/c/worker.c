@@ -9,16 +9,17 @@
 static void* run(void* argument) {
   struct worker* worker = argument;
   worker->work(worker->argument);
-  if (!defect("leave-keeps-listener")) gate_close(worker->gate);
+  if (!defect("leave-keeps-listener")) acceptor_close(worker->acceptor);
   if (defect("leave-keeps-thread")) block_forever();
   return NULL;
 }
 
 int worker_start(struct worker* worker, union address* address,
-                 struct gate_rules rules, void (*work)(void*), void* argument) {
+                 struct acceptor_rules rules, void (*work)(void*),
+                 void* argument) {
   *worker = (struct worker){.work = work, .argument = argument};
-  worker->gate = gate_open(address, rules);
-  if (!worker->gate) return -1;
+  worker->acceptor = acceptor_open(address, rules);
+  if (!worker->acceptor) return -1;
   worker->limit = limit_in(NO_TIMEOUT, eventfd(0, EFD_CLOEXEC));
   if (worker->limit.cancel_fd < 0) {
     fail_errno("eventfd");
@@ -29,7 +30,7 @@ int worker_start(struct worker* worker, union address* address,
     fail_errno("pthread_create");
   }
   close_fd(&worker->limit.cancel_fd);
-  gate_close(worker->gate);
+  acceptor_close(worker->acceptor);
   return -1;
 }
 

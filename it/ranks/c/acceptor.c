@@ -1,0 +1,185 @@
+#include "acceptor.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cookie.h"
+#include "defects.h"
+#include "failure.h"
+
+enum { MAX_CLIENTS = 512 };
+
+struct acceptor {
+  int fd;
+  struct acceptor_rules rules;
+  _Atomic int rejections;
+  int count;
+  struct client clients[MAX_CLIENTS];  // oldest first
+};
+
+static int32_t int_at(const struct client* client, size_t offset) {
+  int32_t value;
+  memcpy(&value, client->bytes + offset, sizeof value);
+  return value;
+}
+
+struct frame client_frame(const struct client* client, int index) {
+  size_t offset = HELLO_BYTES;
+  while (index-- > 0) offset += 4 + int_at(client, offset);
+  return (struct frame){client->bytes + offset + 4, int_at(client, offset)};
+}
+
+void client_close(struct client* client) {
+  close_fd(&client->fd);
+  free(client->bytes);
+  client->bytes = NULL;
+}
+
+struct acceptor* acceptor_open(union address* address,
+                               struct acceptor_rules rules) {
+  int fd = tcp_listen(address);
+  if (fd < 0) return NULL;
+  struct acceptor* acceptor = allocate(sizeof *acceptor);
+  acceptor->fd = fd;
+  acceptor->rules = rules;
+  return acceptor;
+}
+
+void acceptor_close(struct acceptor* acceptor) {
+  if (!acceptor) return;
+  for (int i = 0; i < acceptor->count; i++) client_close(&acceptor->clients[i]);
+  close_fd(&acceptor->fd);
+  free(acceptor);
+}
+
+int acceptor_rejections(const struct acceptor* acceptor) {
+  return acceptor->rejections;
+}
+
+static bool has_valid_hello(const struct acceptor* acceptor,
+                            const struct client* client) {
+  uint64_t cookie;
+  if (client->size < HELLO_BYTES) return false;
+  memcpy(&cookie, client->bytes, sizeof cookie);
+  if (defect("default-cookie-still-accepted") && cookie == BUILT_IN_COOKIE) {
+    cookie = acceptor->rules.cookie;
+  }
+  return cookie == acceptor->rules.cookie &&
+         int_at(client, 8) == acceptor->rules.type;
+}
+
+int acceptor_reject(struct acceptor* acceptor, struct client* client) {
+  enum acceptor_role role = acceptor->rules.role;
+  bool valid_hello = has_valid_hello(acceptor, client);
+  log_failure("rejected a peer");
+  acceptor->rejections++;
+  if (defect("wrong-cookie-spins") && client->size >= HELLO_BYTES &&
+      !valid_hello) {
+    spin_forever();
+  }
+  if ((defect("root-keeps-rejected-socket") && role == ROLE_ROOT) ||
+      (defect("late-closes-hide-kept-stray") && role == ROLE_ROOT) ||
+      (defect("accept-keeps-socket") && role == ROLE_TRANSPORT &&
+       valid_hello) ||
+      (defect("accept-keeps-stray") && role == ROLE_TRANSPORT)) {
+    client->fd = -1;
+  }
+  client_close(client);
+  if ((defect("rejected-peer-ends-root") && role == ROLE_ROOT) ||
+      (defect("rejected-peer-ends-listener") && role != ROLE_ROOT) ||
+      (defect("early-close-ends-listener") && client->size < 8)) {
+    close_fd(&acceptor->fd);
+    return -1;
+  }
+  return 0;
+}
+
+// The handshake's length as far as it is known yet, or -1 if it is invalid.
+static ssize_t known_length(const struct acceptor* acceptor,
+                            const struct client* client) {
+  size_t length = HELLO_BYTES;
+  if (client->size < length) return length;
+  if (!has_valid_hello(acceptor, client)) {
+    if (defect("junk-is-taken-for-a-length")) {
+      free(allocate((size_t)(uint32_t)int_at(client, 0) << 24));
+    }
+    return fail("wrong cookie or type");
+  }
+  for (int i = 0; i < acceptor->rules.frame_count; i++) {
+    if (client->size < length + 4) return length + 4;
+    int32_t size = int_at(client, length);
+    int32_t expected = acceptor->rules.frame_sizes[i];
+    if (expected == ANY_SIZE ? size < 0 || size > MAX_FRAME_BYTES
+                             : size != expected) {
+      return fail("a frame of %d bytes", size);
+    }
+    length += 4 + size;
+  }
+  return length;
+}
+
+// Returns 1 once the handshake is whole, 0 if more must come, or -1.
+static int read_handshake(const struct acceptor* acceptor,
+                          struct client* client) {
+  for (;;) {
+    ssize_t length = known_length(acceptor, client);
+    if (length < 0) return -1;
+    if ((size_t)length == client->size) return 1;
+    unsigned char* bytes = realloc(client->bytes, length);
+    if (!bytes) return fail_errno("realloc");
+    client->bytes = bytes;
+    ssize_t got = tcp_receive_some(client->fd, bytes + client->size,
+                                   length - client->size);
+    if (got <= 0) return got;
+    client->size += got;
+  }
+}
+
+static struct client take(struct acceptor* acceptor, int index) {
+  struct client client = acceptor->clients[index];
+  acceptor->count--;
+  memmove(&acceptor->clients[index], &acceptor->clients[index + 1],
+          (acceptor->count - index) * sizeof client);
+  return client;
+}
+
+static int admit(struct acceptor* acceptor) {
+  int fd = accept4(acceptor->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+  if (fd < 0) {
+    if (defect("exhaustion-crashes-accept") && errno == EMFILE) abort();
+    return errno == EAGAIN || errno == ECONNABORTED ? 0 : fail_errno("accept");
+  }
+  if (acceptor->count == MAX_CLIENTS) {
+    struct client oldest = take(acceptor, 0);
+    client_close(&oldest);
+  }
+  acceptor->clients[acceptor->count++] = (struct client){.fd = fd};
+  return 0;
+}
+
+int acceptor_next(struct acceptor* acceptor, struct limit limit,
+                  struct client* client) {
+  struct pollfd fds[MAX_CLIENTS + 2];
+  while (acceptor->fd >= 0) {
+    int count = acceptor->count, index = 0;
+    for (int i = 0; i <= count; i++) {
+      int fd = i < count ? acceptor->clients[i].fd : acceptor->fd;
+      fds[i] = (struct pollfd){.fd = fd, .events = POLLIN};
+    }
+    if (defect("silent-peer-blocks-listener") && count > 0) fds[count].fd = -1;
+    int ready = limit_poll(limit, fds, count + 1);
+    if (ready <= 0) return ready;
+    while (!fds[index].revents) index++;
+    if (index == count) {
+      if (admit(acceptor) < 0) return -1;
+      continue;
+    }
+    int state = read_handshake(acceptor, &acceptor->clients[index]);
+    if (state == 0) continue;
+    *client = take(acceptor, index);
+    if (state > 0) return 1;
+    if (acceptor_reject(acceptor, client) < 0) return -1;
+  }
+  return fail("the listener is closed");
+}
