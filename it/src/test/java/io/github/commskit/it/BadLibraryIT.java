@@ -59,6 +59,26 @@ class BadLibraryIT {
             + " ncclNetPlugin_v4");
   }
 
+  @Test
+  void rcclIsNotTakenForNccl() throws IOException {
+    Path hip =
+        compile(
+            library.resolveSibling("libamdhip64.so.6"), "int hip;", "-Wl,-soname,libamdhip64.so.6");
+    compile(
+        library,
+        """
+        extern int hip;
+        int ncclGetVersion(int* version) { *version = 22703; return hip; }
+        int ncclGetUniqueId(void* id) { return 1; }
+        const char* ncclGetErrorString(int result) { return ""; }
+        """,
+        hip.toString(),
+        "-Wl,-rpath,$ORIGIN");
+    build.with("stack", "nccl");
+
+    assertRefused("is RCCL, not NCCL: it links libamdhip64.so.6");
+  }
+
   private void assertRefused(String reason) {
     Outcome outcome = build.with("library", library).verify();
 

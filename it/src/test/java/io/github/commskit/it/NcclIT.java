@@ -160,7 +160,8 @@ class NcclIT {
     outcome
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("barrier.holds", "unsupported", "only the root");
-    assertThat(outcome.log()).contains("Only the root is NCCL's code, because", "symbol");
+    assertThat(outcome.log())
+        .contains("Only the root is NCCL's code, because", "transports do not run", "symbol");
     Files.delete(stripped);
   }
 }

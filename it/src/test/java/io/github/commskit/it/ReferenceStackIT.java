@@ -98,7 +98,7 @@ class ReferenceStackIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"mscclpp", "nccl-2.22.3", "nccl-2.26.2"})
+  @ValueSource(strings = {"mscclpp", "rccl", "nccl-2.22.3", "nccl-2.26.2"})
   @Tag("sweep")
   void passesInOtherWireProfiles(String wire) {
     Build.of("reference")

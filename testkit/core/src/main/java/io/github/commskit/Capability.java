@@ -17,6 +17,6 @@ public enum Capability {
   RAS,
   /** The program names a wire format that the kit knows, so the kit can speak its handshake. */
   WIRE,
-  /** A peer's death ends an open request with an error, with no timer. */
+  /** A peer's death ends an open request with an error, with no timer. On RDMA: an open write. */
   PEER_LOSS
 }

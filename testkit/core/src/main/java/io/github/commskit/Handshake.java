@@ -11,6 +11,7 @@ import io.github.commskit.wire.nccl.WireFormatException;
 import io.github.commskit.wire.nccl.WireProfile;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * The stack's own handshake, and strays that begin it and then break it. The factories end the
@@ -44,12 +45,18 @@ public final class Handshake {
   }
 
   /**
-   * The handshake of a transport's listener: NCCL's IB one if it needs RDMA, else its Socket one.
+   * The handshake of a transport's listener: NCCL's IB one if it needs RDMA, else its Socket one. A
+   * stack that names no wire format is known by NCCL's built-in cookie in its handle.
    */
   public static Handshake of(Stack stack, Listener listener) {
-    WireProfile profile = profileOf(stack);
+    Optional<TransportHandle> found =
+        stack.wire().isEmpty()
+            ? TransportHandle.find(listener.handle(), SocketMagic.BUILT_IN)
+            : Optional.empty();
+    WireProfile profile = found.isPresent() ? WireProfile.NEWEST_NCCL : profileOf(stack);
     try {
-      TransportHandle handle = TransportHandle.decode(listener.handle());
+      TransportHandle handle =
+          found.isPresent() ? found.get() : TransportHandle.decode(listener.handle());
       return new Handshake(
           profile,
           new Hello(handle.cookie(), stack.usesRdma() ? SocketType.NET_IB : SocketType.NET_SOCKET),

@@ -28,5 +28,20 @@ public enum Capability {
    */
   RAILS,
   /** Each joined rank runs NCCL's RAS service. */
-  RAS
+  RAS,
+  /** A peer's death ends an open request with an error, with no timer. On RDMA: an open write. */
+  PEER_LOSS,
+  /**
+   * The stack cannot cancel a request. At a deadline the program only stops polling, so what a
+   * pending connect holds stays.
+   */
+  POLLED,
+  /** {@link Connection#writeBatch} and {@link Connection#readBatch} work. */
+  BATCH,
+  /** Batches take tags. */
+  TAGS,
+  /** {@link Connection#readBatch} can flush. */
+  FLUSH,
+  /** {@link Transport#shutDown} works. */
+  FINALIZE
 }

@@ -58,7 +58,16 @@ final class Dispatcher {
       }
       case "root", "join", "allgather", "barrier", "send", "recv", "leave" ->
           Answer.ok(number, BootstrapVerbs.call(started(), request, deadline));
-      case "listen", "check", "connect", "accept", "write", "read", "close" ->
+      case "listen",
+          "check",
+          "connect",
+          "accept",
+          "write",
+          "read",
+          "close",
+          "write-batch",
+          "read-batch",
+          "finalize" ->
           transport.call(started(), request, deadline);
       default -> Answer.unsupported(number, "unknown verb `" + request.verb() + "`");
     };

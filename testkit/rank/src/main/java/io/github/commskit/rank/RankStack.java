@@ -39,7 +39,10 @@ public final class RankStack {
     return withDetail("version", version);
   }
 
-  /** {@code nccl-VERSION} or {@code mscclpp}: lets the kit speak the stack's own handshake. */
+  /**
+   * {@code nccl-VERSION}, {@code rccl} or {@code mscclpp}: lets the kit speak the stack's own
+   * handshake.
+   */
   public RankStack withWire(String wire) {
     return withDetail("wire", wire);
   }
@@ -139,6 +142,6 @@ public final class RankStack {
   }
 
   private static String word(Capability capability) {
-    return capability.name().toLowerCase(Locale.ROOT);
+    return capability.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -11,4 +11,12 @@ public interface Transport {
   default void check(byte[] handle) throws Exception {
     throw new UnsupportedOperationException("this stack does not implement check");
   }
+
+  /**
+   * Answers {@code finalize}, when all listeners and connections are closed. The next request opens
+   * the transport anew.
+   */
+  default void shutDown() throws Exception {
+    throw new UnsupportedOperationException("this stack does not implement shutDown");
+  }
 }

@@ -1,5 +1,6 @@
 package io.github.commskit.rank;
 
+import io.github.commskit.wire.nccl.Frames;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.LineSplitter;
@@ -7,6 +8,7 @@ import io.github.commskit.wire.protocol.Request;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +49,63 @@ final class TransportVerbs {
         int bytes = fields.integer("bytes", 0, LineSplitter.MAX_DATA_BYTES);
         result = result.with("data", connection(fields, "from").read(bytes, deadline));
       }
+      case "write-batch" -> writeBatch(stack, fields, deadline);
+      case "read-batch" -> result = result.with("data", readBatch(stack, fields, deadline));
+      case "finalize" -> shutDown(stack);
       case "close" -> close(number(fields, "ref"));
       default -> throw new AssertionError("not a transport verb: " + request.verb());
     }
     return Answer.ok(request.number(), result);
+  }
+
+  private void writeBatch(RankStack stack, Fields fields, Deadline deadline) throws Exception {
+    stack.require(Capability.BATCH);
+    List<byte[]> messages = Frames.split(fields.bytes("data"));
+    connection(fields, "to").writeBatch(messages, tags(stack, fields, messages.size()), deadline);
+  }
+
+  private byte[] readBatch(RankStack stack, Fields fields, Deadline deadline) throws Exception {
+    stack.require(Capability.BATCH);
+    boolean flush = fields.has("flush") && fields.integer("flush", 0, 1) == 1;
+    if (flush) {
+      stack.require(Capability.FLUSH);
+    }
+    List<Integer> sizes = fields.integers("sizes");
+    long total = 0;
+    for (int size : sizes) {
+      total += size;
+      if (size < 0 || total > LineSplitter.MAX_DATA_BYTES) {
+        throw new IOException("`sizes=` must add up to 0 to " + LineSplitter.MAX_DATA_BYTES);
+      }
+    }
+    return Frames.join(
+        connection(fields, "from")
+            .readBatch(sizes, tags(stack, fields, sizes.size()), flush, deadline));
+  }
+
+  private static List<Integer> tags(RankStack stack, Fields fields, int messages)
+      throws IOException {
+    if (!fields.has("tags")) {
+      return List.of();
+    }
+    stack.require(Capability.TAGS);
+    List<Integer> tags = fields.integers("tags");
+    if (tags.size() != messages) {
+      throw new IOException("`tags=` has " + tags.size() + " tags for " + messages + " messages");
+    }
+    return tags;
+  }
+
+  private void shutDown(RankStack stack) throws Exception {
+    stack.require(Capability.FINALIZE);
+    if (!listeners.isEmpty() || !setUps.isEmpty() || !connections.isEmpty()) {
+      throw new IOException("close all listeners and connections before `finalize`");
+    }
+    Transport ending = transport;
+    transport = null;
+    if (ending != null) {
+      ending.shutDown();
+    }
   }
 
   private boolean step(RankStack stack, Request request, Deadline deadline) throws Exception {

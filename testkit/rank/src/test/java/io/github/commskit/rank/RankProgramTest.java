@@ -125,6 +125,9 @@ class RankProgramTest {
               "send peer=0 tag=0 data=",
               "allgather data= ranks=0",
               "root size=1 address=a:1",
+              "write-batch to=0 data=",
+              "read-batch from=0 sizes=1",
+              "finalize",
               "check handle=")) {
         assertThat(rank.ask(request).status()).as(request).isEqualTo(Status.UNSUPPORTED);
       }

@@ -9,6 +9,14 @@ import java.util.Optional;
 
 /** A greeting, read for one transport or for none. */
 public record DeclaredStack(HelloReply greeting, Optional<String> transport) implements Stack {
+  private static final String BOOTSTRAP_REMEDY =
+      ", so the kit cannot speak its handshake; if that is NCCL's, RCCL's or MSCCL++'s, add"
+          + " wire=nccl-VERSION, wire=rccl or wire=mscclpp to the answer to `hello`";
+  private static final String TRANSPORT_REMEDY =
+      ", so no stray can begin its transport's handshake, and a leak on a failed accept may go"
+          + " unseen; if it opens with NCCL's hello, add transport-wire=nccl to the answer to"
+          + " `hello`, or for a net plugin -Dcomms.environment.COMMS_PLUGIN_WIRE=nccl";
+
   @Override
   public String name() {
     return greeting.name();
@@ -37,7 +45,11 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
 
   @Override
   public Optional<String> wire() {
-    return greeting.wire();
+    // The transports of all NCCL and RCCL releases open with the same hello.
+    return transport
+        .flatMap(name -> greeting.transportWire())
+        .map(name -> name.equals("nccl") ? WireProfile.NEWEST_NCCL.name() : name)
+        .or(greeting::wire);
   }
 
   @Override
@@ -53,8 +65,9 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
     if (capability == Capability.WIRE) {
       throw new Unsupported(
           wire()
-              .map(name -> "the kit does not know the wire format " + name)
-              .orElse("the stack names no wire format"));
+                  .map(name -> "the kit does not know the wire format " + name)
+                  .orElse("the stack names no wire format")
+              + (transport.isPresent() ? TRANSPORT_REMEDY : BOOTSTRAP_REMEDY));
     }
     throw new Unsupported(
         declares("root")

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 /**
  * A rank program's answer to {@code hello}.
  *
+ * @param transportWire the format of the transport's hello, where it is not that of {@code wire}
  * @param note a sentence that the program wants shown in reports, or empty
  */
 public record HelloReply(
@@ -21,6 +22,7 @@ public record HelloReply(
     List<String> needsRdma,
     List<String> unavailable,
     Optional<String> wire,
+    Optional<String> transportWire,
     String note) {
   static HelloReply parse(Fields fields) {
     if (fields.integer("protocol") != 1) {
@@ -41,6 +43,7 @@ public record HelloReply(
         fields.list("needs-rdma"),
         fields.list("unavailable"),
         fields.find("wire"),
+        fields.find("transport-wire"),
         decoded(fields.find("note").orElse("")));
   }
 
@@ -59,6 +62,7 @@ public record HelloReply(
         Stream.concat(general.needsRdma.stream(), needsRdma.stream()).distinct().toList(),
         general.unavailable,
         wire,
+        transportWire,
         note);
   }
 

@@ -44,6 +44,7 @@ class HostileTextTest {
             List.of(),
             List.of(),
             Optional.empty(),
+            Optional.empty(),
             HOSTILE),
         List.of("a.b"),
         List.of());

@@ -24,7 +24,24 @@ public final class RankMain implements StackFactory {
     } else if (main.matches("net-plugin", 1)) {
       new NetPluginStack().run(arguments[1]);
     } else {
+      ignoreSigusr1();
       RankProgram.run(main);
+    }
+  }
+
+  /** The JDK's only API for signals draws a compiler warning that cannot be turned off. */
+  private static void ignoreSigusr1() {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("USR1"),
+              handler.getField("SIG_IGN").get(null));
+    } catch (ReflectiveOperationException e) {
+      System.err.println("SIGUSR1 will end this rank: " + e);
     }
   }
 

@@ -89,9 +89,7 @@ public final class ReferenceStack {
     if (ras) {
       stack = stack.withCapabilities(Capability.RAS);
     }
-    if (chosen.hasRails()) {
-      stack = stack.withCapabilities(Capability.RAILS);
-    }
+    stack = stack.withCapabilities(chosen.capabilities().toArray(new Capability[0]));
     return chosen.speaksHello()
         ? stack.withWire(profile.name()).withCapabilities(Capability.COOKIE)
         : stack;
@@ -104,7 +102,8 @@ public final class ReferenceStack {
           WIRE_VARIABLE
               + "="
               + wire
-              + " is not a known wire format; use mscclpp, or nccl-VERSION from 2.16 to 2.32");
+              + " is not a known wire format; use mscclpp, rccl, or nccl-VERSION from 2.16 to"
+              + " 2.32");
     }
     return profile.get();
   }
@@ -123,6 +122,11 @@ public final class ReferenceStack {
     @Override
     public boolean speaksHello() {
       return true;
+    }
+
+    @Override
+    public List<Capability> capabilities() {
+      return List.of(Capability.PEER_LOSS, Capability.BATCH);
     }
 
     @Override

@@ -4,22 +4,34 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bootstrap format of one NCCL version, or of MSCCL++. No message carries a version, so a peer
- * must be told which it faces.
+ * The bootstrap format of one NCCL version, of RCCL, or of MSCCL++. No message carries a version,
+ * so a peer must be told which it faces.
  */
 public final class WireProfile {
-  public static final WireProfile MSCCLPP = new WireProfile(0);
+  public static final WireProfile MSCCLPP = new WireProfile(0, false);
+
+  /** NCCL 2.29's format, with a second transport handle in the check-in and in the answer. */
+  public static final WireProfile RCCL = new WireProfile(22902, true);
+
+  public static final WireProfile NEWEST_NCCL = new WireProfile(23203, false);
 
   private final int code;
+  private final boolean rccl;
 
-  private WireProfile(int code) {
+  private WireProfile(int code, boolean rccl) {
     this.code = code;
+    this.rccl = rccl;
   }
 
-  /** Reads {@code mscclpp} or {@code nccl-2.26.2}, which may end in a build number. */
+  /**
+   * Reads {@code mscclpp}, {@code rccl} or {@code nccl-2.26.2}, which may end in a build number.
+   */
   public static Optional<WireProfile> parse(String wire) {
     if (wire.equals("mscclpp")) {
       return Optional.of(MSCCLPP);
+    }
+    if (wire.equals("rccl")) {
+      return Optional.of(RCCL);
     }
     if (!wire.startsWith("nccl-2.")) {
       return Optional.empty();
@@ -43,12 +55,15 @@ public final class WireProfile {
   public static Optional<WireProfile> ofVersionCode(int code) {
     boolean betweenAllGatherStyles = code > 22803 && code < 22807;
     return code >= 21600 && code < 23300 && !betweenAllGatherStyles
-        ? Optional.of(new WireProfile(code))
+        ? Optional.of(new WireProfile(code, false))
         : Optional.empty();
   }
 
   /** The value of {@code wire} in the answer to {@code hello}. */
   public String name() {
+    if (rccl) {
+      return "rccl";
+    }
     return isMscclpp() ? "mscclpp" : "nccl-2." + code / 100 % 100 + "." + code % 100;
   }
 
@@ -78,7 +93,7 @@ public final class WireProfile {
   }
 
   public int answerBytes() {
-    return code >= 22300 ? 128 : Addresses.BYTES;
+    return code >= 22300 ? (rccl ? 2 : 1) * TransportHandle.BYTES : Addresses.BYTES;
   }
 
   /** Whether the root answers a rank once its successor is in, and not only when all are. */
@@ -120,14 +135,17 @@ public final class WireProfile {
     return code >= 22807;
   }
 
-  /** Whether RAS has the format in {@code wire.ras}. NCCL 2.24 and 2.25 have an older one. */
+  /**
+   * Whether RAS has the format in {@code wire.ras}. NCCL 2.24 and 2.25 have an older one, and
+   * RCCL's handshake needs a version that its profile does not have.
+   */
   public boolean hasRas() {
-    return code >= 22600;
+    return code >= 22600 && !rccl;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof WireProfile profile && profile.code == code;
+    return other instanceof WireProfile profile && profile.code == code && profile.rccl == rccl;
   }
 
   @Override

@@ -56,6 +56,45 @@ class BootstrapCodecTest {
   }
 
   @Test
+  void rcclHasASecondHandleAndEqualsNoNcclVersion() {
+    WireProfile rccl = WireProfile.parse("rccl").orElseThrow();
+
+    assertThat(rccl.checkInBytes()).isEqualTo(304);
+    assertThat(rccl.answerBytes()).isEqualTo(256);
+    assertThat(rccl)
+        .hasToString("rccl")
+        .isNotEqualTo(WireProfile.ofVersionCode(rccl.versionCode()).orElseThrow());
+  }
+
+  @Test
+  void findsAHandleByItsCookieOnlyBehindAnAddress() {
+    TransportHandle handle =
+        new TransportHandle(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 7), SocketMagic.BUILT_IN);
+    byte[] noAddress = handle.encode();
+    noAddress[0] = 0;
+
+    assertThat(TransportHandle.find(handle.encode(), SocketMagic.BUILT_IN)).contains(handle);
+    assertThat(
+            TransportHandle.find(Frames.concat(new byte[8], handle.encode()), SocketMagic.BUILT_IN))
+        .contains(handle);
+    assertThat(TransportHandle.find(handle.encode(), 1)).isEmpty();
+    assertThat(TransportHandle.find(noAddress, SocketMagic.BUILT_IN)).isEmpty();
+    assertThat(TransportHandle.find(new byte[4], 0)).isEmpty();
+  }
+
+  @Test
+  void splitsFramesAndRefusesOneThatIsCutShort() throws IOException {
+    byte[] frames = Frames.join(List.of(new byte[] {1, 2}, new byte[0]));
+
+    assertThat(Frames.split(frames)).containsExactly(new byte[] {1, 2}, new byte[0]);
+    for (int length : new int[] {3, 5, 9}) {
+      assertThatThrownBy(() -> Frames.split(Arrays.copyOf(frames, length)))
+          .hasMessageContaining("cut short");
+    }
+  }
+
+  @Test
   void readsTheCookieVariableAsRealLibrariesDo() throws IOException {
     List<JsonObject> cases =
         Vectors.objects(Vectors.load("nccl-socket-magic-env"), "cases").stream()

@@ -14,8 +14,8 @@ public abstract class HostedStack {
   protected abstract void requireExports(LibraryFile file) throws IOException;
 
   /** Answers {@code hello}, on the thread that makes all later calls. */
-  protected abstract RankStack open(LibraryFile file, Libc libc, Map<String, String> environment)
-      throws IOException;
+  protected abstract RankStack open(
+      LibraryFile file, NativeHost host, Map<String, String> environment) throws IOException;
 
   /** Serves the rank protocol and ends the process. A bad library is the answer to hello. */
   public final void run(String library) throws IOException {
@@ -36,12 +36,12 @@ public abstract class HostedStack {
         new StackFactory() {
           @Override
           public RankStack open(Map<String, String> environment) throws IOException {
-            return HostedStack.this.open(file, host.libc(), environment);
+            return HostedStack.this.open(file, host, environment);
           }
         };
     try {
       RankProgram.serve(factory, System.getenv(), host.input(), host.output());
-      System.exit(0);
+      host.exit();
     } finally {
       // Native code holds pointers to callbacks that these two own.
       Reference.reachabilityFence(host);

@@ -1,7 +1,7 @@
 package io.github.commskit.stacks.internal.library;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -11,14 +11,16 @@ import java.util.Set;
 import net.fornwall.jelf.ElfDynamicSection;
 import net.fornwall.jelf.ElfException;
 import net.fornwall.jelf.ElfFile;
+import net.fornwall.jelf.ElfSection;
+import net.fornwall.jelf.ElfSectionHeader;
 import net.fornwall.jelf.ElfSegment;
 import net.fornwall.jelf.ElfSymbol;
 import net.fornwall.jelf.ElfSymbolTableSection;
 import org.jspecify.annotations.Nullable;
 
-/** A shared library on disk that suits this machine. It is mapped, so its size does not matter. */
+/** A shared library on disk that suits this machine. Only the parts that are asked for are read. */
 public final class LibraryFile {
-  private static final int ELF_MAGIC = 0x7f454c46;
+  private static final int ELF_MAGIC = 0x464c457f;
   private static final int UNDEFINED_SECTION = 0;
 
   private final Path path;
@@ -43,16 +45,15 @@ public final class LibraryFile {
     if (!Files.isReadable(path)) {
       throw problem(path, "is not readable");
     }
-    try (FileChannel channel = FileChannel.open(path)) {
-      return parse(path, channel);
+    try {
+      return parse(path, new PagedFile(path.toFile()));
     } catch (ElfException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new IOException("the library " + path + " is a damaged or truncated ELF file", e);
     }
   }
 
-  private static LibraryFile parse(Path path, FileChannel channel) throws IOException {
-    MappedRegions contents = new MappedRegions(channel);
-    if (channel.size() < Integer.BYTES || contents.firstInt() != ELF_MAGIC) {
+  private static LibraryFile parse(Path path, PagedFile contents) throws IOException {
+    if (contents.size() < Integer.BYTES || contents.intAt(0) != ELF_MAGIC) {
       throw problem(path, "is not an ELF file");
     }
     ElfFile elf = ElfFile.from(contents);
@@ -61,17 +62,28 @@ public final class LibraryFile {
     if (!processor.equals(here)) {
       throw problem(path, "is for another processor: " + processor + ", and this is " + here);
     }
-    ElfDynamicSection dynamic = elf.getDynamicSection();
+    ElfDynamicSection dynamic = dynamicSection(elf, contents);
     if (elf.e_type != ElfFile.ET_DYN || dynamic == null) {
       throw problem(path, "is an ELF file but not a shared library");
     }
     for (int i = 0; i < elf.e_phnum; i++) {
       ElfSegment segment = elf.getProgramHeader(i);
-      if (segment.p_offset + segment.p_filesz > channel.size()) {
+      if (segment.p_offset + segment.p_filesz > contents.size()) {
         throw new ElfException("a segment ends after the file");
       }
     }
     return new LibraryFile(path, elf, dynamic.getNeededLibraries());
+  }
+
+  /** jelf's own search parses each section on its way, with thousands of relocations. */
+  private static @Nullable ElfDynamicSection dynamicSection(ElfFile elf, PagedFile contents) {
+    for (int i = 1; i < elf.e_shnum; i++) {
+      long typeAt = elf.e_shoff + (long) i * elf.e_shentsize + Integer.BYTES;
+      if (contents.intAt(typeAt) == ElfSectionHeader.SHT_DYNAMIC) {
+        return (ElfDynamicSection) elf.getSection(i);
+      }
+    }
+    return null;
   }
 
   private static String processorOf(ElfFile elf) {
@@ -111,6 +123,13 @@ public final class LibraryFile {
   /** The same for its full symbol table, which has local symbols too; empty if it is stripped. */
   public Map<String, Long> symbols(Set<String> names) {
     return find(elf.getSymbolTableSection(), names);
+  }
+
+  /** Whether this C string is among its constants, as the name of a variable that it reads is. */
+  public boolean hasString(String text) {
+    ElfSection constants = elf.firstSectionByName(".rodata");
+    return constants != null
+        && new String(constants.getData(), StandardCharsets.ISO_8859_1).contains(text + "\0");
   }
 
   private static Map<String, Long> find(@Nullable ElfSymbolTableSection table, Set<String> names) {

@@ -6,18 +6,19 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** This process, made ready to run someone else's library. Keep it reachable until the end. */
-final class NativeHost {
+public final class NativeHost {
   private final Libc libc;
   private final PrivateStreams streams;
-  private final CrashHandler crashHandler;
+  private final SignalHandlers signals;
+  private volatile @Nullable CallMonitor calls;
 
   private NativeHost(Libc libc) throws IOException {
     this.libc = libc;
     streams = new PrivateStreams(libc);
-    crashHandler = new CrashHandler(libc);
-    crashHandler.install(libc);
+    signals = new SignalHandlers(libc);
   }
 
   /** May restart the process, so call it before reading any input. */
@@ -55,8 +56,32 @@ final class NativeHost {
     }
   }
 
-  Libc libc() {
+  public Libc libc() {
     return libc;
+  }
+
+  /** Call it only on the thread that calls the library. */
+  public CallMonitor calls() throws IOException {
+    CallMonitor monitor = calls;
+    if (monitor == null) {
+      monitor = new CallMonitor(signals);
+      calls = monitor;
+    }
+    return monitor;
+  }
+
+  /** Lets SIGPIPE end the process, as in a C program. No Java socket may be used after this. */
+  public void dieOfSigpipe() throws IOException {
+    signals.dieOfSigpipe();
+  }
+
+  /**
+   * Ends the process as a C program ends, while the JVM still runs: the library's exit handlers may
+   * call the logger. They are left out if a call is still open, since they would race with it.
+   */
+  void exit() throws IOException {
+    CallMonitor monitor = calls;
+    libc.function(monitor != null && monitor.hasOpenCall() ? "_exit" : "exit").call(0);
   }
 
   /** Where the requests come from, in place of {@code System.in}. */

@@ -18,7 +18,7 @@ final class InternalCalls {
   }
 
   void call(Entry entry, Object... arguments) throws IOException {
-    nccl.check(entry.function(), NativeFunction.at(anchor + internals.get(entry)).call(arguments));
+    nccl.call(entry.function(), NativeFunction.at(anchor + internals.get(entry)), arguments);
   }
 
   void callIfPresent(Entry entry, Object... arguments) throws IOException {

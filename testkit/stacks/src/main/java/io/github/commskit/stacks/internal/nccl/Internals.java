@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Where one build of NCCL keeps the functions and struct fields that a whole rank needs. */
@@ -86,12 +87,19 @@ final class Internals {
 
   private final Map<String, Long> values;
 
-  Internals(Map<String, Long> values) {
+  private Internals(Map<String, Long> values) {
     this.values = Map.copyOf(values);
   }
 
   /** Throws, with a clause that says what is lacking, if the build does not tell enough. */
-  static Internals read(LibraryFile file) throws IOException {
+  static Internals of(LibraryFile file, Map<String, String> environment) throws IOException {
+    String question = List.of(Entry.values()).toString() + List.of(Layout.values());
+    LibraryCache cache = new LibraryCache(environment, file, "layout", question);
+    Optional<Map<String, Long>> known = cache.load();
+    return new Internals(known.isPresent() ? known.get() : cache.store(read(file)));
+  }
+
+  private static Map<String, Long> read(LibraryFile file) throws IOException {
     Map<String, Long> values = readEntries(file);
     values.putAll(Gdb.readLayout(file.path()));
     for (Layout layout : Layout.values()) {
@@ -99,7 +107,7 @@ final class Internals {
         throw new IOException("the library has no debug information for " + layout.expression());
       }
     }
-    return new Internals(values);
+    return values;
   }
 
   /** Returns each function's distance from the anchor. */
@@ -129,10 +137,6 @@ final class Internals {
         && !values.containsKey(Entry.INIT_MANY_ROOTS.name())) {
       throw new IOException("the library has no bootstrapInit with a known signature");
     }
-    return values;
-  }
-
-  Map<String, Long> values() {
     return values;
   }
 

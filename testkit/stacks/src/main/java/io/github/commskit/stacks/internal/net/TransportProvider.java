@@ -1,7 +1,9 @@
 package io.github.commskit.stacks.internal.net;
 
+import io.github.commskit.rank.Capability;
 import io.github.commskit.rank.Transport;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,10 +18,8 @@ public interface TransportProvider {
   /** Whether it opens with NCCL's hello, and so has {@code wire} and {@code cookie}. */
   boolean speaksHello();
 
-  /** Whether both ends must agree on their rail counts. */
-  default boolean hasRails() {
-    return false;
-  }
+  /** What it promises beyond what all of the reference stack's transports do. */
+  List<Capability> capabilities();
 
   /** Whether this machine has the transport's library. */
   boolean isAvailable(Map<String, String> environment);

@@ -2,24 +2,28 @@ package io.github.commskit.stacks.internal.netplugin;
 
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 
+import com.sun.jna.Pointer;
 import io.github.commskit.rank.Connection;
 import io.github.commskit.rank.Deadline;
-import io.github.commskit.stacks.internal.library.Backoff;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
 import io.github.commskit.stacks.internal.library.ResourceStack;
+import io.github.commskit.stacks.internal.netplugin.PluginTable.Slice;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
-/** A plugin's send or receive comm. Each message has a registered buffer of its own. */
+/** A plugin's send or receive comm. Each batch of messages has one registered buffer. */
 abstract class PluginConnection implements Connection {
   final ResourceStack parts = new ResourceStack();
-
+  private final PluginTransport transport;
   private final PluginTable plugin;
   private final boolean sends;
   private long comm;
   private boolean broken;
 
-  PluginConnection(PluginTable plugin, boolean sends) {
-    this.plugin = plugin;
+  PluginConnection(PluginTransport transport, boolean sends) {
+    this.transport = transport;
+    this.plugin = transport.plugin;
     this.sends = sends;
   }
 
@@ -34,24 +38,55 @@ abstract class PluginConnection implements Connection {
 
   @Override
   public final void write(byte[] data, Deadline deadline) throws IOException {
-    requireUsable(sends, "only the side that connected can write");
-    NativeBuffer buffer = newBuffer(data.length);
-    buffer.write(0, data, 0, data.length);
-    transfer(buffer, data.length, deadline);
-    buffer.close();
+    writeBatch(List.of(data), List.of(), deadline);
   }
 
   @Override
   public final byte[] read(int maxBytes, Deadline deadline) throws IOException {
-    requireUsable(!sends, "only the side that accepted can read");
-    NativeBuffer buffer = newBuffer(maxBytes);
-    int bytes = transfer(buffer, maxBytes, deadline);
-    try (buffer) {
-      if (bytes < 0 || bytes > maxBytes) {
-        throw new IOException("the plugin received " + bytes + " bytes into room for " + maxBytes);
-      }
-      return buffer.getByteArray(0, bytes);
+    return readBatch(List.of(maxBytes), List.of(), false, deadline).get(0);
+  }
+
+  @Override
+  public final void writeBatch(List<byte[]> messages, List<Integer> tags, Deadline deadline)
+      throws IOException {
+    requireUsable(sends, "only the side that connected can write");
+    List<Integer> sizes = new ArrayList<>();
+    for (byte[] message : messages) {
+      sizes.add(message.length);
     }
+    Buffer buffer = new Buffer(sizes, tags);
+    for (int i = 0; i < messages.size(); i++) {
+      new Pointer(buffer.slices.get(i).address()).write(0, messages.get(i), 0, sizes.get(i));
+    }
+    try {
+      new Requests(plugin, comm, deadline).send(buffer.slices);
+    } catch (IOException e) {
+      throw buffer.abandon(e);
+    }
+    buffer.release();
+  }
+
+  @Override
+  public final List<byte[]> readBatch(
+      List<Integer> maxBytes, List<Integer> tags, boolean flush, Deadline deadline)
+      throws IOException {
+    requireUsable(!sends, "only the side that accepted can read");
+    int grouped = tags.isEmpty() ? 1 : transport.groupSize();
+    if (flush) {
+      transport.requireFlush();
+    }
+    Buffer buffer = new Buffer(maxBytes, tags);
+    List<byte[]> messages = new ArrayList<>();
+    try {
+      for (Slice slice :
+          new Requests(plugin, comm, deadline).receive(buffer.slices, grouped, flush)) {
+        messages.add(new Pointer(slice.address()).getByteArray(0, slice.bytes()));
+      }
+    } catch (IOException e) {
+      throw buffer.abandon(e);
+    }
+    buffer.release();
+    return messages;
   }
 
   private void requireUsable(boolean rightSide, String otherwise) throws IOException {
@@ -63,47 +98,56 @@ abstract class PluginConnection implements Connection {
     }
   }
 
-  /** Never empty, since devices refuse to register an empty region. */
-  private static NativeBuffer newBuffer(int bytes) {
-    return new NativeBuffer(Math.max(bytes, 1));
-  }
-
-  /**
-   * Returns the size that the plugin reports. After a failure the buffer must never be freed: the
-   * ABI cannot cancel a request, so the plugin may still use it.
-   */
-  private int transfer(NativeBuffer buffer, int bytes, Deadline deadline) throws IOException {
-    long region = plugin.register(comm, buffer);
-    ResourceStack registration = new ResourceStack();
-    registration.own(() -> plugin.call("deregMr", comm, region));
-    int size;
-    try {
-      Backoff backoff = new Backoff(deadline, "the plugin's " + (sends ? "isend" : "irecv"));
-      long request;
-      while ((request = post(buffer, bytes, region)) == NULL) {
-        backoff.pause();
-      }
-      while (!plugin.test(request)) {
-        backoff.pause();
-      }
-      size = plugin.testedBytes();
-    } catch (IOException e) {
-      broken = true;
-      parts.own(registration);
-      throw e;
-    }
-    registration.close();
-    return size;
-  }
-
-  private long post(NativeBuffer buffer, int bytes, long region) throws IOException {
-    return sends
-        ? plugin.send(comm, buffer, bytes, region)
-        : plugin.receive(comm, buffer, bytes, region);
-  }
-
   @Override
   public void close() throws IOException {
     parts.close();
+  }
+
+  /** Registered memory with one slice for each message. */
+  private final class Buffer {
+    /** NCCL's buffers are aligned, and plugins may count on it. */
+    private static final int ALIGNMENT = 16;
+
+    final List<Slice> slices = new ArrayList<>();
+    private final NativeBuffer memory;
+    private final long region;
+
+    Buffer(List<Integer> sizes, List<Integer> tags) throws IOException {
+      long total = 0;
+      for (int size : sizes) {
+        total += padded(size);
+      }
+      memory = new NativeBuffer(Math.max(total, 1));
+      try {
+        region = plugin.register(comm, memory);
+      } catch (IOException e) {
+        memory.close();
+        throw e;
+      }
+      long address = memory.address();
+      for (int size : sizes) {
+        slices.add(new Slice(address, size, tags.isEmpty() ? 0 : tags.get(slices.size()), region));
+        address += padded(size);
+      }
+    }
+
+    /** Never 0, so that even an empty message lies inside the region. */
+    private static long padded(int size) {
+      return (Math.max(size, 1L) + ALIGNMENT - 1) & -ALIGNMENT;
+    }
+
+    void release() throws IOException {
+      plugin.call("deregMr", comm, region);
+      memory.close();
+    }
+
+    /**
+     * The ABI cannot cancel a request, so the plugin may still use the memory: it is never freed.
+     */
+    IOException abandon(IOException failure) {
+      broken = true;
+      parts.own(() -> plugin.call("deregMr", comm, region));
+      return failure;
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.github.commskit.stacks.internal.netplugin;
 
 import com.sun.jna.Callback;
+import com.sun.jna.Pointer;
 import io.github.commskit.stacks.internal.library.Libc;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
 import io.github.commskit.stacks.internal.library.NativeFunction;
@@ -28,13 +29,24 @@ public final class PluginLog implements Callback {
   private final boolean tracing;
   private volatile String warning = "";
 
-  PluginLog(Libc libc, boolean tracing) throws IOException {
+  private @Nullable Pointer ownWarning;
+
+  public PluginLog(Libc libc, boolean tracing) throws IOException {
     snprintf = libc.function("snprintf");
     this.tracing = tracing;
   }
 
+  /** For NCCL's own transports, which bypass the logger: the buffer that has their last warning. */
+  public void takeWarningsFrom(long buffer) {
+    ownWarning = new Pointer(buffer);
+  }
+
   /** Returns the newest warning since the last call, or an empty string. */
   String takeWarning() {
+    if (ownWarning != null && ownWarning.getByte(0) != 0) {
+      warning = ownWarning.getString(0).strip();
+      ownWarning.setByte(0, (byte) 0);
+    }
     String newest = warning;
     warning = "";
     return newest;

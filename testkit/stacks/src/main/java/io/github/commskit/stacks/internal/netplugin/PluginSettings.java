@@ -10,27 +10,38 @@ import org.jspecify.annotations.Nullable;
  * What the user says about a plugin, where its table cannot.
  *
  * @param needsRdma null leaves the decision to the adapter
- * @param wire the NCCL version whose hello and handle the plugin uses, if any
+ * @param wire {@code nccl}, or the NCCL version, if the plugin has NCCL's hello and handle
+ * @param flush whether to call iflush although the device takes no CUDA memory
  */
 record PluginSettings(
-    int abi, @Nullable Boolean needsRdma, @Nullable String wire, boolean cookie, boolean tracing) {
+    int abi,
+    @Nullable Boolean needsRdma,
+    @Nullable String wire,
+    boolean cookie,
+    boolean peerLoss,
+    boolean flush,
+    boolean tracing) {
   private static final String ABI = "COMMS_PLUGIN_ABI";
   private static final String NEEDS_RDMA = "COMMS_PLUGIN_NEEDS_RDMA";
   private static final String WIRE = "COMMS_PLUGIN_WIRE";
   private static final String COOKIE = "COMMS_PLUGIN_COOKIE";
+  private static final String PEER_LOSS = "COMMS_PLUGIN_PEER_LOSS";
+  private static final String FLUSH = "COMMS_PLUGIN_FLUSH";
 
   /** The versions are those that the plugin exports, newest first. */
   static PluginSettings of(Map<String, String> environment, List<Integer> versions)
       throws IOException {
     String wire = environment.get(WIRE);
-    if (wire != null && WireProfile.parse(wire).isEmpty()) {
-      throw new IOException(WIRE + "=" + wire + " is not a known wire format, such as nccl-2.27.3");
+    if (wire != null && !wire.equals("nccl") && WireProfile.parse(wire).isEmpty()) {
+      throw new IOException(WIRE + "=" + wire + " is not a known wire format, such as nccl");
     }
     return new PluginSettings(
         abi(environment.get(ABI), versions),
         environment.containsKey(NEEDS_RDMA) ? flag(environment, NEEDS_RDMA) : null,
         wire,
         flag(environment, COOKIE),
+        !environment.containsKey(PEER_LOSS) || flag(environment, PEER_LOSS),
+        flag(environment, FLUSH),
         "TRACE".equalsIgnoreCase(environment.get("NCCL_DEBUG")));
   }
 

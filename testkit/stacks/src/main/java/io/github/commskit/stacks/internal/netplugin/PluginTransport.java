@@ -2,32 +2,86 @@ package io.github.commskit.stacks.internal.netplugin;
 
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 
+import io.github.commskit.rank.Capability;
 import io.github.commskit.rank.Connection;
 import io.github.commskit.rank.Deadline;
 import io.github.commskit.rank.Listener;
+import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.Transport;
+import io.github.commskit.rank.TransportFactory;
 import io.github.commskit.stacks.internal.library.Backoff;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
 import java.io.IOException;
 import java.util.Arrays;
 
 /** A plugin's first device as a transport. Each step is one call of its connect or accept. */
-final class PluginTransport implements Transport {
+public final class PluginTransport implements Transport {
   private static final int DEVICE = 0;
 
   /** How long a connect that is closed while pending may take to come to its end. */
   private static final long WIND_DOWN_MILLIS = 500;
 
-  private final PluginTable plugin;
+  final PluginTable plugin;
+  private final PluginTable.Device device;
+  private final boolean alwaysFlushes;
 
-  PluginTransport(PluginTable plugin, int devices) throws IOException {
-    if (devices < 1) {
-      throw new IOException("the plugin has no device; its log may say why");
+  private PluginTransport(PluginTable plugin, boolean alwaysFlushes) throws IOException {
+    if (plugin.devices() < 1) {
+      throw new IOException(plugin.nameOf("init") + " found no device; the rank's log may say why");
     }
-    if (!plugin.takesHostMemory(DEVICE)) {
-      throw new UnsupportedOperationException("the plugin's device does not take host memory");
+    device = plugin.device(DEVICE);
+    if (!device.takesHostMemory()) {
+      throw new UnsupportedOperationException(
+          plugin.nameOf("device") + " does not take host memory");
     }
     this.plugin = plugin;
+    this.alwaysFlushes = alwaysFlushes;
+  }
+
+  /**
+   * Gives the stack this transport, and what the ABI promises.
+   *
+   * @param alwaysFlushes whether iflush may be called on a device that takes no CUDA memory
+   */
+  public static RankStack addTo(RankStack stack, PluginTable plugin, boolean alwaysFlushes) {
+    RankStack offering =
+        stack
+            // No call of the ABI may block, so every wait is the adapter's and can end on time.
+            .withCapabilities(
+                Capability.DEADLINE,
+                Capability.POLLED,
+                Capability.BATCH,
+                Capability.TAGS,
+                Capability.FLUSH)
+            .withTransport(
+                new TransportFactory() {
+                  @Override
+                  public Transport open() throws IOException {
+                    return new PluginTransport(plugin, alwaysFlushes);
+                  }
+                });
+    return plugin.hasContexts() ? offering.withCapabilities(Capability.FINALIZE) : offering;
+  }
+
+  /** How many receives go into one request. */
+  int groupSize() {
+    if (device.maxReceives() < 2) {
+      throw new UnsupportedOperationException(
+          "the device's maxRecvs is " + device.maxReceives() + ", so NCCL never groups receives");
+    }
+    return Integer.highestOneBit(Math.min(device.maxReceives(), PluginTable.MOST_GROUPED));
+  }
+
+  void requireFlush() {
+    if (!alwaysFlushes && !device.takesCudaMemory()) {
+      throw new UnsupportedOperationException(
+          "the device takes no CUDA memory, so NCCL never calls iflush");
+    }
+  }
+
+  @Override
+  public void shutDown() throws IOException {
+    plugin.endContext();
   }
 
   @Override
@@ -35,7 +89,7 @@ final class PluginTransport implements Transport {
     try (NativeBuffer handle = new NativeBuffer(PluginTable.HANDLE_BYTES)) {
       long comm = plugin.listen(DEVICE, handle);
       if (comm == NULL) {
-        throw new IOException("the plugin's listen succeeded but gave no listener");
+        throw new IOException(plugin.nameOf("listen") + " succeeded but gave no listener");
       }
       return new PluginListener(comm, handle.bytes());
     }
@@ -58,7 +112,7 @@ final class PluginTransport implements Transport {
     private boolean pending;
 
     Connecting(NativeBuffer handle) {
-      super(plugin, true);
+      super(PluginTransport.this, true);
       this.handle = handle;
     }
 
@@ -73,7 +127,7 @@ final class PluginTransport implements Transport {
     @Override
     public void close() throws IOException {
       Deadline deadline = Deadline.afterMillis(WIND_DOWN_MILLIS);
-      Backoff backoff = new Backoff(deadline, "the plugin to end a connect that is closed");
+      Backoff backoff = new Backoff(deadline, plugin.nameOf("connect") + " to end");
       try {
         while (pending && !step(deadline)) {
           backoff.pause();
@@ -105,7 +159,7 @@ final class PluginTransport implements Transport {
 
     @Override
     public Connection accept(Deadline deadline) {
-      return new PluginConnection(plugin, false) {
+      return new PluginConnection(PluginTransport.this, false) {
         @Override
         public boolean step(Deadline deadline) throws IOException {
           if (comm == NULL) {

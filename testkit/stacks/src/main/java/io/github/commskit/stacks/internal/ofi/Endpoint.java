@@ -3,6 +3,7 @@ package io.github.commskit.stacks.internal.ofi;
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 import static io.github.commskit.stacks.internal.ofi.Libfabric.method;
 
+import com.sun.jna.Pointer;
 import io.github.commskit.rank.Deadline;
 import io.github.commskit.stacks.internal.library.Backoff;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
@@ -25,6 +26,7 @@ final class Endpoint {
   private static final int COMMON = 16;
   private static final int OWN = 24;
   private static final int CONNECTION = 32;
+  private static final int REGIONS = 32;
   private static final int TAGGED = 56;
 
   /** Room for a completion or an error entry, which newer versions lengthen. */
@@ -34,6 +36,7 @@ final class Endpoint {
   private final ResourceStack parts;
   private final RequestPool requests;
   private final NativeBuffer entry;
+  private final long domain;
   private final long addresses;
   private final long queue;
   private final long endpoint;
@@ -44,11 +47,12 @@ final class Endpoint {
     this.libfabric = libfabric;
     this.parts = parts;
     OrphanedSockets orphans = parts.own(new OrphanedSockets(libfabric.libc));
-    requests = parts.own(new RequestPool());
     entry = parts.own(new NativeBuffer(ENTRY_BYTES));
     long info = libfabric.info();
     long fabric = adopt("fi_fabric", libfabric.openFabric(entry));
-    long domain = adopt("fi_domain", method(fabric, OWN, 8).call(fabric, info, entry, NULL));
+    domain = adopt("fi_domain", method(fabric, OWN, 8).call(fabric, info, entry, NULL));
+    // Its memory must outlive the endpoint, and its regions must not outlive the domain.
+    requests = parts.own(new RequestPool());
     try (NativeBuffer defaults = new NativeBuffer(48);
         NativeBuffer tagged = new NativeBuffer(40)) {
       addresses = adopt("fi_av_open", method(domain, OWN, 8).call(domain, defaults, entry, NULL));
@@ -78,9 +82,13 @@ final class Endpoint {
 
   /** Takes over the object that the call has just put into {@code entry}. */
   private long adopt(String call, int result) throws IOException {
+    return adopt(call, result, parts);
+  }
+
+  private long adopt(String call, int result, ResourceStack owner) throws IOException {
     libfabric.check(call, result);
     long object = entry.getLong(0);
-    parts.own(
+    owner.own(
         new Closeable() {
           @Override
           public void close() throws IOException {
@@ -146,12 +154,29 @@ final class Endpoint {
 
   /** Prepares a send. Nothing is posted before its first {@link Transfer#advance}. */
   Transfer send(long peer, long tag, byte[] data) throws IOException {
-    return new Transfer(requests.take(NativeBuffer.of(data)), peer, tag);
+    return new Transfer(prepare(NativeBuffer.of(data)), peer, tag);
   }
 
   /** Prepares a receive of at most this many bytes. */
   Transfer receive(long tag, int bytes) throws IOException {
-    return new Transfer(requests.take(new NativeBuffer(bytes)), ANY_PEER, tag);
+    return new Transfer(prepare(new NativeBuffer(bytes)), ANY_PEER, tag);
+  }
+
+  private Request prepare(NativeBuffer buffer) throws IOException {
+    Request request = requests.take(buffer);
+    if (libfabric.needsRegistration()) {
+      long bytes = Math.max(buffer.size(), 1);
+      int result =
+          method(domain, REGIONS, 8)
+              .call(domain, buffer, bytes, SEND_AND_RECEIVE, 0L, 0L, 0L, entry, NULL);
+      try {
+        request.descriptor = new Pointer(adopt("fi_mr_reg", result, request.parts)).getLong(24);
+      } catch (IOException e) {
+        request.release();
+        throw e;
+      }
+    }
+    return request;
   }
 
   /** Lets the provider work, which it does only while asked, and takes what has completed. */
@@ -212,9 +237,10 @@ final class Endpoint {
       long bytes = buffer.size();
       return peer == ANY_PEER
           ? method(endpoint, TAGGED, 8)
-              .callLong(endpoint, buffer, bytes, NULL, peer, tag, 0L, request.context())
+              .callLong(
+                  endpoint, buffer, bytes, request.descriptor, peer, tag, 0L, request.context())
           : method(endpoint, TAGGED, 32)
-              .callLong(endpoint, buffer, bytes, NULL, peer, tag, request.context());
+              .callLong(endpoint, buffer, bytes, request.descriptor, peer, tag, request.context());
     }
 
     private String direction() {

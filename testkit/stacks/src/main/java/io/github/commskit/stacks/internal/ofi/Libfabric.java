@@ -23,8 +23,14 @@ final class Libfabric {
   private static final int RELIABLE_DATAGRAM = 3;
   private static final long SEND_AFTER_SEND = 1 << 8;
 
-  /** Virtual addresses, allocated memory and the provider's keys; it registers buffers itself. */
+  /** Virtual addresses, allocated memory and the provider's keys. */
   private static final int REGISTRATION_MODES = 1 << 4 | 1 << 5 | 1 << 6;
+
+  /**
+   * The caller registers its buffers. Left to itself, ofi_rxm loses the region of a large send that
+   * is open when its endpoint closes.
+   */
+  private static final int LOCAL_REGISTRATION = 1 << 2;
 
   private static final String[][] DEFAULTS = {
     // A library that Debian's build links would take SIGSEGV away from the JVM.
@@ -68,19 +74,24 @@ final class Libfabric {
     }
   }
 
-  private static void describeNeeds(Pointer hints, long providerName) {
+  private void describeNeeds(Pointer hints, long providerName) {
     hints.setLong(8, TAGGED); // caps
     hints.setLong(16, CONTEXT_MODES); // mode
     hints.getPointer(72).setLong(24, SEND_AFTER_SEND); // tx_attr->msg_order
     hints.getPointer(80).setLong(24, SEND_AFTER_SEND); // rx_attr->msg_order
     hints.getPointer(88).setInt(0, RELIABLE_DATAGRAM); // ep_attr->type
-    hints.getPointer(96).setInt(36, REGISTRATION_MODES); // domain_attr->mr_mode
+    int local = provider.equals(VERBS) ? LOCAL_REGISTRATION : 0;
+    hints.getPointer(96).setInt(36, REGISTRATION_MODES | local); // domain_attr->mr_mode
     hints.getPointer(104).setLong(16, providerName); // fabric_attr->prov_name
   }
 
   /** The {@code struct fi_info}. */
   long info() {
     return info;
+  }
+
+  boolean needsRegistration() {
+    return (new Pointer(info).getPointer(96).getInt(36) & LOCAL_REGISTRATION) != 0;
   }
 
   int openFabric(NativeBuffer opened) throws IOException {

@@ -1,10 +1,12 @@
 package io.github.commskit.stacks.internal.ofi;
 
+import io.github.commskit.rank.Capability;
 import io.github.commskit.rank.Transport;
 import io.github.commskit.stacks.internal.library.SystemLibraries;
 import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.TransportProvider;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /** The transports {@code ofi-tcp} and {@code ofi-verbs}: one code on two providers. */
@@ -39,8 +41,8 @@ public final class OfiProvider implements TransportProvider {
   }
 
   @Override
-  public boolean hasRails() {
-    return true;
+  public List<Capability> capabilities() {
+    return List.of(Capability.RAILS);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.github.commskit.stacks.internal.ofi;
 
 import io.github.commskit.stacks.internal.library.NativeBuffer;
+import io.github.commskit.stacks.internal.library.ResourceStack;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class RequestPool implements Closeable {
   }
 
   /** Records a completion. A failure that belongs to no request, such as a stray's, is dropped. */
-  void complete(long context, long bytes, int error) {
+  void complete(long context, long bytes, int error) throws IOException {
     long slot = Math.floorDiv(context - contexts.address(), CONTEXT_BYTES);
     Request request = slot >= 0 && slot < CAPACITY ? taken[(int) slot] : null;
     if (request != null) {
@@ -47,18 +48,24 @@ final class RequestPool implements Closeable {
 
   /** Call once the endpoint is closed. */
   @Override
-  public void close() {
-    for (Request request : taken) {
-      if (request != null) {
-        request.buffer.close();
+  public void close() throws IOException {
+    try (ResourceStack all = new ResourceStack()) {
+      all.own(contexts);
+      for (Request request : taken) {
+        if (request != null) {
+          all.own(request.parts);
+        }
       }
     }
-    contexts.close();
   }
 
   /** One send or receive. */
   final class Request {
+    /** The buffer, and its registration if it has one. */
+    final ResourceStack parts = new ResourceStack();
+
     final NativeBuffer buffer;
+    long descriptor;
     boolean posted;
     boolean inFlight;
     boolean released;
@@ -69,18 +76,18 @@ final class RequestPool implements Closeable {
 
     private Request(int slot, NativeBuffer buffer) {
       this.slot = slot;
-      this.buffer = buffer;
+      this.buffer = parts.own(buffer);
     }
 
     long context() {
       return contexts.address() + (long) slot * CONTEXT_BYTES;
     }
 
-    void release() {
+    void release() throws IOException {
       released = true;
       if (!inFlight) {
-        buffer.close();
         taken[slot] = null;
+        parts.close();
       }
     }
   }

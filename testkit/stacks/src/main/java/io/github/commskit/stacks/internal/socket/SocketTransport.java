@@ -12,6 +12,8 @@ import io.github.commskit.stacks.internal.net.HelloListener;
 import io.github.commskit.stacks.internal.net.OnePeerListener;
 import io.github.commskit.wire.nccl.SocketType;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,29 @@ public final class SocketTransport implements Transport {
     @Override
     public byte[] read(int maxBytes, Deadline deadline) throws IOException {
       return Objects.requireNonNull(channel).read(maxBytes, deadline);
+    }
+
+    @Override
+    public void writeBatch(List<byte[]> messages, List<Integer> tags, Deadline deadline)
+        throws IOException {
+      for (int i = 0; i < messages.size(); i++) {
+        if (i + 1 < messages.size()) {
+          Objects.requireNonNull(channel).send(messages.get(i));
+        } else {
+          write(messages.get(i), deadline);
+        }
+      }
+    }
+
+    @Override
+    public List<byte[]> readBatch(
+        List<Integer> maxBytes, List<Integer> tags, boolean flush, Deadline deadline)
+        throws IOException {
+      List<byte[]> messages = new ArrayList<>();
+      for (int room : maxBytes) {
+        messages.add(read(room, deadline));
+      }
+      return messages;
     }
   }
 

@@ -1,9 +1,11 @@
 package io.github.commskit.stacks.internal.verbs;
 
+import io.github.commskit.rank.Capability;
 import io.github.commskit.rank.Transport;
 import io.github.commskit.stacks.internal.library.SystemLibraries;
 import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.TransportProvider;
+import java.util.List;
 import java.util.Map;
 
 /** The {@code verbs} transport. */
@@ -21,6 +23,11 @@ public final class VerbsProvider implements TransportProvider {
   @Override
   public boolean speaksHello() {
     return true;
+  }
+
+  @Override
+  public List<Capability> capabilities() {
+    return List.of(Capability.PEER_LOSS);
   }
 
   @Override

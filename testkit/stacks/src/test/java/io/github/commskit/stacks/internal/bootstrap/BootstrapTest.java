@@ -35,7 +35,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BootstrapTest {
   static List<String> wires() {
     return List.of(
-        "mscclpp", "nccl-2.16.2", "nccl-2.22.3", "nccl-2.23.4", "nccl-2.26.2", "nccl-2.32.3");
+        "mscclpp",
+        "rccl",
+        "nccl-2.16.2",
+        "nccl-2.22.3",
+        "nccl-2.23.4",
+        "nccl-2.26.2",
+        "nccl-2.32.3");
   }
 
   @ParameterizedTest
