@@ -2,6 +2,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "comm.h"
 #include "defects.h"
@@ -14,12 +16,14 @@ enum { LOG_WARN = 2, LOG_INFO = 3, HANDLE_BYTES = 128 };
 struct plugin_handle {
   struct handle handle;
   struct comm* connecting;
+  int retries;
 };
 _Static_assert(sizeof(struct plugin_handle) <= HANDLE_BYTES, "the ABI");
 
 struct plugin_listener {
   struct listener listener;
   struct link accepting;
+  int polls;
 };
 
 #ifdef WITH_VERBS
@@ -30,6 +34,14 @@ static const struct medium* const medium =
 #endif
 
 static logger log_line;
+static int context_fd = -1;  // stands for what a context holds
+static bool finalized;
+
+// FIXTURE_HABIT names behaviour that is odd and yet no defect.
+static bool habit(const char* name) {
+  const char* chosen = getenv("FIXTURE_HABIT");
+  return chosen && strcmp(chosen, name) == 0;
+}
 
 enum result net_refuse(enum result result, const char* reason) {
   log_line(LOG_WARN, ~UINT64_C(0), __FILE__, __LINE__, "NET/Fixture: %s",
@@ -49,7 +61,21 @@ enum result net_init(logger log, int abi) {
     if (*choice) planted = plant_defect(choice);
   }
   free(choices);
-  return planted < 0 ? net_refuse(INVALID_USAGE, failure()) : SUCCESS;
+  if (planted < 0) return net_refuse(INVALID_USAGE, failure());
+  if (defect("failed-handshake-keeps-socket")) {
+    plant_defect("late-accept-keeps-socket");
+    plant_defect("connect-keeps-socket");
+  }
+  if (defect("init-crashes")) raise(SIGSEGV);
+  if (defect("init-after-finalize-aborts") && finalized) abort();
+  context_fd = eventfd(0, EFD_CLOEXEC);
+  return SUCCESS;
+}
+
+enum result net_finalize(void) {
+  finalized = true;
+  if (!defect("finalize-keeps-descriptor")) close_fd(&context_fd);
+  return SUCCESS;
 }
 
 enum result net_listen(int device, void* handle, void** listener) {
@@ -65,16 +91,29 @@ enum result net_listen(int device, void* handle, void** listener) {
   return SUCCESS;
 }
 
+static bool retries(struct plugin_handle* state) {
+  if (habit("retries-for-ever")) return true;
+  const char* count = getenv("NCCL_SOCKET_RETRY_CNT");
+  return habit("retries-as-nccl") && (!count || state->retries++ < atoi(count));
+}
+
 enum result net_connect(int device, void* handle, void** comm) {
   struct plugin_handle* state = handle;
   *comm = NULL;
   if (device != 0) return net_refuse(INVALID_ARGUMENT, "no such device");
   if (defect("connect-crashes-on-bad-tag") && state->handle.tag == 0)
     raise(SIGSEGV);
-  if (!state->connecting) state->connecting = allocate(sizeof(struct comm));
-  struct comm* connecting = state->connecting;
+  static struct comm* shared;
+  struct comm** slot =
+      defect("connects-share-state") ? &shared : &state->connecting;
+  if (!*slot && habit("connect-sleeps")) usleep(700000);
+  if (!*slot) *slot = allocate(sizeof(struct comm));
+  struct comm* connecting = *slot;
   int step = link_connect(&connecting->link, medium, &state->handle, 0);
-  if (step != 0) state->connecting = NULL;
+  if (step < 0 && retries(state)) {
+    step = link_connect(&connecting->link, medium, &state->handle, 0);
+  }
+  if (step != 0) *slot = NULL;
   if (step > 0) *comm = connecting;
   if (step >= 0) return SUCCESS;
   free(connecting);
@@ -84,6 +123,8 @@ enum result net_connect(int device, void* handle, void** comm) {
 enum result net_accept(void* listener, void** comm) {
   struct plugin_listener* state = listener;
   *comm = NULL;
+  if (defect("listener-stops-working") && ++state->polls > 1)
+    return net_refuse(REMOTE_ERROR, "the stage was never reset");
   int step = link_accept(&state->accepting, &state->listener, 0);
   if (step < 0) return net_refuse(REMOTE_ERROR, failure());
   if (step > 0) {
@@ -102,8 +143,18 @@ enum result net_close_listener(void* listener) {
   return SUCCESS;
 }
 
-enum result net_close(void* comm) {
-  link_close(&((struct comm*)comm)->link);
+static bool keeps_socket(const struct comm* comm) {
+  static int failures;
+  if (defect("failed-send-keeps-socket")) return comm->failed == SEND;
+  if (defect("second-failure-keeps-socket"))
+    return comm->failed == RECEIVE && ++failures % 2 == 1;
+  return defect("open-request-keeps-socket") && comm->current && !comm->failed;
+}
+
+enum result net_close(void* closing) {
+  struct comm* comm = closing;
+  if (keeps_socket(comm)) comm->link.fd = -1;
+  link_close(&comm->link);
   free(comm);
   return SUCCESS;
 }

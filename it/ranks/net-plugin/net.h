@@ -13,13 +13,21 @@ enum result {
   REMOTE_ERROR = 6,
 };
 
-enum { HOST_MEMORY = 1 };
+enum { HOST_MEMORY = 1, CUDA_MEMORY = 2, MAX_RECEIVES = 4 };
+
+struct buffer {
+  char* data;
+  size_t size;
+  int tag;
+  void* region;
+};
 
 typedef void (*logger)(int level, uint64_t flags, const char* file, int line,
                        const char* format, ...);
 
 // Plants the defects in FIXTURE_DEFECTS, a comma list of NAME[:SCENARIO].
 enum result net_init(logger log, int abi);
+enum result net_finalize(void);
 
 // Logs the reason as a warning, and returns the result.
 enum result net_refuse(enum result result, const char* reason);
@@ -34,10 +42,11 @@ enum result net_close(void* comm);
 
 enum result net_register(void* data, size_t size, int type, void** region);
 enum result net_deregister(void* comm, void* region);
-enum result net_send(void* comm, void* data, size_t size, void* region,
-                     void** request);
-enum result net_receive(void* comm, void* data, size_t size, void* region,
+enum result net_send(void* comm, struct buffer buffer, void** request);
+enum result net_receive(void* comm, int count, const struct buffer* buffers,
                         void** request);
-enum result net_test(void* request, int* done, int* size);
+enum result net_flush(void* comm, int count, const struct buffer* buffers,
+                      void** request);
+enum result net_test(void* request, int* done, int* sizes);
 
 #endif  // FIXTURE_NET_H_

@@ -99,7 +99,7 @@ static enum result init(void** context, uint64_t comm_id, const int* config,
 }
 
 static enum result finalize(void* context) {
-  return HAS_CONTEXT ? SUCCESS : INVALID_ARGUMENT;
+  return HAS_CONTEXT ? net_finalize() : INVALID_ARGUMENT;
 }
 #else
 // Version 10 also passes a profiler, which is not used.
@@ -113,11 +113,12 @@ static enum result devices(int* count) {
 
 static enum result get_properties(int device, struct properties* properties) {
   if (device != 0) return net_refuse(INVALID_ARGUMENT, "no such device");
+  // It claims CUDA memory so that it is asked to flush. No test has any.
   *properties = (struct properties){.name = "fixture0",
-                                    .pointer_types = HOST_MEMORY,
+                                    .pointer_types = HOST_MEMORY | CUDA_MEMORY,
                                     .speed = 10000,
                                     .max_comms = 1024,
-                                    .max_receives = 1};
+                                    .max_receives = MAX_RECEIVES};
 #if ABI >= 9
   properties->merged_count = 1;
   properties->max_p2p_bytes = properties->max_collective_bytes = INT_MAX;
@@ -148,20 +149,28 @@ static enum result register_memory(void* comm, void* data, region_size size,
 
 static enum result start_send(void* comm, void* data, message_size size,
                               int tag, void* region, PROFILER void** request) {
-  return net_send(comm, data, size, region, request);
+  return net_send(comm, (struct buffer){data, size, tag, region}, request);
 }
 
 static enum result start_receive(void* comm, int count, void** data,
                                  message_size* sizes, int* tags, void** regions,
                                  PROFILER void** request) {
-  if (count != 1) return net_refuse(INVALID_ARGUMENT, "one buffer at a time");
-  return net_receive(comm, data[0], sizes[0], regions[0], request);
+  struct buffer buffers[MAX_RECEIVES];
+  if (count > MAX_RECEIVES) return net_refuse(INVALID_ARGUMENT, "too many");
+  for (int i = 0; i < count; i++) {
+    buffers[i] = (struct buffer){data[i], sizes[i], tags[i], regions[i]};
+  }
+  return net_receive(comm, count, buffers, request);
 }
 
 static enum result start_flush(void* comm, int count, void** data, int* sizes,
                                void** regions, void** request) {
-  *request = NULL;  // host memory needs no flush
-  return SUCCESS;
+  struct buffer buffers[MAX_RECEIVES];
+  if (count > MAX_RECEIVES) return net_refuse(INVALID_ARGUMENT, "too many");
+  for (int i = 0; i < count; i++) {
+    buffers[i] = (struct buffer){data[i], sizes[i], 0, regions[i]};
+  }
+  return net_flush(comm, count, buffers, request);
 }
 
 #define TABLE_OF(version) ncclNetPlugin_v##version

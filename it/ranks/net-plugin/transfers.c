@@ -1,4 +1,5 @@
 // Sends and receives, which advance when they are tested.
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
@@ -32,78 +33,162 @@ enum result net_deregister(void* comm, void* region) {
   return SUCCESS;
 }
 
-static enum result post(struct comm* comm, bool sending, char* data,
-                        size_t size, const struct region* region,
-                        void** request) {
-  *request = NULL;
-  if (size > MAX_FRAME_BYTES) return net_refuse(INVALID_ARGUMENT, "too large");
-  if (size > 0 && (!region || data < region->data ||
-                   data + size > region->data + region->size)) {
-    return net_refuse(INVALID_USAGE, "the memory is not registered");
+static bool is_registered(const struct buffer* buffer) {
+  const struct region* region = buffer->region;
+  return buffer->size == 0 ||
+         (region && buffer->data >= region->data &&
+          buffer->data + buffer->size <= region->data + region->size);
+}
+
+static enum result post(struct comm* comm, enum request_kind kind, int count,
+                        const struct buffer* buffers, void** posted) {
+  *posted = NULL;
+  struct request made = {.kind = kind, .comm = comm, .count = count};
+  for (int i = 0; i < count; i++) {
+    if (buffers[i].size > MAX_FRAME_BYTES)
+      return net_refuse(INVALID_ARGUMENT, "too large");
+    if (!is_registered(&buffers[i]))
+      return net_refuse(INVALID_USAGE, "the memory is not registered");
+    made.buffers[i] = buffers[i];
+    made.sizes[i] = -1;
   }
-  if (comm->busy) return SUCCESS;
-  *comm = (struct comm){comm->link,         true, sending, data, size,
-                        sending ? size : 0, 0};
-  *request = comm;
+  for (int i = 0; i < MAX_REQUESTS && !*posted; i++) {
+    if (comm->requests[i].kind != FREE) continue;
+    made.number = ++comm->posted;
+    comm->requests[i] = made;
+    *posted = &comm->requests[i];
+  }
   return SUCCESS;
 }
 
-enum result net_send(void* comm, void* data, size_t size, void* region,
-                     void** request) {
-  return post(comm, true, data, size, region, request);
+enum result net_send(void* comm, struct buffer buffer, void** request) {
+  return post(comm, SEND, 1, &buffer, request);
 }
 
-enum result net_receive(void* comm, void* data, size_t size, void* region,
+enum result net_receive(void* comm, int count, const struct buffer* buffers,
                         void** request) {
-  return post(comm, false, data, size, region, request);
+  if (defect("receive-drops-count")) count = 1;
+  return post(comm, RECEIVE, count, buffers, request);
 }
 
-// Returns 1 once the message has moved, 0 if more must come, or -1.
-#ifdef WITH_VERBS
-// The verbs medium cannot stop halfway, so it suits healthy peers only.
-static int advance(struct comm* comm) {
-  enum { MESSAGE_TIMEOUT_MS = 20000 };
-  struct link* link = &comm->link;
-  struct limit limit = limit_in(MESSAGE_TIMEOUT_MS, NO_CANCEL);
-  if (comm->sending) {
-    struct frame message = {comm->data, comm->message_bytes};
-    return link->medium->write(link, message, limit) < 0 ? -1 : 1;
-  }
-  int bytes = link->medium->read(link, comm->data, comm->capacity, limit);
-  if (bytes < 0) return -1;
-  comm->message_bytes = bytes;
-  return 1;
+enum result net_flush(void* comm, int count, const struct buffer* buffers,
+                      void** request) {
+  static int flushes;
+  if (defect("late-flush-changes-data") && ++flushes == 100)
+    buffers[0].data[0] ^= 1;
+  return post(comm, FLUSH, count, buffers, request);
 }
-#else
-static int advance(struct comm* comm) {
-  const size_t header = sizeof comm->message_bytes;
-  for (;;) {
-    char* at = (char*)&comm->message_bytes + comm->moved;
-    size_t left = header - comm->moved;
-    if (comm->moved >= header) {
-      if (comm->message_bytes > comm->capacity)
-        return fail("the message does not fit");
-      at = comm->data + (comm->moved - header);
-      left = header + comm->message_bytes - comm->moved;
+
+// The oldest send or receive that has a buffer left to move.
+static struct request* next_request(struct comm* comm) {
+  struct request* next = NULL;
+  bool newest = defect("newest-send-goes-first") ||
+                (defect("order-is-lost-after-256") && comm->posted > 256);
+  for (int i = 0; i < MAX_REQUESTS; i++) {
+    struct request* request = &comm->requests[i];
+    if (request->kind == FREE || request->kind == FLUSH ||
+        request->finished == request->count) {
+      continue;
     }
-    if (left == 0) return 1;
-    ssize_t moved = comm->sending ? tcp_send_some(comm->link.fd, at, left)
-                                  : tcp_receive_some(comm->link.fd, at, left);
+    if (!next ||
+        (request->number < next->number) != (newest && request->kind == SEND)) {
+      next = request;
+    }
+  }
+  return next;
+}
+
+// The index of the buffer for the message whose header has moved, or -1.
+static int match(const struct comm* comm) {
+  const struct request* request = comm->current;
+  for (int i = 0; i < request->count; i++) {
+    if (request->sizes[i] < 0 && (request->buffers[i].tag == comm->header.tag ||
+                                  defect("receive-ignores-tags"))) {
+      return comm->header.bytes <= request->buffers[i].size
+                 ? i
+                 : fail("the message does not fit");
+    }
+  }
+  return fail("no receive has the tag %d", comm->header.tag);
+}
+
+// Moves these bytes of the message, which begin at this offset in it. These
+// functions return 1 once all has moved, 0 if more must come, or -1.
+static int move_over_tcp(struct comm* comm, char* bytes, size_t offset,
+                         size_t size) {
+  while (comm->moved < offset + size) {
+    char* at = bytes + (comm->moved - offset);
+    size_t left = offset + size - comm->moved;
+    ssize_t moved = comm->current->kind == SEND
+                        ? tcp_send_some(comm->link.fd, at, left)
+                        : tcp_receive_some(comm->link.fd, at, left);
     if (moved <= 0) return moved;
     comm->moved += moved;
   }
+  return 1;
+}
+
+#ifdef WITH_VERBS
+// The verbs medium cannot stop halfway, so this blocks until the peer is there.
+static int move_data(struct comm* comm, char* data) {
+  enum { MESSAGE_TIMEOUT_MS = 5000 };
+  struct link* link = &comm->link;
+  struct limit limit = limit_in(MESSAGE_TIMEOUT_MS, NO_CANCEL);
+  struct frame message = {data, comm->header.bytes};
+  int result = comm->current->kind == SEND
+                   ? link->medium->write(link, message, limit)
+                   : link->medium->read(link, data, message.size, limit);
+  return result < 0 ? -1 : 1;
+}
+#else
+static int move_data(struct comm* comm, char* data) {
+  return move_over_tcp(comm, data, sizeof comm->header, comm->header.bytes);
 }
 #endif
 
-enum result net_test(void* request, int* done, int* size) {
-  struct comm* comm = request;
-  int state = advance(comm);
-  if (state < 0 && defect("test-blocks-on-dead-peer")) block_forever();
-  *done = state > 0;
-  comm->busy = state == 0;
-  if (*done && size) {
-    *size = defect("test-reports-buffer-size") ? comm->capacity
-                                               : comm->message_bytes;
+static int move_message(struct comm* comm) {
+  if (!comm->current) comm->current = next_request(comm);
+  struct request* request = comm->current;
+  if (request->kind == SEND) {
+    comm->header.bytes = request->buffers[0].size;
+    comm->header.tag = request->buffers[0].tag;
   }
+  int state = move_over_tcp(comm, (char*)&comm->header, 0, sizeof comm->header);
+  if (state <= 0) return state;
+  int index = match(comm);
+  state = index < 0 ? -1 : move_data(comm, request->buffers[index].data);
+  if (state <= 0) return state;
+  request->sizes[index] = comm->header.bytes;
+  request->finished++;
+  comm->current = NULL;
+  comm->moved = 0;
+  return 1;
+}
+
+static int advance(struct request* request) {
+  if (request->kind == FLUSH) return defect("flush-never-ends") ? 0 : 1;
+  struct comm* comm = request->comm;
+  int state = comm->failed ? -1 : 1;
+  while (state > 0 && request->finished < request->count) {
+    state = move_message(comm);
+  }
+  if (state >= 0) return state;
+  comm->failed = request->kind;
+  if (defect("test-blocks-on-dead-peer")) block_forever();
+  if (defect("never-notices-dead-peer")) return 0;
+  if (request->kind != SEND) return -1;
+  if (defect("send-raises-sigpipe")) raise(SIGPIPE);
+  return defect("send-to-dead-peer-succeeds") ? 1 : -1;
+}
+
+enum result net_test(void* tested, int* done, int* sizes) {
+  struct request* request = tested;
+  int state = advance(request);
+  *done = state > 0;
+  for (int i = 0; *done && sizes && i < request->count; i++) {
+    sizes[i] = request->sizes[defect("group-reports-first-size") ? 0 : i];
+    if (defect("test-reports-buffer-size")) sizes[i] = request->buffers[i].size;
+  }
+  if (*done) request->kind = FREE;
   return state < 0 ? net_refuse(REMOTE_ERROR, failure()) : SUCCESS;
 }

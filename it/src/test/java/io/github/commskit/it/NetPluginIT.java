@@ -23,13 +23,8 @@ class NetPluginIT {
   /** Each hang and each leak costs one timeout. */
   private static final int DEFECT_TIMEOUT_SECONDS = 2;
 
-  /** The fixture has NCCL's hello and handle, and reads NCCL_SOCKET_MAGIC. */
   private static Build plugin(Path library) {
-    return Build.withNoPom()
-        .with("stack", "net-plugin")
-        .with("library", library)
-        .with("environment.COMMS_PLUGIN_WIRE", "nccl-2.30.7")
-        .with("environment.COMMS_PLUGIN_COOKIE", true);
+    return Build.withNoPom().with("stack", "net-plugin").with("library", library);
   }
 
   @Test
@@ -51,6 +46,8 @@ class NetPluginIT {
     Outcome outcome =
         plugin(Fixtures.netPlugin(abi))
             .inContainers()
+            .with("environment.COMMS_PLUGIN_WIRE", abi == NEWEST_ABI ? "nccl" : "nccl-2.30.7")
+            .with("environment.COMMS_PLUGIN_COOKIE", true)
             .with("scenarios", "*@default")
             .verify()
             .assertSucceeded()
@@ -71,12 +68,13 @@ class NetPluginIT {
     Outcome outcome =
         plugin(Fixtures.netPlugin(abi))
             .asProcesses()
-            .with("scenarios", "transport.transfer,transport.sizes,cleanup.cycles@default")
+            .with(
+                "scenarios", "transport.transfer,transport.sizes,transport.grouped,transport.flush")
             .verify()
             .assertSucceeded()
             .assertVerdict("*", "passed");
 
-    assertThat(outcome.scenarios()).hasSize(3);
+    assertThat(outcome.scenarios()).hasSize(4);
     assertRanThrough(outcome, abi, "TCP");
   }
 
@@ -86,10 +84,10 @@ class NetPluginIT {
     Outcome outcome =
         plugin(Fixtures.netPluginWithVerbs())
             .inGuests()
-            .with("scenarios", "transport.transfer")
+            .with("scenarios", "transport.transfer,transport.rdma-cut")
             .verify()
             .assertSucceeded()
-            .assertVerdict("transport.transfer@default", "passed");
+            .assertVerdict("*", "passed");
 
     assertThat(outcome.file("transport.transfer@default/rdma-counters.json"))
         .containsPattern("\"rcvd_pkts\": *[1-9]");
@@ -104,13 +102,52 @@ class NetPluginIT {
             "plugin INFO connections.c:\\d+ NET/Fixture: ABI v" + abi + " over " + medium);
   }
 
+  @Test
+  @Tag("sweep")
+  void onRdmaTheSenderMustNoticeACutLink() {
+    plugin(Fixtures.netPluginWithVerbs())
+        .inGuests()
+        .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
+        .with("scenarios", "transport.rdma-cut")
+        .verify()
+        .assertVerdict("*", "failed", "rank 0 hangs in `write`", "did not notice", "with RoCE cut");
+  }
+
+  @Test
+  void aConnectThatIsStillRetryingIsNotCountedAndAnUndeclaredLossIsNotPassed() {
+    withHabit(
+            "retries-for-ever",
+            "cleanup.connect-failure,cleanup.killed-at-step,transport.peer-killed,transport.transfer")
+        .with("environment.COMMS_PLUGIN_PEER_LOSS", false)
+        .with("timeout", 1)
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("cleanup.*", "unsupported", "could not be set up", "still pending")
+        .assertVerdict("transport.peer-killed@default", "unsupported", "`peer-loss`");
+  }
+
+  @Test
+  void retriesAsNcclHasThemAreCutShortSoThatTheConnectFails() {
+    withHabit("retries-as-nccl", "cleanup.connect-failure").verify().assertVerdict("*", "passed");
+  }
+
+  private static Build withHabit(String habit, String scenarios) {
+    return plugin(Fixtures.netPlugin(NEWEST_ABI))
+        .asProcesses()
+        .with("environment.FIXTURE_HABIT", habit)
+        .with("scenarios", scenarios);
+  }
+
+  /** With no COMMS_PLUGIN_WIRE, so the strays must find the cookie in the handle. */
   @TestFactory
   Stream<DynamicTest> eachDefectIsCaught() {
     return PlantedDefect.tests(
         PlantedDefect.table("net-plugin"),
         round ->
             plugin(Fixtures.netPlugin(NEWEST_ABI))
-                .asProcesses()
+                .inContainers()
+                // With this, init waits for the first request.
+                .with("environment.COMMS_PLUGIN_NEEDS_RDMA", false)
                 .with("timeout", DEFECT_TIMEOUT_SECONDS)
                 .with(
                     "environment.FIXTURE_DEFECTS",

@@ -2,19 +2,28 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Port;
 import io.github.commskit.Rank;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Stray;
 import java.util.List;
 import java.util.Optional;
 
 /** A listener that is kept in {@code accept}: asked again whenever a stray has ended one. */
 final class Acceptor {
+  /** Each waiting stray may cost one error; more than this is the listener's own state. */
+  private static final int MOST_PASSING_ERRORS = 2;
+
   private final Job job;
   private final Rank rank;
   private Post post;
+
+  // The accepts that have ended with an error since the newest stray or peer came.
+  private int errors;
+  private String firstError = "";
   private String lastError = "";
 
   /** The listener, its TCP ports, and the accept that is open, once there is one. */
@@ -41,11 +50,15 @@ final class Acceptor {
     return post.listener();
   }
 
+  /** Ends the scenario as unsupported if the behaviour needs a handshake that is not known. */
   Round beVisited(Behaviour behaviour) {
+    Stray stray = behaviour.at(job.stack(), post.listener());
     if (!post.ports().isEmpty() && post.ports().stream().noneMatch(Port::isOpen)) {
-      throw new StackFailure(rank + " closed its listener after a stray" + lastError);
+      throw new StackFailure(
+          FailureKind.REFUSAL, rank + " closed its listener after a stray" + lastError());
     }
-    Round round = Round.visit(post.ports(), behaviour.at(job.stack(), post.listener()));
+    errors = 0;
+    Round round = Round.visit(post.ports(), stray);
     Round.requireAny(List.of(round));
     return round;
   }
@@ -62,7 +75,9 @@ final class Acceptor {
       if (refusal.isEmpty()) {
         return true;
       }
-      lastError = "; its last error was: " + refusal.get();
+      errors++;
+      lastError = refusal.get();
+      firstError = firstError.isEmpty() ? lastError : firstError;
       next.discard();
       next = post.listener().nextConnection();
     }
@@ -77,8 +92,7 @@ final class Acceptor {
         "a stray to leave the accept queue",
         job.timeout(),
         () -> hasAccepted() || post.ports().stream().anyMatch(port -> port.waiting() == 0))) {
-      throw new StackFailure(
-          rank + " hangs in `accept`: it left a stray in the accept queue" + lastError);
+      throw stuck("left a stray in the accept queue");
     }
   }
 
@@ -87,6 +101,10 @@ final class Acceptor {
     hasAccepted();
     job.settle();
     return hasAccepted();
+  }
+
+  static void noteAccepted(Job job, Stray stray) {
+    job.note("rank 1's `accept` returned " + stray + " as a connection");
   }
 
   /** After a connection has been accepted: a listener need not give a second one. */
@@ -98,17 +116,37 @@ final class Acceptor {
 
   Link admit(Rank connector) {
     Connection out = connector.connectionTo(post.listener().handle());
-    Call connect = out.beginOpen();
+    Call connect = out.beginOpen(Jobs.held(job));
+    errors = 0;
     boolean ended =
         job.happensWithin(
             "the valid peer to be accepted",
             job.timeout(),
             () -> hasAccepted() || (connect.hasEnded() && !connect.succeeds()));
     if (!ended) {
-      throw new StackFailure(
-          rank + " hangs in `accept`: it did not take the valid peer" + lastError);
+      throw stuck("did not take the valid peer");
     }
     connect.await();
     return new Link(job, post.listener(), out, post.connection());
+  }
+
+  private StackFailure stuck(String symptom) {
+    if (errors <= MOST_PASSING_ERRORS) {
+      return new StackFailure(
+          FailureKind.HANG, rank + " hangs in `accept`: it " + symptom + lastError());
+    }
+    return new StackFailure(
+        FailureKind.REFUSAL,
+        rank
+            + "'s listener no longer works: it answered "
+            + errors
+            + " accepts in a row with an error, and "
+            + symptom
+            + (firstError.equals(lastError) ? "" : "; its first error was: " + firstError)
+            + lastError());
+  }
+
+  private String lastError() {
+    return lastError.isEmpty() ? "" : "; its last error was: " + lastError;
   }
 }

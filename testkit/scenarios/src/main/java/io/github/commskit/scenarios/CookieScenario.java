@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Handshake;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
@@ -59,6 +60,7 @@ class CookieScenario {
       Optional<String> refusal = rank.beginCheck(listener.handle()).error();
       if (refusal.isPresent()) {
         throw new StackFailure(
+            FailureKind.REFUSAL,
             rank
                 + " refused the stack's own handle, made under the same cookie override "
                 + VARIABLE
@@ -88,6 +90,7 @@ class CookieScenario {
       maker.process().restart();
       if (checker.beginCheck(maker.listen().handle()).succeeds()) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
             checker
                 + ", with "
                 + VARIABLE
@@ -118,6 +121,7 @@ class CookieScenario {
         () -> acceptor.hasAccepted() || intrusion.hasEnded());
     if (acceptor.tookAStray()) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           "rank 1, with "
               + VARIABLE
               + "="
@@ -147,6 +151,7 @@ class CookieScenario {
         long cookie = Handshake.of(job.stack(), rank.listen()).cookie();
         if (cookie != spelling.cookie()) {
           throw new StackFailure(
+              FailureKind.WRONG_DATA,
               String.format(
                   "%s read %s=\"%s\" as the cookie 0x%x, where NCCL has 0x%x",
                   rank, VARIABLE, spelling.text(), cookie, spelling.cookie()));

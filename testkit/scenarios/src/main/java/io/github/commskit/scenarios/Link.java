@@ -3,9 +3,13 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.Connection;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
+import io.github.commskit.LeakCheck;
 import io.github.commskit.Listener;
+import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
@@ -14,7 +18,18 @@ import java.util.List;
 
 /** An open connection, from the rank that connected to the one that accepted. */
 record Link(Job job, Listener listener, Connection out, Connection in) {
-  private static final int USUAL_BYTES = 1000;
+  static final int USUAL_BYTES = 1000;
+
+  /** Whether the stack cannot cancel a request, so that a timeout is only its program's doing. */
+  static boolean isPolled(Job job) {
+    return job.stack().declares("polled");
+  }
+
+  /** A leak check for a fault, against a connection with none. */
+  static LeakCheck faultLeaks(Job job, Ranks counted) {
+    Runnable clean = () -> runWhole(job);
+    return counted.leaks().warmUp(clean).control(clean);
+  }
 
   static Link open(Job job, Rank connector, Rank acceptor) {
     Listener listener = acceptor.listen();
@@ -47,14 +62,33 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
     Call write = out.beginWrite(sent, timeout);
     Call read = in.beginRead(room, timeout);
     job.awaitAll(List.of(write, read));
-    byte[] got = read.data();
+    requireSame("`read`", read.data(), sent);
+  }
+
+  void requireSame(String source, byte[] got, byte[] sent) {
     if (!Arrays.equals(got, sent)) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           in.rank()
-              + " got wrong data from `read`: "
-              + (got.length == bytes
-                  ? "byte " + Arrays.mismatch(got, sent) + " of " + bytes + " differs"
-                  : got.length + " bytes, where " + bytes + " were written"));
+              + " got wrong data from "
+              + source
+              + ": "
+              + (got.length == sent.length
+                  ? "byte " + Arrays.mismatch(got, sent) + " of " + sent.length + " differs"
+                  : got.length + " bytes, where " + sent.length + " were written"));
+    }
+  }
+
+  StackFailure readFromNowhere() {
+    return new StackFailure(
+        FailureKind.WRONG_DATA,
+        in.rank() + " answered `read` with ok, although no message can have reached it");
+  }
+
+  static void requireHit(PacketFault fault) {
+    if (fault.packets() == 0) {
+      throw Unsupported.faultNotSetUp(
+          "the transport's data does not take the path that the fault is on");
     }
   }
 
@@ -99,7 +133,7 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
   /** Like {@link #abandon}, for scenarios that must go on with the same process. */
   static void abandonInPlace(Job job, Connection connection, Call request) {
     if (!abandon(job, connection, request)) {
-      throw new Unsupported(
+      throw Unsupported.faultNotSetUp(
           "the stack blocks while its peer is missing, and does not declare `deadline`");
     }
   }

@@ -6,6 +6,8 @@ import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
 import io.github.commskit.Unsupported;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +16,20 @@ import org.jspecify.annotations.Nullable;
  * Kills rank 0 after its first, second and later step of a handshake, and counts what rank 1 keeps.
  * Both sides are driven in lock step, so that a kill point is the same on every run.
  */
-record StepSweep(Job job, boolean victimConnects) {
+final class StepSweep {
   private static final int MOST_STEPS = 24;
   private static final int STEPS_AFTER_THE_KILL = 5;
+
+  private final Job job;
+  private final List<String> uncounted = new ArrayList<>();
+  private boolean anyFailed;
+  private boolean victimConnects;
+  private boolean killed;
+  private boolean victimHadFinished;
+
+  StepSweep(Job job) {
+    this.job = job;
+  }
 
   /** One side of the handshake. A step that blocks stays open, and counts as the next one too. */
   private static final class Side {
@@ -40,6 +53,10 @@ record StepSweep(Job job, boolean victimConnects) {
       return step != null && step.hasEnded() && !step.isPending();
     }
 
+    boolean isPending() {
+      return step != null && step.isPending();
+    }
+
     boolean isBlocked() {
       return step != null && !step.endsWithin(Jobs.brief(job));
     }
@@ -49,30 +66,61 @@ record StepSweep(Job job, boolean victimConnects) {
     }
   }
 
+  /** Kills the connector at each step, then the acceptor. Every step that fails is reported. */
   void run() {
-    Runnable clean = () -> Link.open(job, connector(), acceptor()).useAndClose();
-    clean.run();
-    AtomicBoolean wasLastStep = new AtomicBoolean();
-    for (int step = 1; step <= MOST_STEPS && !wasLastStep.get(); step++) {
-      int steps = step;
-      String what =
-          "the " + (victimConnects ? "connector" : "acceptor") + " was killed at step " + steps;
-      job.ranks(1)
-          .leaks()
-          .control(clean)
-          .assertNoneAfter(
-              what, () -> job.during("after " + what, () -> wasLastStep.set(attempt(steps))));
-    }
-    if (!wasLastStep.get()) {
-      throw new Unsupported(
-          "the handshake takes more than " + MOST_STEPS + " steps; those left nothing behind");
+    FailingConnect.shortenRetries(job);
+    sweep(true);
+    sweep(false);
+    Link.proveRecovery(job);
+    if (anyFailed) {
+      uncounted.forEach(job::note);
+    } else if (!uncounted.isEmpty()) {
+      throw Unsupported.faultNotSetUp(uncounted.get(0) + "; the other steps left nothing behind");
     }
   }
 
-  /** Says whether the victim had finished its handshake when it was killed. */
-  private boolean attempt(int steps) {
+  private void sweep(boolean killsConnector) {
+    victimConnects = killsConnector;
+    boolean warm = false;
+    for (int step = 1; step <= MOST_STEPS; step++) {
+      killed = false;
+      warm = check(step, warm);
+      // A failure ahead of the kill would only come again at each later step.
+      if (!killed || victimHadFinished) {
+        return;
+      }
+    }
+    uncounted.add("the handshake takes more than " + MOST_STEPS + " steps");
+  }
+
+  /** Says whether rank 1 is still the process that has been warmed up. */
+  private boolean check(int steps, boolean warm) {
+    String what =
+        "the " + (victimConnects ? "connector" : "acceptor") + " was killed at step " + steps;
+    Runnable clean = () -> Link.open(job, connector(), acceptor()).useAndClose();
+    AtomicBoolean counted = new AtomicBoolean();
+    Runnable count =
+        () -> {
+          try {
+            job.ranks(1)
+                .leaks()
+                .warmUp(warm ? () -> {} : clean)
+                .control(clean)
+                .assertNoneAfter(what, () -> attempt(steps));
+            counted.set(true);
+          } catch (FailingConnect.StillPending pending) {
+            uncounted.add("after " + what + ", " + pending.getMessage());
+            job.rank(1).process().restart();
+          }
+        };
+    anyFailed |= !job.step("after " + what, count);
+    return counted.get();
+  }
+
+  private void attempt(int steps) {
     Listener listener = acceptor().listen();
-    Side connecting = new Side(job, connector().connectionTo(listener.handle()));
+    Side connecting =
+        new Side(job, FailingConnect.patient(job, connector()).connectionTo(listener.handle()));
     Side accepting = new Side(job, listener.nextConnection());
     for (int step = 1; step <= steps; step++) {
       connecting.advance();
@@ -80,8 +128,9 @@ record StepSweep(Job job, boolean victimConnects) {
         accepting.advance();
       }
     }
-    boolean finished = (victimConnects ? connecting : accepting).isOver();
+    victimHadFinished = (victimConnects ? connecting : accepting).isOver();
     job.rank(0).process().restart();
+    killed = true;
 
     Side survivor = victimConnects ? accepting : connecting;
     for (int step = 0; step < STEPS_AFTER_THE_KILL; step++) {
@@ -94,13 +143,14 @@ record StepSweep(Job job, boolean victimConnects) {
       survivor.giveUp();
       listener.discard();
       Link.abandon(job, rescuer, rescue);
+    } else if (!victimConnects && Link.isPolled(job) && survivor.isPending()) {
+      FailingConnect.finish(job, survivor.connection);
     } else {
       survivor.giveUp();
       if (victimConnects) {
         listener.discard();
       }
     }
-    return finished;
   }
 
   private Rank connector() {

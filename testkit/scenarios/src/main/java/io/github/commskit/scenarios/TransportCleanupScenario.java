@@ -5,13 +5,15 @@ import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
-import io.github.commskit.LeakCheck;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
-import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
+import io.github.commskit.Stray;
+import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -20,27 +22,39 @@ class TransportCleanupScenario {
   private static final int STRAYS = 20;
   private static final int CYCLES = 10;
   private static final int DEAD_CONNECTS = 3;
+  private static final int LIVES = 3;
 
   @Scenario(
       id = "cleanup.accept-failure",
       checks = "Many strays visit during accept; nothing is left, and a valid peer then connects.")
   void acceptFailure(Job job, Behaviour behaviour) {
-    behaviour.require(job.stack());
-    faultLeaks(job, job.ranks(1))
+    // Without a known handshake this ends the scenario, before anything is counted.
+    Listener sample = job.rank(1).listen();
+    Stray stray = behaviour.at(job.stack(), sample);
+    sample.discard();
+    AtomicBoolean noted = new AtomicBoolean();
+    Link.faultLeaks(job, job.ranks(1))
         .assertNoneAfter(
             STRAYS + " failed accepts",
             () -> {
               Acceptor acceptor = new Acceptor(job, job.rank(1));
-              for (int stray = 0; stray < STRAYS; stray++) {
+              Runnable dropStray =
+                  () -> {
+                    if (!noted.getAndSet(true)) {
+                      Acceptor.noteAccepted(job, stray);
+                    }
+                    acceptor.startOver();
+                  };
+              for (int visit = 0; visit < STRAYS; visit++) {
                 if (acceptor.hasAccepted()) {
-                  acceptor.startOver();
+                  dropStray.run();
                 }
                 Round round = acceptor.beVisited(behaviour);
-                acceptor.drain();
+                job.during(round.circumstance(), acceptor::drain);
                 round.leave();
               }
               if (acceptor.tookAStray()) {
-                acceptor.startOver();
+                dropStray.run();
               }
               job.during(
                   "after " + STRAYS + " strays", () -> acceptor.admit(job.rank(0)).useAndClose());
@@ -51,16 +65,22 @@ class TransportCleanupScenario {
       id = "cleanup.connect-failure",
       checks = "Connecting to a listener that has gone leaves nothing.")
   void connectFailure(Job job) {
-    faultLeaks(job, job.ranks(0))
-        .assertNoneAfter(
-            DEAD_CONNECTS + " connects that failed or were given up",
-            () -> {
-              byte[] dead = TransportScenario.deadHandle(job);
-              for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {
-                Connection connection = job.rank(0).connectionTo(dead);
-                Link.abandonInPlace(job, connection, connection.beginOpen(Jobs.brief(job)));
-              }
-            });
+    FailingConnect.shortenRetries(job);
+    try {
+      Link.faultLeaks(job, job.ranks(0))
+          .assertNoneAfter(
+              DEAD_CONNECTS
+                  + " connects that failed"
+                  + (Link.isPolled(job) ? "" : " or were given up"),
+              () -> {
+                byte[] dead = TransportScenario.deadHandle(job);
+                for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {
+                  FailingConnect.attempt(job, job.rank(0), dead);
+                }
+              });
+    } catch (FailingConnect.StillPending pending) {
+      throw Unsupported.faultNotSetUp(String.valueOf(pending.getMessage()));
+    }
     Link.proveRecovery(job);
   }
 
@@ -91,7 +111,7 @@ class TransportCleanupScenario {
           "A second accept works or is refused, with no crash, no leak and no harm to the first"
               + " connection.")
   void secondAccept(Job job) {
-    faultLeaks(job, job.ranks())
+    Link.faultLeaks(job, job.ranks())
         .assertNoneAfter(
             "a second accept",
             () ->
@@ -120,9 +140,32 @@ class TransportCleanupScenario {
           "The connector, then the acceptor, is killed after each step of the handshake; the other"
               + " side is left with nothing.")
   void killedAtStep(Job job) {
-    new StepSweep(job, true).run();
-    new StepSweep(job, false).run();
-    Link.proveRecovery(job);
+    new StepSweep(job).run();
+  }
+
+  @Scenario(
+      id = "cleanup.finalize",
+      checks = "Finalizing the transport and starting it again leaves nothing, and it works after.",
+      onlyFor = "finalize")
+  void finalizeCycles(Job job) {
+    Runnable cycle =
+        () -> {
+          Link.runWhole(job);
+          job.awaitAll(
+              job.ranks().list().stream()
+                  .map(rank -> rank.beginRequest("finalize", Map.of()))
+                  .toList());
+        };
+    cycle.run();
+    job.during(
+        "after `finalize`",
+        () ->
+            job.ranks()
+                .leaks()
+                .warmUp(cycle)
+                .assertNoneAfter(
+                    LIVES + " rounds of start, use and `finalize`",
+                    () -> IntStream.range(0, LIVES).forEach(life -> cycle.run())));
   }
 
   @Tag("slow")
@@ -146,17 +189,37 @@ class TransportCleanupScenario {
     Connection out = job.rank(0).connectionTo(listener.handle());
     Connection in = listener.nextConnection();
     List<Call> calls = List.of(out.beginOpen(Jobs.brief(job)), in.beginOpen(Jobs.brief(job)));
-    boolean worked =
-        Jobs.stillOpenAfter(job, calls, Jobs.brief(job)).isEmpty()
-            && calls.stream().allMatch(Call::succeeds);
+    if (allSucceed(job, calls)) {
+      return attemptTransfer(job, new Link(job, listener, out, in));
+    }
     Link.abandonInPlace(job, in, calls.get(1));
     listener.discard();
     Link.abandonInPlace(job, out, calls.get(0));
+    return false;
+  }
+
+  private static boolean attemptTransfer(Job job, Link link) {
+    byte[] sent = job.payload(Link.USUAL_BYTES);
+    Call write = link.out().beginWrite(sent, Jobs.brief(job));
+    Call read = link.in().beginRead(sent.length, Jobs.brief(job));
+    boolean worked = allSucceed(job, List.of(write, read));
+    if (worked) {
+      link.requireSame("`read`", read.data(), sent);
+    }
+    // Closing the side that has answered frees the other, if that is blocked.
+    if (write.hasEnded()) {
+      link.out().discard();
+      Link.abandonInPlace(job, link.in(), read);
+    } else {
+      Link.abandonInPlace(job, link.in(), read);
+      Link.abandonInPlace(job, link.out(), write);
+    }
+    link.listener().discard();
     return worked;
   }
 
-  private static LeakCheck faultLeaks(Job job, Ranks counted) {
-    Runnable clean = () -> Link.runWhole(job);
-    return counted.leaks().warmUp(clean).control(clean);
+  private static boolean allSucceed(Job job, List<Call> calls) {
+    return Jobs.stillOpenAfter(job, calls, Jobs.brief(job)).isEmpty()
+        && calls.stream().allMatch(Call::succeeds);
   }
 }

@@ -4,22 +4,30 @@ import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Connection;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
 import io.github.commskit.RankProcess;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 @CommsScenario(needs = Capability.TRANSPORT)
 class TransportScenario {
   private static final int MIB = 1 << 20;
   private static final int CUT_HANDLE_BYTES = 4;
+  private static final int SEVERAL = 4;
 
   @Scenario(
       id = "transport.transfer",
@@ -31,6 +39,7 @@ class TransportScenario {
     IntStream.of(1, 4097, 65536).forEach(link::transfer);
     if (job.stack().usesRdma() && rdmaPackets(job) == before) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           "rank 0 declares needs-rdma, but its data arrived without a packet on the RDMA devices");
     }
     link.close();
@@ -71,6 +80,71 @@ class TransportScenario {
   }
 
   @Scenario(
+      id = "transport.several",
+      checks = "Two ranks have several connections at once, and each carries its own data.",
+      ranks = 2)
+  void several(Job job) {
+    List<Link> links = new ArrayList<>();
+    Listener first = job.rank(1).listen();
+    for (int i = 0; i < SEVERAL; i++) {
+      Listener listener =
+          i == 0
+              ? first
+              : job.rank(1)
+                  .tryListen()
+                  .orElseThrow(
+                      () -> new Unsupported("the stack refuses to have several listeners at once"));
+      // In reverse, so that a handle must lead to its own listener, and not to the oldest.
+      links.add(
+          0,
+          new Link(
+              job,
+              listener,
+              job.rank(0).connectionTo(listener.handle()),
+              listener.nextConnection()));
+    }
+    job.during(
+        "with " + SEVERAL + " connections between two ranks",
+        () -> {
+          open(job, links);
+          Collections.shuffle(links, job.random());
+          links.forEach(Link::use);
+          // Each close must leave the others as they are.
+          links.forEach(Link::useAndClose);
+        });
+  }
+
+  /**
+   * NCCL polls the handshakes of all channels in turn. A stack that may block gets one at a time.
+   */
+  private static void open(Job job, List<Link> links) {
+    if (!Link.isPolled(job) || !job.stack().offers(Capability.DEADLINE)) {
+      links.forEach(link -> job.awaitAll(List.of(link.out().beginOpen(), link.in().beginOpen())));
+      return;
+    }
+    Deque<Connection> pending = new ArrayDeque<>();
+    links.forEach(link -> pending.addAll(List.of(link.out(), link.in())));
+    BooleanSupplier stepAll =
+        () -> {
+          for (int left = pending.size(); left > 0; left--) {
+            Connection connection = pending.remove();
+            Call step = connection.step();
+            if (step.isPending()) {
+              pending.add(connection);
+            } else {
+              step.await();
+            }
+          }
+          return pending.isEmpty();
+        };
+    if (!job.happensWithin("the handshakes to end", job.timeout(), stepAll)) {
+      throw new StackFailure(
+          FailureKind.HANG,
+          pending.element().rank() + " hangs: handshakes that are polled in turn do not end");
+    }
+  }
+
+  @Scenario(
       id = "transport.bad-handle",
       checks = "A handle of zeros, or one cut to 4 bytes, is never taken and causes no crash.",
       ranks = 2)
@@ -85,12 +159,15 @@ class TransportScenario {
                     () -> {
                       if (job.stack().offers(Capability.CHECK)
                           && rank.beginCheck(handle).succeeds()) {
-                        throw new StackFailure(rank + " answered `check` with ok for " + what);
+                        throw new StackFailure(
+                            FailureKind.WRONG_DATA, rank + " answered `check` with ok for " + what);
                       }
                       Connection connection = rank.connectionTo(handle);
                       Call connect = connection.beginOpen(Jobs.brief(job));
                       if (Link.abandon(job, connection, connect) && connect.succeeds()) {
-                        throw new StackFailure(rank + " answered `connect` with ok for " + what);
+                        throw new StackFailure(
+                            FailureKind.WRONG_DATA,
+                            rank + " answered `connect` with ok for " + what);
                       }
                     }));
     listener.close();
@@ -151,6 +228,7 @@ class TransportScenario {
     Call accept = in.beginOpen();
     if (!accept.error().orElse("").contains("rail")) {
       throw new StackFailure(
+          FailureKind.WRONG_DATA,
           "rank 1 did not refuse a peer with "
               + rails
               + "=2 for its rails: `accept` answered "

@@ -2,6 +2,7 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
@@ -14,21 +15,29 @@ class TransportStrayScenario {
       needs = Capability.TRANSPORT,
       ranks = 2)
   void onTransport(Job job, Behaviour behaviour) {
-    behaviour.require(job.stack());
     Acceptor acceptor = new Acceptor(job, job.rank(1));
     Round round = acceptor.beVisited(behaviour);
     job.during(
         round.circumstance(),
         () -> {
           if (acceptor.tookAStray()) {
-            if (!behaviour.completesHello()) {
+            if (!mayPassForAPeer(job, behaviour)) {
               throw new StackFailure(
+                  FailureKind.WRONG_DATA,
                   "rank 1 took a stray for its peer: `accept` answered ok before any valid peer had"
                       + " connected");
             }
+            Acceptor.noteAccepted(job, round.stray());
             acceptor.startOver();
           }
           acceptor.admit(job.rank(0)).useAndClose();
         });
+  }
+
+  /** A stack that is known only by the cookie in its handle has not promised NCCL's whole hello. */
+  private static boolean mayPassForAPeer(Job job, Behaviour behaviour) {
+    return behaviour.completesHello()
+        || (job.stack().wire().isEmpty()
+            && (behaviour == Behaviour.WRONG_TYPE || behaviour == Behaviour.COOKIE_ONLY));
   }
 }
