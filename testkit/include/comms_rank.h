@@ -70,6 +70,11 @@ typedef struct comms_call {
   int ref;             /* the listener or connection, below COMMS_REFS */
   int listener;        /* accept: the listener's ref */
   struct comms_impl_request* impl;
+  int count;                   /* write-batch, read-batch: how many messages */
+  const comms_bytes* messages; /* write-batch */
+  const int* sizes;            /* read-batch: the most for each message */
+  const int* tags;             /* write-batch, read-batch: one each, or NULL */
+  int flush;                   /* read-batch: whether to flush each receive */
 } comms_call;
 
 enum { COMMS_REFS = 1024 };
@@ -116,6 +121,17 @@ typedef struct comms_stack {
 
   /* "check" */
   comms_callback on_check;
+
+  /* For hello: "nccl" if the transports open with NCCL's hello, whatever the
+   * format of the bootstrap. */
+  const char* transport_wire;
+
+  /* "batch". List "tags" and "flush" in can if these honour them. */
+  comms_callback on_write_batch;
+  comms_callback on_read_batch; /* calls comms_reply_message for each */
+
+  /* "finalize" */
+  comms_callback on_finalize;
 } comms_stack;
 
 /* A table with a name and nothing else. */
@@ -134,6 +150,10 @@ static inline unsigned char* comms_reply(comms_call* call, size_t size);
 /* Copies bytes into the answer, and returns COMMS_OK. */
 static inline comms_status comms_reply_with(comms_call* call, const void* data,
                                             size_t size);
+
+/* Appends one message to the answer of read-batch. */
+static inline void comms_reply_message(comms_call* call, const void* data,
+                                       size_t size);
 
 /* Set the answer's text, and return the status of the same name. */
 static inline comms_status comms_error(comms_call* call, const char* format,
@@ -156,7 +176,8 @@ typedef struct comms_impl_request {
   const char* number;
   const char* verb;
   unsigned char* decoded; /* no verb has two keys with bytes */
-  int* group;
+  int *group, *sizes, *tags;
+  comms_bytes* messages;
   unsigned char* reply;
   size_t reply_size;
   char text[1024];
@@ -204,6 +225,14 @@ static inline comms_status comms_reply_with(comms_call* call, const void* data,
   unsigned char* reply = comms_reply(call, size);
   if (size > 0) memcpy(reply, data, size);
   return COMMS_OK;
+}
+
+static inline void comms_reply_message(comms_call* call, const void* data,
+                                       size_t size) {
+  size_t start = call->impl->reply_size;
+  unsigned char* frame = comms_reply(call, start + 4 + size) + start;
+  for (int i = 0; i < 4; i++) frame[i] = (unsigned char)(size >> 8 * i);
+  if (size > 0) memcpy(frame + 4, data, size);
 }
 
 static inline comms_status comms_error(comms_call* call, const char* format,
@@ -281,23 +310,69 @@ static inline int comms_impl_hex(comms_call* call, const char* key,
   return 1;
 }
 
-static inline int comms_impl_group(comms_call* call) {
-  const char* text = comms_value(call, "ranks");
-  call->group_size = text ? 0 : call->size;
-  if (!text) return 1;
-  int* group = (int*)comms_impl_resize(NULL, strlen(text) * sizeof(int));
-  call->group = call->impl->group = group;
-  for (;;) {
+/* Returns how many numbers from 0 to high the comma list has, or -1. */
+static inline int comms_impl_list(const char* text, int high, int** list) {
+  *list = (int*)comms_impl_resize(NULL, strlen(text) * sizeof(int));
+  for (int count = 0;;) {
     char* end;
-    long long rank = strtoll(text, &end, 10);
-    if (end == text || rank < 0 || rank >= call->size ||
-        (*end && *end != ',')) {
-      return comms_impl_refuse(call, "ranks", "a comma list of joined ranks");
+    long long number = strtoll(text, &end, 10);
+    if (end == text || number < 0 || number > high || (*end && *end != ',')) {
+      return -1;
     }
-    group[call->group_size++] = (int)rank;
-    if (!*end) return 1;
+    (*list)[count++] = (int)number;
+    if (!*end) return count;
     text = end + 1;
   }
+}
+
+static inline int comms_impl_group(comms_call* call) {
+  const char* text = comms_value(call, "ranks");
+  call->group_size =
+      text ? comms_impl_list(text, call->size - 1, &call->impl->group)
+           : call->size;
+  call->group = call->impl->group;
+  return call->group_size >= 0 ||
+         comms_impl_refuse(call, "ranks", "a comma list of joined ranks");
+}
+
+static inline int comms_impl_sizes(comms_call* call) {
+  const char* text = comms_value(call, "sizes");
+  call->count =
+      text ? comms_impl_list(text, COMMS_IMPL_MAX_LINE, &call->impl->sizes)
+           : -1;
+  call->sizes = call->impl->sizes;
+  return call->count >= 0 ||
+         comms_impl_refuse(call, "sizes", "a comma list of sizes");
+}
+
+static inline int comms_impl_tags(comms_call* call) {
+  const char* text = comms_value(call, "tags");
+  if (text &&
+      comms_impl_list(text, INT_MAX, &call->impl->tags) != call->count) {
+    return comms_impl_refuse(call, "tags", "a tag for each message");
+  }
+  call->tags = call->impl->tags;
+  return 1;
+}
+
+/* Splits data into frames: a length of 4 bytes, little-endian, and the body. */
+static inline int comms_impl_frames(comms_call* call) {
+  comms_bytes rest = call->data;
+  while (rest.size > 0) {
+    comms_bytes body = {rest.data, 0};
+    for (size_t i = 0; i < 4 && i < rest.size; i++) {
+      body.size |= (size_t)*body.data++ << 8 * i;
+    }
+    if (rest.size < 4 + body.size) {
+      return comms_impl_refuse(call, "data", "whole frames");
+    }
+    call->messages = call->impl->messages = (comms_bytes*)comms_impl_resize(
+        call->impl->messages, ((size_t)call->count + 1) * sizeof body);
+    call->impl->messages[call->count++] = body;
+    rest.data += 4 + body.size;
+    rest.size -= 4 + body.size;
+  }
+  return 1;
 }
 
 static inline int comms_impl_key(comms_call* call, const char* key) {
@@ -325,6 +400,13 @@ static inline int comms_impl_key(comms_call* call, const char* key) {
   if (!strcmp(key, "data")) return comms_impl_hex(call, key, &call->data);
   if (!strcmp(key, "handle")) return comms_impl_hex(call, key, &call->handle);
   if (!strcmp(key, "ranks")) return comms_impl_group(call);
+  if (!strcmp(key, "frames")) return comms_impl_frames(call);
+  if (!strcmp(key, "sizes")) return comms_impl_sizes(call);
+  if (!strcmp(key, "tags")) return comms_impl_tags(call);
+  if (!strcmp(key, "flush")) {
+    return !comms_value(call, key) ||
+           comms_impl_int(call, key, 0, 1, &call->flush);
+  }
   if (!strcmp(key, "address")) {
     call->address = comms_value(call, key);
     return 1;
@@ -360,6 +442,15 @@ static inline comms_impl_verb comms_impl_find(const comms_stack* stack,
       {"write", stack->on_write, {"to", "data"}, NULL},
       {"read", stack->on_read, {"from", "bytes"}, "data"},
       {"close", stack->on_close, {"ref"}, NULL},
+      {"write-batch",
+       stack->on_write_batch,
+       {"to", "data", "frames", "tags"},
+       NULL},
+      {"read-batch",
+       stack->on_read_batch,
+       {"from", "sizes", "tags", "flush"},
+       "data"},
+      {"finalize", stack->on_finalize, {NULL}, NULL},
       {NULL, NULL, {NULL}, NULL}};
   const comms_impl_verb* verb = verbs;
   while (verb->name && strcmp(verb->name, name) != 0) verb++;
@@ -386,11 +477,13 @@ static inline void comms_impl_derive_capabilities(comms_impl_server* server) {
   int transport = s->on_listen && s->on_connect && s->on_accept &&
                   s->on_write && s->on_read && s->on_close;
   /* Each name has a comma before it, the first too. */
-  snprintf(server->can, sizeof server->can, "%s%s%s%s%s%s%s",
+  snprintf(server->can, sizeof server->can, "%s%s%s%s%s%s%s%s%s",
            bootstrap ? ",bootstrap" : "",
            s->on_send && s->on_recv ? ",messages" : "",
            s->on_abort ? ",abort" : "", transport ? ",transport" : "",
-           s->on_check ? ",check" : "", s->can && *s->can ? "," : "",
+           s->on_check ? ",check" : "",
+           s->on_write_batch && s->on_read_batch ? ",batch" : "",
+           s->on_finalize ? ",finalize" : "", s->can && *s->can ? "," : "",
            s->can ? s->can : "");
 }
 
@@ -430,6 +523,12 @@ static inline comms_status comms_impl_run(comms_impl_server* server,
   }
   if (call->address && !comms_impl_can(server, "address")) {
     return comms_unsupported(call, "address= needs the capability address");
+  }
+  if (call->tags && !comms_impl_can(server, "tags")) {
+    return comms_unsupported(call, "tags= needs the capability tags");
+  }
+  if (call->flush && !comms_impl_can(server, "flush")) {
+    return comms_unsupported(call, "flush= needs the capability flush");
   }
   if (!strcmp(verb->name, "join")) {
     server->rank = call->rank;
@@ -473,6 +572,7 @@ static inline void comms_impl_put_hello(const comms_impl_server* server) {
   comms_impl_put_key(out, "needs-rdma", stack->needs_rdma);
   comms_impl_put_key(out, "unavailable", stack->unavailable);
   comms_impl_put_key(out, "wire", stack->wire);
+  comms_impl_put_key(out, "transport-wire", stack->transport_wire);
 }
 
 static inline void comms_impl_put_result(FILE* out, comms_status status,
@@ -528,6 +628,9 @@ static inline void comms_impl_free(comms_impl_request* request) {
   free(request->line);
   free(request->decoded);
   free(request->group);
+  free(request->sizes);
+  free(request->tags);
+  free(request->messages);
   free(request->reply);
   free(request);
 }

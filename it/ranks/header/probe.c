@@ -40,8 +40,14 @@ static comms_status refuse(comms_call* call) {
   return comms_error(call, "no root");
 }
 
+static comms_status write_batch(comms_call* call) {
+  return comms_error(call, "%d messages, the last of %zu bytes", call->count,
+                     call->messages[call->count - 1].size);
+}
+
 int main(void) {
   comms_stack stack = comms_stack_named("header probe");
+  stack.on_write_batch = write_batch;
   stack.can = "deadline";
   stack.on_root = refuse;
   stack.on_join = stack.on_leave = stack.on_send = succeed;

@@ -6,11 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** comms_rank.h, through the program in it/ranks/header. */
+/** comms_rank.h and comms_nccl_net.h, through the programs in it/ranks/header. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class HeaderIT {
   private static final int MAX_LINE = 64 << 20;
@@ -21,7 +24,7 @@ class HeaderIT {
   @BeforeAll
   void compileAsC99() {
     Tier.require(Tier.COMPILER);
-    compile("cc", "-xc", "-std=c99", probe);
+    compile("cc", "c", "c99", "probe.c", probe);
   }
 
   @Test
@@ -101,27 +104,100 @@ class HeaderIT {
   void inCxxAnExceptionIsAnError() throws IOException {
     Tier.require(Tier.GLOO);
     Path program = directory.resolve("probe++");
-    compile("c++", "-xc++", "-std=c++11", program);
+    compile("c++", "c++", "c++11", "probe.c", program);
     assertThat(answers(program, "1 root size=1\n2 leave\n"))
         .containsExactly("@comms 1 error no root", "@comms 2 ok");
   }
 
-  private static void compile(String compiler, String language, String standard, Path program) {
-    Shell.run(
+  @Test
+  void batchesAreParsedAndFramed() throws IOException {
+    assertThat(
+            answers(
+                "1 write-batch to=0 data=01000000aa0000000002000000bbcc\n"
+                    + "2 write-batch to=0 data=02000000aa\n"
+                    + "3 write-batch to=0 data=00000000 tags=1,2\n"
+                    + "4 write-batch to=0 data=00000000 tags=1\n"))
+        .containsExactly(
+            "@comms 1 error 3 messages, the last of 2 bytes",
+            "@comms 2 error write-batch needs data= with whole frames",
+            "@comms 3 error write-batch needs tags= with a tag for each message",
+            "@comms 4 unsupported tags= needs the capability tags");
+  }
+
+  @Test
+  void anNcclNetTableNeedsNoGlue() {
+    Outcome outcome =
+        table("cc", "c", "c99", 12)
+            .with(
+                "scenarios",
+                "transport.*,!*.partitioned,cleanup.finalize,cleanup.connect-failure,cookie.default-refused")
+            .verify()
+            .assertSucceeded()
+            .assertVerdict("*", "passed");
+
+    Stream.of("*.grouped@*", "*.flush@*", "*.finalize@*").forEach(outcome::scenarios);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 10})
+  void inCxxOlderTablesRunAndTheirDefectsShow(int abi) {
+    Tier.require(Tier.GLOO);
+    table("c++", "c++", "c++11", abi)
+        .with("timeout", 2)
+        .with(
+            "environment.FIXTURE_DEFECTS",
+            "accept-keeps-socket,connect-crashes-on-bad-tag,never-notices-dead-peer")
+        .with(
+            "scenarios",
+            "transport.grouped,transport.bad-handle,transport.peer-killed,cleanup.accept-failure.hello-only")
+        .verify()
+        .assertVerdict("transport.grouped@*", "passed")
+        .assertVerdict("transport.bad-handle@*", "failed", "SIGSEGV", "the table's connect")
+        .assertVerdict("transport.peer-killed@*", "failed", "did not notice")
+        .assertVerdict("cleanup.accept-failure.*", "failed", "kept 20 sockets");
+  }
+
+  /** The fixture plugin's table, linked into a program on comms_nccl_net.h. */
+  private static Build table(String compiler, String language, String standard, int abi) {
+    Build build = Build.withNoPom().asProcesses();
+    Path program = build.directory().resolve("rank");
+    compile(
         compiler,
         language,
         standard,
-        "-pedantic",
-        "-Wall",
-        "-Wextra",
-        "-Wshadow",
-        "-Wconversion",
-        "-Werror",
-        "-pthread",
-        "-I" + Fixtures.INCLUDE,
-        "-o",
-        program.toString(),
-        Fixtures.SOURCES.resolve("header/probe.c").toString());
+        "net.c",
+        program,
+        "-DABI=" + abi,
+        "-DTABLE=ncclNetPlugin_v" + abi,
+        "-xnone",
+        Fixtures.netPlugin(abi).toString());
+    return build.with("command", Fixtures.command(program, ""));
+  }
+
+  private static void compile(
+      String compiler,
+      String language,
+      String standard,
+      String source,
+      Path program,
+      String... more) {
+    Stream<String> command =
+        Stream.of(
+            compiler,
+            "-x" + language,
+            "-std=" + standard,
+            "-pedantic",
+            "-Wall",
+            "-Wextra",
+            "-Wshadow",
+            "-Wconversion",
+            "-Werror",
+            "-pthread",
+            "-I" + Fixtures.INCLUDE,
+            "-o",
+            program.toString(),
+            Fixtures.SOURCES.resolve("header").resolve(source).toString());
+    Shell.run(Stream.concat(command, Stream.of(more)).toArray(String[]::new));
   }
 
   private List<String> answers(String requests) throws IOException {
