@@ -152,6 +152,8 @@ static int attach(struct link* link, const struct details* details) {
                              .timeout = 16,  // 268 ms
                              .retry_cnt = 7,
                              .rnr_retry = 7};
+  const char* retries = getenv("NCCL_IB_RETRY_CNT");
+  if (retries) send.retry_cnt = atoi(retries);
   if (defect("sends-are-not-retried")) send.retry_cnt = 0;
   if (defect("acks-must-come-at-once")) {
     send.timeout = 10;  // 4 ms

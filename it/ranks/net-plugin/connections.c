@@ -66,6 +66,7 @@ enum result net_init(logger log, int abi) {
     plant_defect("late-accept-keeps-socket");
     plant_defect("connect-keeps-socket");
   }
+  if (habit("fixed-retry-count")) unsetenv("NCCL_IB_RETRY_CNT");
   if (defect("init-crashes")) raise(SIGSEGV);
   if (defect("init-after-finalize-aborts") && finalized) abort();
   context_fd = eventfd(0, EFD_CLOEXEC);

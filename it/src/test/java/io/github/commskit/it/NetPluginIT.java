@@ -114,6 +114,18 @@ class NetPluginIT {
   }
 
   @Test
+  @Tag("sweep")
+  void aDeviceThatRetriesForEverIsNotHeldAgainstThePlugin() {
+    plugin(Fixtures.netPluginWithVerbs())
+        .inGuests()
+        .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
+        .with("environment.FIXTURE_HABIT", "fixed-retry-count")
+        .with("scenarios", "transport.rdma-cut")
+        .verify()
+        .assertVerdict("*", "unsupported", "the RDMA device was still retrying");
+  }
+
+  @Test
   void aConnectThatIsStillRetryingIsNotCountedAndAnUndeclaredLossIsNotPassed() {
     withHabit(
             "retries-for-ever",

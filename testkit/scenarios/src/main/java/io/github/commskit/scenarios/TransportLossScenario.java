@@ -3,17 +3,12 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
-import io.github.commskit.FailureKind;
 import io.github.commskit.Host;
 import io.github.commskit.Job;
 import io.github.commskit.PacketFault;
-import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.function.Function;
 
 /**
@@ -22,13 +17,6 @@ import java.util.function.Function;
  */
 @CommsScenario(ranks = 2, needs = Capability.TRANSPORT)
 class TransportLossScenario {
-  /**
-   * A queue pair gives up after 34 s with NCCL's default timeout, which plugins may have built in.
-   */
-  private static final Duration RDMA_RETRIES = Duration.ofSeconds(45);
-
-  private static final Duration BETWEEN_WRITES = Duration.ofMillis(20);
-
   @Scenario(
       id = "transport.peer-killed",
       checks =
@@ -36,7 +24,7 @@ class TransportLossScenario {
               + " else by their `deadline`. Close returns, and nothing is left.")
   void peerKilled(Job job) {
     requireOwnErrors(job);
-    shortenRdmaRetries(job);
+    PeerLoss.shortenRdmaRetries(job);
     Link.faultLeaks(job, job.ranks(1))
         .assertNoneAfter(
             "its peers were killed",
@@ -52,12 +40,10 @@ class TransportLossScenario {
     link.use();
     // A queue pair that only receives hears nothing of its peer's end.
     if (job.stack().offers(Capability.PEER_LOSS) && !job.stack().usesRdma()) {
-      Call read = link.in().beginRead(Link.USUAL_BYTES, beyondTheLimit(job));
+      Call read = link.in().beginRead(Link.USUAL_BYTES, PeerLoss.requestTimeout(job));
       job.settle();
       job.rank(0).process().restart();
-      if (!read.endsWithin(limit(job))) {
-        throw didNotNotice(job, link.in().rank(), "read");
-      }
+      PeerLoss.awaitEnd(job, read, "read");
       requireNothingRead(link, read);
     } else {
       job.rank(0).process().restart();
@@ -77,7 +63,7 @@ class TransportLossScenario {
       link.in().beginRead(Link.USUAL_BYTES, Jobs.held(job));
       job.settle();
       job.rank(0).process().restart();
-      writeUntilItFails(job, link);
+      PeerLoss.writeUntilItFails(job, link);
     } else {
       job.rank(0).process().restart();
       link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.brief(job)).succeeds();
@@ -93,7 +79,7 @@ class TransportLossScenario {
       needs = Capability.DEADLINE)
   void partitioned(Job job) {
     cut(job, "the two ranks cut off", host -> host.partitionFrom(job.ranks()));
-    if (Link.isPolled(job) && !senderMustNotice(job)) {
+    if (Link.isPolled(job) && !PeerLoss.isPromisedOnRdma(job)) {
       job.note(
           "the stack has no timer, so the rank program's ended the read; this checks only that no"
               + " call blocks and that nothing is left");
@@ -114,7 +100,7 @@ class TransportLossScenario {
   }
 
   private static void cut(Job job, String circumstance, Function<Host, PacketFault> cutting) {
-    shortenRdmaRetries(job);
+    PeerLoss.shortenRdmaRetries(job);
     Link.faultLeaks(job, job.ranks())
         .assertNoneAfter(
             "a connection with " + circumstance,
@@ -129,12 +115,12 @@ class TransportLossScenario {
   private static void cutOnce(Job job, Link link, Function<Host, PacketFault> cutting) {
     PacketFault cut;
     Call read;
-    if (senderMustNotice(job)) {
+    if (PeerLoss.isPromisedOnRdma(job)) {
       read = link.in().beginRead(Link.USUAL_BYTES, Jobs.brief(job).multipliedBy(4));
       job.settle();
       cut = cutting.apply(job.rank(0).host());
       try {
-        writeUntilItFails(job, link);
+        PeerLoss.writeUntilItFails(job, link);
       } catch (StackFailure failure) {
         // Writes that succeed on another path are no fault.
         if (read.hasEnded() && read.succeeds()) {
@@ -155,37 +141,6 @@ class TransportLossScenario {
     cut.undo();
   }
 
-  /** To a queue pair, a cut link and a dead peer are the same. */
-  private static boolean senderMustNotice(Job job) {
-    return job.stack().usesRdma() && job.stack().offers(Capability.PEER_LOSS);
-  }
-
-  /** The first writes may end in a buffer, before word of the loss has come back. */
-  private static void writeUntilItFails(Job job, Link link) {
-    long start = System.nanoTime();
-    for (int writes = 1; ; writes++) {
-      Call write = link.out().beginWrite(job.payload(Link.USUAL_BYTES), beyondTheLimit(job));
-      if (!write.endsWithin(limit(job))) {
-        throw didNotNotice(job, link.out().rank(), "write");
-      }
-      if (!write.succeeds()) {
-        return;
-      }
-      if (System.nanoTime() - start > limit(job).toNanos()) {
-        throw new StackFailure(
-            FailureKind.WRONG_DATA,
-            link.out().rank()
-                + " did not notice that its peer was lost, although it declares `peer-loss`: it"
-                + " answered "
-                + writes
-                + " writes in "
-                + limit(job).toMillis()
-                + " ms with ok");
-      }
-      job.happensWithin("the next write", BETWEEN_WRITES, () -> false);
-    }
-  }
-
   private static void requireOwnErrors(Job job) {
     if (job.stack().offers(Capability.PEER_LOSS)) {
       return;
@@ -198,34 +153,6 @@ class TransportLossScenario {
     if (!job.stack().offers(Capability.DEADLINE)) {
       throw new Unsupported("the stack declares neither `peer-loss` nor `deadline`");
     }
-  }
-
-  /** 8 tries of 268 ms, for NCCL and the plugins derived from it. */
-  private static void shortenRdmaRetries(Job job) {
-    if (senderMustNotice(job)) {
-      job.ranks().forEach(rank -> rank.process().setVariable("NCCL_IB_TIMEOUT", "16"));
-    }
-  }
-
-  private static Duration limit(Job job) {
-    return job.stack().usesRdma()
-        ? Collections.max(List.of(job.timeout(), RDMA_RETRIES))
-        : job.timeout();
-  }
-
-  private static Duration beyondTheLimit(Job job) {
-    return limit(job).multipliedBy(2).plus(Jobs.held(job));
-  }
-
-  private static StackFailure didNotNotice(Job job, Rank rank, String verb) {
-    return new StackFailure(
-        FailureKind.HANG,
-        rank
-            + " hangs in `"
-            + verb
-            + "`: it did not notice within "
-            + limit(job).toMillis()
-            + " ms that its peer was lost, although it declares `peer-loss`");
   }
 
   private static void requireNothingRead(Link link, Call read) {
