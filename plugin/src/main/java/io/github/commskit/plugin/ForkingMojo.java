@@ -9,9 +9,11 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.inject.Inject;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.descriptor.PluginDescriptor;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -53,6 +55,10 @@ public abstract class ForkingMojo extends AbstractMojo {
   @SuppressWarnings("NullAway.Init")
   @Parameter(defaultValue = "${plugin}", readonly = true, required = true)
   PluginDescriptor plugin;
+
+  @SuppressWarnings("NullAway.Init")
+  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+  MojoExecution execution;
 
   @Inject private RepositorySystem repositories;
   @Inject private ToolchainManager toolchains;
@@ -131,6 +137,22 @@ public abstract class ForkingMojo extends AbstractMojo {
             .filter(name -> !known.contains(name) && !name.startsWith(PREFIX + "environment."))
             .filter(name -> !project.getProperties().containsKey(name))
             .collect(Collectors.joining(",")));
+  }
+
+  /** Puts a value that the user has given. The fork has the same defaults, and may refine them. */
+  final void putIfGiven(Map<String, String> properties, String name, @Nullable String value) {
+    if (isGiven(name)) {
+      put(properties, name, value);
+    }
+  }
+
+  /** Whether a parameter has a value from a POM or a property, rather than its default. */
+  final boolean isGiven(String name) {
+    String property = PREFIX + name;
+    return !("${" + property + "}").equals(execution.getConfiguration().getChild(name).getValue())
+        || Stream.of(
+                session.getUserProperties(), session.getSystemProperties(), project.getProperties())
+            .anyMatch(properties -> properties.containsKey(property));
   }
 
   final Reactor reactor() {

@@ -23,11 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters that say which stack runs, where, and through which scenarios. */
 public abstract class ScenarioMojo extends ForkingMojo {
-  /**
-   * The built-in stack to test: {@code reference} (the default), {@code nccl} or {@code
-   * net-plugin}.
-   */
-  @Parameter(property = "comms.stack")
+  /** The built-in stack to test: {@code reference}, {@code nccl} or {@code net-plugin}. */
+  @Parameter(property = "comms.stack", defaultValue = "reference")
   private @Nullable String stack;
 
   /** The shared library for the stacks {@code nccl} and {@code net-plugin}. */
@@ -46,22 +43,21 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.mounts")
   private List<String> mounts = List.of();
 
-  /** The job's size, from 1 to 256. By default 4. */
-  @Parameter(property = "comms.ranks")
+  /** The job's size, from 1 to 256. */
+  @Parameter(property = "comms.ranks", defaultValue = "4")
   private @Nullable String ranks;
 
   /**
-   * Where ranks run: {@code container}, {@code process}, or {@code auto} (the default), which says
-   * what it took.
+   * Where ranks run: {@code container}, {@code process}, or {@code auto}, which says what it took.
    */
-  @Parameter(property = "comms.runtime")
+  @Parameter(property = "comms.runtime", defaultValue = "auto")
   private @Nullable String runtime;
 
   /**
-   * Soft-RoCE guests: {@code auto} (the default) uses a prepared one, {@code guest} prepares one if
-   * need be, {@code off} uses none.
+   * Soft-RoCE guests: {@code auto} uses a prepared one, {@code guest} prepares one if need be,
+   * {@code off} uses none.
    */
-  @Parameter(property = "comms.rdma")
+  @Parameter(property = "comms.rdma", defaultValue = "auto")
   private @Nullable String rdma;
 
   /**
@@ -72,12 +68,33 @@ public abstract class ScenarioMojo extends ForkingMojo {
   private List<String> scenarios = List.of();
 
   /** This run's share of the selection as {@code i/n}, for a CI matrix. */
-  @Parameter(property = "comms.shard")
+  @Parameter(property = "comms.shard", defaultValue = "1/1")
   private @Nullable String shard;
 
-  /** Seconds for one step, scaled up under emulation. By default 10. */
-  @Parameter(property = "comms.timeout")
+  /** Seconds for one step, scaled up under emulation. */
+  @Parameter(property = "comms.timeout", defaultValue = "10")
   private @Nullable String timeout;
+
+  /**
+   * Seconds for a rank or a guest to start, scaled up under emulation. Unless it is set, it is at
+   * least {@code timeout}.
+   */
+  @Parameter(property = "comms.startTimeout", defaultValue = "60")
+  private @Nullable String startTimeout;
+
+  /** The memory at which a rank is killed, such as {@code 512m} or {@code 16g}. */
+  @Parameter(property = "comms.memoryLimit", defaultValue = "4g")
+  private @Nullable String memoryLimit;
+
+  /** The size of {@code /dev/shm} on each rank's host. Process ranks have the machine's own. */
+  @Parameter(property = "comms.shmSize", defaultValue = "1g")
+  private @Nullable String shmSize;
+
+  /**
+   * Where the reports go. Each run empties it, so it must be new, empty, or from an earlier run.
+   */
+  @Parameter(property = "comms.reportsDirectory", defaultValue = "target/comms-reports")
+  private @Nullable String reportsDirectory;
 
   /** Variables for the ranks. On the command line: {@code -Dcomms.environment.NAME=value}. */
   @Parameter private Map<String, @Nullable String> environment = Map.of();
@@ -88,10 +105,6 @@ public abstract class ScenarioMojo extends ForkingMojo {
    */
   @Parameter(property = "comms.module")
   private @Nullable String module;
-
-  @SuppressWarnings("NullAway.Init")
-  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
-  MojoExecution execution;
 
   @Inject private LifecycleExecutor lifecycle;
   @Inject private BuildPluginManager plugins;
@@ -128,7 +141,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
 
   @Override
   void configure(Map<String, String> properties) throws MojoExecutionException {
-    put(properties, "stack", stack);
+    putIfGiven(properties, "stack", stack);
     put(properties, "library", library);
     // A stack named on the command line is meant to replace the POM's own program.
     put(
@@ -143,6 +156,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
     put(properties, "scenarios", joined(scenarios));
     put(properties, "shard", shard);
     put(properties, "timeout", timeout);
+    putIfGiven(properties, "startTimeout", startTimeout);
+    put(properties, "memoryLimit", memoryLimit);
+    put(properties, "shmSize", shmSize);
+    putIfGiven(properties, "reportsDirectory", reportsDirectory);
     environment.forEach(
         (name, value) ->
             put(properties, "environment." + name, Objects.requireNonNullElse(value, "")));
@@ -162,7 +179,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
   }
 
   final boolean namesAStack() {
-    return command != null || stack != null || library != null;
+    return command != null || isGiven("stack") || library != null;
   }
 
   private static String joined(List<String> items) {

@@ -3,6 +3,7 @@ package io.github.commskit.plugin;
 import io.github.commskit.plugin.internal.Fork;
 import io.github.commskit.plugin.internal.ReplayCommand;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,14 +28,30 @@ import org.jspecify.annotations.Nullable;
     threadSafe = true)
 public class VerifyNoForkMojo extends ScenarioMojo {
   /**
-   * Id globs that are expected to fail. An entry is a glob, or has an {@code id} and a {@code
-   * reason}.
+   * Id globs that are expected to fail. An entry is {@code GLOB}, {@code GLOB=KIND} or {@code
+   * GLOB=FINDING}, or has an {@code id} and any of {@code reason}, {@code kind} and {@code
+   * finding}.
    */
   @Parameter(property = "comms.knownFailures")
   private List<KnownFailure> knownFailures = List.of();
 
-  /** Whether a skipped scenario fails the build. By default false. */
-  @Parameter(property = "comms.strict")
+  /**
+   * An earlier {@code comms-report.json}, or a directory of them. Only what is new, changed or no
+   * longer checked against it fails the build.
+   */
+  @Parameter(property = "comms.baseline")
+  private @Nullable String baseline;
+
+  /** How many scenarios run at once: a number, or {@code auto}, which fits the machine. */
+  @Parameter(property = "comms.parallel", defaultValue = "auto")
+  private @Nullable String parallel;
+
+  /** Keeps the ranks of a failed scenario alive, and prints how to attach gdb to them. */
+  @Parameter(property = "comms.hold", defaultValue = "false")
+  private @Nullable String hold;
+
+  /** Whether a skipped scenario fails the build. */
+  @Parameter(property = "comms.strict", defaultValue = "false")
   private @Nullable String strict;
 
   /** Seeds every random choice. By default a new one, which is printed. */
@@ -66,7 +83,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
     }
 
     if (isTyped()) {
-      warnOfUnusedExecutions();
+      checkUnusedExecutions();
     }
     Fork.End end = fork("verify");
     if (end.outcome() == Fork.Outcome.FAILED && testFailureIgnore) {
@@ -87,7 +104,13 @@ public class VerifyNoForkMojo extends ScenarioMojo {
     listed.forEach(known -> put(properties, "knownFailureReason." + known.id(), known.reason()));
     put(properties, "strict", strict);
     put(properties, "seed", seed);
-    put(properties, "replay", new ReplayCommand(session, project, execution, reactor()).text());
+    put(properties, "baseline", baseline);
+    put(properties, "parallel", parallel);
+    put(properties, "hold", hold);
+    List<String> replay = new ReplayCommand(session, project, execution, reactor()).words();
+    for (int index = 0; index < replay.size(); index++) {
+      put(properties, String.format(Locale.ROOT, "replay.%04d", index), replay.get(index));
+    }
     // The command line's list replaces the POM's, so an entry added to the POM would not count.
     boolean inPom =
         reactor().declaredIn(project) && !typedProperties().containsKey(PREFIX + "knownFailures");
@@ -101,8 +124,8 @@ public class VerifyNoForkMojo extends ScenarioMojo {
     return execution.getExecutionId().equals("default-cli");
   }
 
-  /** Otherwise the reference stack would pass in place of the one that the execution names. */
-  private void warnOfUnusedExecutions() throws MojoExecutionException {
+  /** Warns of a configuration that does not apply, and refuses if that one names the stack. */
+  private void checkUnusedExecutions() throws MojoExecutionException {
     Object shared =
         Optional.ofNullable(project.getPlugin(plugin.getPluginLookupKey()))
             .map(Plugin::getConfiguration)

@@ -1,6 +1,7 @@
 package io.github.commskit;
 
 import io.github.commskit.internal.junit.CommsExtension;
+import io.github.commskit.internal.junit.ScenarioLocks;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
@@ -19,11 +20,17 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @ExtendWith(CommsExtension.class)
-@ResourceLock("io.github.commskit")
+@ResourceLock(providers = ScenarioLocks.class)
 public @interface CommsScenario {
   /** The job's size; 0 means {@code comms.ranks}. */
   int ranks() default 0;
 
   /** What the stack must offer; otherwise the class's scenarios are {@code unsupported}. */
   Capability[] needs() default {};
+
+  /**
+   * Lets the class's scenarios run side by side with others, each on hosts of its own; see {@code
+   * comms.parallel}. Its methods must then share no state. By default a class runs alone.
+   */
+  boolean parallel() default false;
 }

@@ -1,12 +1,14 @@
 package io.github.commskit;
 
 /**
- * Counts what ranks hold, from outside: descriptors, threads, child processes and RDMA objects.
- * Each process is compared, by identity, with itself before the episode. Immutable.
+ * Counts what ranks hold, from outside: descriptors, threads, child processes, shared mappings,
+ * files in {@code /dev/shm} and RDMA objects. Each process is compared, by identity, with itself
+ * before the episode. Immutable.
  *
  * <p>One network socket or RDMA object that stays is a leak. Runtimes and libraries also start a
- * thread or open a file once, on first need, and keep it; so anything else is a leak only if the
- * episode, run again twice, leaves more each time. An episode must therefore be repeatable.
+ * thread or open a file once, on first need, and keep it; so anything else is a leak only if three
+ * runs of the episode each leave more. An episode runs from two to six times, and must therefore be
+ * repeatable. Nothing may appear in the second after the last run, nor by the scenario's end.
  */
 public interface LeakCheck {
   /** Runs first, uncounted. It should do all that the episode does, without the fault. */

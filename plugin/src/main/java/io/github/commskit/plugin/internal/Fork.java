@@ -60,7 +60,8 @@ public record Fork(
 
   public End run(String goal, Map<String, String> properties) throws MojoExecutionException {
     try {
-      Path file = Files.createDirectories(scratch).resolve(goal + ".properties");
+      // Readable for its owner alone, and deleted by the fork, since it may hold secrets.
+      Path file = Files.createTempFile(Files.createDirectories(scratch), goal, ".properties");
       Properties stored = new Properties();
       stored.putAll(properties);
       try (Writer writer = Files.newBufferedWriter(file)) {
@@ -69,7 +70,8 @@ public record Fork(
       ProcessBuilder builder =
           new ProcessBuilder(
                   java,
-                  "-Xmx512m",
+                  "-Xmx2g",
+                  "-Xms64m",
                   "-XX:+UseSerialGC",
                   "-XX:TieredStopAtLevel=1",
                   "-ea",
@@ -134,7 +136,17 @@ public record Fork(
       case "WARN" -> log.warn(text);
       // As one message, so that only its first line gets Maven's prefix.
       case "BLOCK" -> log.info(text.replace('\u001f', '\n'));
+      case "OUTPUT" -> print(text);
       default -> log.info(text);
+    }
+  }
+
+  /** What a goal was asked for must show under {@code mvn -q} too. */
+  private void print(String text) {
+    if (log.isInfoEnabled()) {
+      log.info(text);
+    } else {
+      System.out.println(text);
     }
   }
 }

@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.MojoExecution;
@@ -20,14 +18,10 @@ import org.jspecify.annotations.Nullable;
 public record ReplayCommand(
     MavenSession session, MavenProject project, MojoExecution execution, Reactor reactor) {
   private static final Set<String> SET_BY_REPLAY =
-      Set.of("comms.scenarios", "comms.seed", "comms.shard", "comms.module");
+      Set.of("comms.scenarios", "comms.seed", "comms.shard", "comms.module", "comms.baseline");
 
-  /** The command goes into reports, which get published. */
-  private static final Pattern SECRET =
-      Pattern.compile(
-          "pass(word|wd|phrase)|secret|token|credential|(api|[._-])key$", Pattern.CASE_INSENSITIVE);
-
-  public String text() {
+  /** The fork quotes them, and hides the secrets among them. */
+  public List<String> words() {
     List<String> words = new ArrayList<>(List.of("mvn"));
     MavenExecutionRequest request = session.getRequest();
     if (project.getFile() != null
@@ -52,9 +46,9 @@ public record ReplayCommand(
     Properties typed = session.getUserProperties();
     new TreeSet<>(typed.stringPropertyNames())
         .stream()
-            .filter(this::shapesTheRun)
+            .filter(name -> !SET_BY_REPLAY.contains(name))
             .forEach(name -> words.add("-D" + name + "=" + typed.getProperty(name)));
-    return words.stream().map(ReplayCommand::quote).collect(Collectors.joining(" "));
+    return words;
   }
 
   private static void addUnlessUsual(
@@ -62,13 +56,5 @@ public record ReplayCommand(
     if (file != null && !file.equals(new File(System.getProperty("user.home"), ".m2/" + usual))) {
       words.addAll(List.of(option, file.toString()));
     }
-  }
-
-  private boolean shapesTheRun(String property) {
-    return !SET_BY_REPLAY.contains(property) && !SECRET.matcher(property).find();
-  }
-
-  private static String quote(String word) {
-    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

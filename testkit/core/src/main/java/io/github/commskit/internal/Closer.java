@@ -27,7 +27,7 @@ public final class Closer implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     RuntimeException first = null;
     for (AutoCloseable next = open.poll(); next != null; next = open.poll()) {
       try {

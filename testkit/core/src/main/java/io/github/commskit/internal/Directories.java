@@ -7,7 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -40,17 +41,35 @@ public final class Directories {
     write(file, text.getBytes(StandardCharsets.UTF_8));
   }
 
-  /** Deletes a tree, if it is there, and follows no links. */
-  public static void delete(Path tree) {
-    if (!Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
-      return;
+  /** Whether the file is there with just this content. */
+  public static boolean holds(Path file, byte[] content) {
+    try {
+      return Arrays.equals(Files.readAllBytes(file), content);
+    } catch (IOException missing) {
+      return false;
     }
-    try (Stream<Path> paths = Files.walk(tree)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(path);
-      }
+  }
+
+  /** Deletes a tree, if it is there, with its read-only directories. It follows no links. */
+  public static void delete(Path tree) {
+    try {
+      deleteTree(tree);
     } catch (IOException | UncheckedIOException e) {
       throw new KitException("cannot delete " + tree + ": " + e, e);
     }
+  }
+
+  private static void deleteTree(Path path) throws IOException {
+    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+      if (!Files.isReadable(path) || !Files.isWritable(path) || !Files.isExecutable(path)) {
+        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+      }
+      try (Stream<Path> entries = Files.list(path)) {
+        for (Path entry : entries.toList()) {
+          deleteTree(entry);
+        }
+      }
+    }
+    Files.deleteIfExists(path);
   }
 }

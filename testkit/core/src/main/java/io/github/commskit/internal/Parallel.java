@@ -1,15 +1,15 @@
 package io.github.commskit.internal;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Runs slow steps side by side. */
 public final class Parallel {
-  private static final int MOST_THREADS = 8;
+  private static final int MOST_AT_ONCE = 8;
 
   private Parallel() {}
 
@@ -18,23 +18,23 @@ public final class Parallel {
     if (items.size() <= 1) {
       return items.stream().map(step).toList();
     }
-    ExecutorService pool = Executors.newFixedThreadPool(Math.min(items.size(), MOST_THREADS));
-    try {
-      List<CompletableFuture<R>> steps =
-          items.stream()
-              .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), pool))
-              .toList();
-      CompletableFuture.allOf(steps.toArray(new CompletableFuture<?>[0]))
-          .exceptionally(failure -> null)
-          .join();
-      return steps.stream().map(CompletableFuture::join).toList();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    } finally {
-      pool.shutdown();
+    Semaphore room = new Semaphore(MOST_AT_ONCE);
+    List<CompletableFuture<R>> steps = new ArrayList<>();
+    for (T item : items) {
+      room.acquireUninterruptibly();
+      steps.add(
+          Background.start(() -> step.apply(item)).whenComplete((result, error) -> room.release()));
     }
+    room.acquireUninterruptibly(MOST_AT_ONCE);
+    return steps.stream().map(Background::join).toList();
+  }
+
+  public static <T> void forEach(List<T> items, Consumer<T> step) {
+    map(
+        items,
+        item -> {
+          step.accept(item);
+          return true;
+        });
   }
 }

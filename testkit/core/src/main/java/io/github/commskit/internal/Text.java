@@ -19,6 +19,38 @@ public final class Text {
         + " s";
   }
 
+  /** Such as "512 MiB" or "1.5 GiB". */
+  public static String bytes(long count) {
+    int power = Math.min(3, (63 - Long.numberOfLeadingZeros(Math.max(1, count))) / 10);
+    long tenths = Math.round(10.0 * count / (1L << (10 * power)));
+    return tenths / 10
+        + (tenths % 10 == 0 ? " " : "." + tenths % 10 + " ")
+        + List.of("bytes", "KiB", "MiB", "GiB").get(power);
+  }
+
+  public static String shortened(String text, int most) {
+    return text.length() <= most ? text : text.substring(0, Math.max(0, most - 1)) + "…";
+  }
+
+  /** How messages name a rank. */
+  public static String rank(int index) {
+    return "rank " + index;
+  }
+
+  /** Such as "rank 1" or "ranks 0, 2 and 3". */
+  public static String ranks(List<Integer> indexes) {
+    List<String> numbers = indexes.stream().map(String::valueOf).toList();
+    return (indexes.size() == 1 ? "rank " : "ranks ") + list(numbers);
+  }
+
+  /** Such as "a, b and c". */
+  public static String list(List<String> items) {
+    int last = items.size() - 1;
+    return last < 1
+        ? String.join("", items)
+        : String.join(", ", items.subList(0, last)) + " and " + items.get(last);
+  }
+
   public static String count(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
   }

@@ -11,7 +11,9 @@ import io.github.commskit.Unsupported;
 import java.util.List;
 import java.util.stream.IntStream;
 
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.ABORT})
+@CommsScenario(
+    needs = {Capability.BOOTSTRAP, Capability.ABORT},
+    parallel = true)
 class AbortScenario {
   @Scenario(
       id = "abort.joining",

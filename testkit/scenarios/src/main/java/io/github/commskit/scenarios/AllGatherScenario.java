@@ -11,7 +11,7 @@ import io.github.commskit.StackFailure;
 import java.util.List;
 import java.util.stream.IntStream;
 
-@CommsScenario(needs = Capability.BOOTSTRAP)
+@CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
 class AllGatherScenario {
   private static final int MIB = 1 << 20;
 

@@ -15,7 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
-@CommsScenario(needs = Capability.BOOTSTRAP)
+@CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
 class BarrierScenario {
   private static final int ROUNDS = 20;
   private static final int MOST_LATECOMERS = 8;

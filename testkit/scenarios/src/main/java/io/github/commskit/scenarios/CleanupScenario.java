@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
-@CommsScenario(needs = Capability.ROOT)
+@CommsScenario(needs = Capability.ROOT, parallel = true)
 class CleanupScenario {
   private static final int CYCLES = 10;
 

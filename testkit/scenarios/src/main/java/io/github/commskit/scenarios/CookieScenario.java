@@ -13,7 +13,7 @@ import io.github.commskit.StackFailure;
 import java.util.List;
 import java.util.Optional;
 
-@CommsScenario
+@CommsScenario(parallel = true)
 class CookieScenario {
   private static final String VARIABLE = "NCCL_SOCKET_MAGIC";
   private static final long BUILT_IN = 0x564ab9f2fc4b9d6cL;

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /** Requests that wait for the lost rank must end by their deadline or, without one, by an abort. */
-@CommsScenario(needs = Capability.BOOTSTRAP)
+@CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
 class LossScenario {
   private static final String OUTCOME =
       " get an error (`deadline`) or can be aborted (`abort`), and leave nothing; a new job works.";

@@ -12,7 +12,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.MESSAGES})
+@CommsScenario(
+    needs = {Capability.BOOTSTRAP, Capability.MESSAGES},
+    parallel = true)
 class MessagesScenario {
   @Scenario(
       id = "messages.tags",

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-@CommsScenario
+@CommsScenario(parallel = true)
 class NetworkScenario {
   private static final int BACKLOG = 1;
   private static final int SLOW_KILOBITS = 20_000;

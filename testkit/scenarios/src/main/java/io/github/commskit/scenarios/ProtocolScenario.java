@@ -10,9 +10,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 
 /** Checks the adapter rather than the stack, in words meant for the adapter's author. */
-@CommsScenario(ranks = 1)
+@Tag("adapter")
+@CommsScenario(ranks = 1, parallel = true)
 class ProtocolScenario {
   private static final int LONG_VALUE_CHARACTERS = 4 << 20;
 

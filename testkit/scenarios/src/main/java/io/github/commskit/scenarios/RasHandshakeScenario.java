@@ -23,7 +23,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.RAS, Capability.WIRE})
+@CommsScenario(
+    needs = {Capability.BOOTSTRAP, Capability.RAS, Capability.WIRE},
+    parallel = true)
 class RasHandshakeScenario {
   private static final int UNKNOWN_TYPE = 99;
 

@@ -20,7 +20,9 @@ import java.util.Set;
 import org.junit.jupiter.api.Tag;
 
 /** With four ranks, one is no neighbour of the victim and can only be told of its death. */
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.RAS})
+@CommsScenario(
+    needs = {Capability.BOOTSTRAP, Capability.RAS},
+    parallel = true)
 class RasLossScenario {
   /** The constants' names are parts of ids. */
   enum Loss {

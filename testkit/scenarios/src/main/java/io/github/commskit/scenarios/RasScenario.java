@@ -22,7 +22,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-@CommsScenario(needs = {Capability.BOOTSTRAP, Capability.RAS})
+@CommsScenario(
+    needs = {Capability.BOOTSTRAP, Capability.RAS},
+    parallel = true)
 class RasScenario {
   private static final long OTHER_COOKIE = 0x1234;
   private static final int CYCLES = 5;

@@ -17,7 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-@CommsScenario(needs = Capability.ROOT)
+@CommsScenario(needs = Capability.ROOT, parallel = true)
 class RendezvousScenario {
   private static final int ORDERS = 3;
 

@@ -9,7 +9,9 @@ import io.github.commskit.Unsupported;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 
-@CommsScenario(needs = {Capability.ROOT, Capability.WIRE})
+@CommsScenario(
+    needs = {Capability.ROOT, Capability.WIRE},
+    parallel = true)
 class ScaleScenario {
   private static final int SIZE = 4096;
   private static final Duration ALLOWANCE = Duration.ofSeconds(20);

@@ -12,7 +12,7 @@ import io.github.commskit.StackFailure;
 import java.util.ArrayList;
 import java.util.List;
 
-@CommsScenario
+@CommsScenario(parallel = true)
 class StrayScenario {
   @Scenario(
       id = "stray.root",

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
-@CommsScenario(ranks = 2, needs = Capability.TRANSPORT)
+@CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportCleanupScenario {
   private static final int STRAYS = 20;
   private static final int CYCLES = 10;

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-@CommsScenario(ranks = 2, needs = Capability.TRANSPORT)
+@CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportFaultScenario {
   /** The largest message that every transport must take. */
   private static final int LARGE = 1 << 20;

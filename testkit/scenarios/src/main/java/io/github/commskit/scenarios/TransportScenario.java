@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
-@CommsScenario(needs = Capability.TRANSPORT)
+@CommsScenario(needs = Capability.TRANSPORT, parallel = true)
 class TransportScenario {
   private static final int MIB = 1 << 20;
   private static final int CUT_HANDLE_BYTES = 4;

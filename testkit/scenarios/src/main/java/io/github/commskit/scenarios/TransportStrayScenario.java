@@ -7,7 +7,7 @@ import io.github.commskit.Job;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 
-@CommsScenario
+@CommsScenario(parallel = true)
 class TransportStrayScenario {
   @Scenario(
       id = "stray.transport",

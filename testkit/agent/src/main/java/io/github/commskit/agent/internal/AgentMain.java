@@ -1,6 +1,7 @@
 package io.github.commskit.agent.internal;
 
-import io.github.commskit.agent.internal.os.Visit;
+import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.wire.agent.SocketStreams;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -28,6 +29,9 @@ public final class AgentMain {
     }
     if (mode.equals("probe")) {
       offerIpv6();
+    } else {
+      // Ctrl-C is for the kit, which would otherwise lose its agent before it knows why.
+      Libc.setsid();
     }
     try (SocketChannel kit = SocketChannel.open(UnixDomainSocketAddress.of(path))) {
       new Agent(SocketStreams.output(kit)).serve(SocketStreams.input(kit));
@@ -47,7 +51,7 @@ public final class AgentMain {
   /** The JDK decides once whether there is IPv6, and engines switch it off in a container. */
   private static void offerIpv6() {
     try {
-      Visit.setSysctl(0, "net.ipv6.conf.lo.disable_ipv6", "0");
+      Namespaces.setSysctl(0, "net.ipv6.conf.lo.disable_ipv6", "0");
     } catch (IOException e) {
       System.err.println("Strays cannot use IPv6: " + e.getMessage());
     }

@@ -1,24 +1,50 @@
 package io.github.commskit.agent.internal;
 
-import io.github.commskit.agent.internal.os.Visit;
+import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Endpoint;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The connections that the agent makes to ranks, as a stray. */
 final class Dialer {
+  private static final int BACKLOG = 512;
+
   private final Map<Integer, SocketChannel> staying = new ConcurrentHashMap<>();
 
+  private final Set<Integer> crowds = ConcurrentHashMap.newKeySet();
+
+  private final Map<Integer, ServerSocketChannel> listeners = new ConcurrentHashMap<>();
+
+  Endpoint listen(Command.Listen command) throws IOException {
+    ServerSocketChannel listener = Namespaces.network(command.anchor(), ServerSocketChannel::open);
+    listeners.put(command.connection(), listener);
+    listener.bind(new InetSocketAddress(command.host(), 0), BACKLOG);
+    return new Endpoint(command.host(), listener.socket().getLocalPort());
+  }
+
+  Command.CrowdResult sendCrowd(Command.SendCrowd crowd) throws IOException {
+    crowds.add(crowd.connection());
+    try {
+      return Namespaces.network(
+          crowd.anchor(),
+          () -> SimulatedRanks.play(crowd, () -> crowds.contains(crowd.connection())));
+    } finally {
+      crowds.remove(crowd.connection());
+    }
+  }
+
   Endpoint dial(Command.Dial command) throws IOException {
-    SocketChannel channel = Visit.network(command.anchor(), SocketChannel::open);
+    SocketChannel channel = Namespaces.network(command.anchor(), SocketChannel::open);
     boolean stays = false;
     try {
       Socket socket = channel.socket();
@@ -57,7 +83,7 @@ final class Dialer {
     }
   }
 
-  Command.Heard converse(Command.Converse command) throws IOException {
+  Command.Received converse(Command.Converse command) throws IOException {
     SocketChannel channel = staying.get(command.connection());
     if (channel == null) {
       throw new IOException("connection " + command.connection() + " is not open");
@@ -70,20 +96,17 @@ final class Dialer {
     } catch (IOException reset) {
       ended = true;
     }
-    return new Command.Heard(HexFormat.of().formatHex(input.array(), 0, input.position()), ended);
+    return new Command.Received(
+        HexFormat.of().formatHex(input.array(), 0, input.position()), ended);
   }
 
-  boolean hangUp(int connection) throws IOException {
-    SocketChannel channel = staying.remove(connection);
-    if (channel != null) {
-      channel.close();
-    }
-    return channel != null;
-  }
-
-  void hangUpAll() throws IOException {
-    for (int connection : List.copyOf(staying.keySet())) {
-      hangUp(connection);
+  boolean hangUp(Command.HangUp command) throws IOException {
+    try (SocketChannel channel = staying.remove(command.connection());
+        ServerSocketChannel listener = listeners.remove(command.connection())) {
+      if (channel != null && command.reset()) {
+        channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+      }
+      return crowds.remove(command.connection()) || channel != null || listener != null;
     }
   }
 }

@@ -1,17 +1,16 @@
 package io.github.commskit.agent.internal;
 
+import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.agent.internal.os.Pipe;
-import io.github.commskit.agent.internal.os.Reaper;
-import io.github.commskit.agent.internal.os.Reaper.Watched;
 import io.github.commskit.agent.internal.os.Spawner;
 import io.github.commskit.agent.internal.os.Threads;
-import io.github.commskit.agent.internal.os.Visit;
-import io.github.commskit.agent.internal.proc.Family;
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import io.github.commskit.agent.internal.proc.ProcessTree;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Frame;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,13 +33,13 @@ final class Programs {
   private static final long KILL_SECONDS = 20;
   private static final int KILL_POLL_MILLIS = 2;
 
-  private final Reaper reaper;
+  private final Children children;
   private final Consumer<Frame> kit;
-  private final Family family = new Family(Libc.getpid());
+  private final ProcessTree tree = new ProcessTree(Libc.getpid());
   private final Map<Integer, Program> programs = new ConcurrentHashMap<>();
 
   /** Input has its own thread, so that a program that never reads blocks nobody else. */
-  private record Program(int pid, Pipe input, ExecutorService writer) {
+  private record Program(Command.Spawn command, Pipe input, ExecutorService writer) {
     void closeInput() {
       if (!writer.isShutdown()) {
         writer.execute(input::close);
@@ -49,32 +48,38 @@ final class Programs {
     }
   }
 
-  Programs(Reaper reaper, Consumer<Frame> kit) {
-    this.reaper = reaper;
+  Programs(Children children, Consumer<Frame> kit) {
+    this.children = children;
     this.kit = kit;
   }
 
   int spawn(Command.Spawn command) throws IOException {
     int id = command.process();
     Map<String, String> environment = new TreeMap<>(command.environment());
-    environment.put(Family.MARKER, String.valueOf(id));
-    Watched watched =
-        reaper.watch(
+    environment.put(ProcessTree.MARKER, String.valueOf(id));
+    Spawner.Child child =
+        children.start(
             () ->
-                Visit.container(
+                Namespaces.container(
                     command.anchor(),
                     command.user(),
-                    () -> Spawner.spawn(command.arguments(), environment, command.directory())));
-    Spawner.Child child = watched.child();
+                    () ->
+                        Spawner.spawn(
+                            command.arguments(),
+                            environment,
+                            command.directory(),
+                            command.extraDescriptors())));
+    tree.add(id, child.pid());
     programs.put(
         id,
         new Program(
-            child.pid(),
+            command,
             child.input(),
             Executors.newSingleThreadExecutor(work -> Threads.daemon("input", work))));
     Thread output = Threads.start("output", () -> forward(child.output(), Frame.Kind.STDOUT, id));
     Thread errors = Threads.start("errors", () -> forward(child.errors(), Frame.Kind.STDERR, id));
-    Threads.start("exit", () -> reportExit(id, watched.status().join(), List.of(output, errors)));
+    Threads.start(
+        "exit", () -> reportExit(id, children.await(child.pid()), List.of(output, errors)));
     return child.pid();
   }
 
@@ -90,13 +95,32 @@ final class Programs {
   }
 
   List<Integer> pids(int id) {
-    return pids(List.of(id));
+    return tree.byProgram().getOrDefault(id, List.of());
   }
 
-  List<Integer> pids(List<Integer> ids) {
-    Map<Integer, Integer> marks = new HashMap<>();
-    programs.forEach((id, program) -> marks.put(program.pid(), id));
-    return family.of(ids, marks);
+  Map<Integer, List<Integer>> pidsOfAll() {
+    if (programs.isEmpty()) {
+      tree.forgetProcesses();
+      return Map.of();
+    }
+    Map<Integer, List<Integer>> all = tree.byProgram();
+    all.getOrDefault(ProcessTree.NO_PROGRAM, List.of()).forEach(children::reapIfOrphan);
+    all.remove(ProcessTree.NO_PROGRAM);
+    return all;
+  }
+
+  int anchor(int id) {
+    Program program = programs.get(id);
+    return program == null ? 0 : program.command().anchor();
+  }
+
+  long memoryLimit(int id) {
+    Program program = programs.get(id);
+    return program == null ? Long.MAX_VALUE : program.command().memoryLimit();
+  }
+
+  void reapIfOrphan(int pid) {
+    children.reapIfOrphan(pid);
   }
 
   int signal(int id, int signal) {
@@ -113,10 +137,21 @@ final class Programs {
     return killed;
   }
 
-  int killAll() throws IOException {
-    int killed = killUntilGone(family::everyone);
-    List.copyOf(programs.keySet()).forEach(this::forget);
-    return killed;
+  /** Without a namespace to tell them apart, they may be those of a program that still runs. */
+  int killOrphans(int anchor) throws IOException {
+    if (anchor == 0 && !programs.isEmpty()) {
+      return 0;
+    }
+    return killUntilGone(
+        () ->
+            pids(ProcessTree.NO_PROGRAM).stream()
+                .filter(pid -> anchor == 0 || ProcFiles.sharesNetwork(pid, anchor))
+                .filter(pid -> !children.isAwaited(pid))
+                .toList());
+  }
+
+  void killAll() throws IOException {
+    killUntilGone(() -> tree.byProgram().values().stream().flatMap(List::stream).toList());
   }
 
   private synchronized void forget(int id) {
@@ -124,20 +159,22 @@ final class Programs {
     if (program != null) {
       program.closeInput();
     }
+    tree.remove(id);
   }
 
-  private static int killUntilGone(Supplier<List<Integer>> living) throws IOException {
+  private int killUntilGone(Supplier<List<Integer>> living) throws IOException {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(KILL_SECONDS);
     Set<Integer> killed = new HashSet<>();
     for (List<Integer> pids = living.get(); !pids.isEmpty(); pids = living.get()) {
-      if (System.nanoTime() - deadline > 0) {
-        throw new IOException("processes " + pids + " outlived SIGKILL by " + KILL_SECONDS + " s");
-      }
       for (int pid : pids) {
         Libc.kill(pid, Libc.SIGKILL);
         killed.add(pid);
       }
+      if (System.nanoTime() - deadline > 0) {
+        throw new IOException("processes " + pids + " outlived SIGKILL by " + KILL_SECONDS + " s");
+      }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(KILL_POLL_MILLIS));
+      pids.forEach(children::reapIfOrphan);
     }
     return killed.size();
   }
@@ -151,7 +188,11 @@ final class Programs {
   private void reportExit(int id, int status, List<Thread> forwarders) {
     try {
       for (Thread forwarder : forwarders) {
+        // With no process left the pipe's end is sure to come, however busy the machine is.
         forwarder.join(LAST_OUTPUT_MILLIS);
+        if (forwarder.isAlive() && pids(id).isEmpty()) {
+          forwarder.join(TimeUnit.SECONDS.toMillis(KILL_SECONDS) / 4);
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

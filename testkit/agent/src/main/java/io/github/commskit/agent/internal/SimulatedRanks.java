@@ -82,7 +82,7 @@ final class SimulatedRanks implements Closeable {
   private CrowdResult checkIn(BooleanSupplier wanted) throws IOException {
     long start = System.nanoTime();
     long limit = TimeUnit.MILLISECONDS.toNanos(plan.timeoutMillis());
-    String trouble = "";
+    String error = "";
     try {
       while (answered < members.size()
           && wanted.getAsBoolean()
@@ -99,10 +99,10 @@ final class SimulatedRanks implements Closeable {
         selector.selectedKeys().clear();
       }
     } catch (ConnectException | WireFormatException e) {
-      trouble = String.valueOf(e.getMessage());
+      error = String.valueOf(e.getMessage());
     }
     long nanos = System.nanoTime() - start;
-    return new CrowdResult(members.stream().map(Member::result).toList(), trouble, nanos);
+    return new CrowdResult(members.stream().map(Member::result).toList(), error, nanos);
   }
 
   /** For a root that reads a check-in to its end, or closes late. Each costs a port for a while. */

@@ -1,9 +1,9 @@
 package io.github.commskit.agent.internal;
 
+import io.github.commskit.agent.internal.os.Children;
+import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.agent.internal.os.Pipe;
-import io.github.commskit.agent.internal.os.Reaper;
 import io.github.commskit.agent.internal.os.Spawner;
-import io.github.commskit.agent.internal.os.Visit;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Command.ToolResult;
 import java.io.ByteArrayOutputStream;
@@ -19,21 +19,22 @@ final class Tools {
   private Tools() {}
 
   /** Input and errors are small, so the pipes can be served one after the other. */
-  static ToolResult run(Reaper reaper, Command.RunTool command) throws IOException {
-    Reaper.Watched tool =
-        reaper.watch(
+  static ToolResult run(Children children, Command.RunTool command) throws IOException {
+    Spawner.Child tool =
+        children.start(
             () ->
-                Visit.network(
-                    command.anchor(), () -> Spawner.spawn(command.arguments(), ENVIRONMENT, "/")));
+                Namespaces.network(
+                    command.anchor(),
+                    () -> Spawner.spawn(command.arguments(), ENVIRONMENT, "/", 0)));
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    try (Pipe output = tool.child().output();
-        Pipe errors = tool.child().errors()) {
-      try (Pipe input = tool.child().input()) {
+    try (Pipe output = tool.output();
+        Pipe errors = tool.errors()) {
+      try (Pipe input = tool.input()) {
         input.write(command.input().getBytes(StandardCharsets.UTF_8));
       }
       output.drain(text::writeBytes);
       errors.drain(text::writeBytes);
     }
-    return new ToolResult(tool.status().join(), text.toString(StandardCharsets.UTF_8));
+    return new ToolResult(children.await(tool.pid()), text.toString(StandardCharsets.UTF_8));
   }
 }

@@ -1,13 +1,16 @@
 package io.github.commskit.internal.agent;
 
 import com.google.gson.Gson;
+import io.github.commskit.internal.Background;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Frame;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,11 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Calls one agent, and hands on what its programs print. Thread-safe. */
@@ -32,24 +32,15 @@ public final class AgentClient implements AutoCloseable {
   private final Gson gson = new Gson();
   private final AtomicInteger numbers = new AtomicInteger();
   private final Map<Integer, CompletableFuture<Frame>> calls = new ConcurrentHashMap<>();
-  private final Map<Integer, Output> programs = new ConcurrentHashMap<>();
+  private final Map<Integer, ProgramListener> programs = new ConcurrentHashMap<>();
   private final ExecutorService sender =
-      Executors.newSingleThreadExecutor(work -> daemon(work, "comms-agent-sender"));
-  private final String name;
+      Executors.newSingleThreadExecutor(work -> Background.thread("comms-agent-sender", work));
+  private final AgentLocation location;
   private final OutputStream toAgent;
   private final Closeable channel;
+  private final KitClock clock;
   private volatile boolean ended;
-
-  /** Takes a program's events, on the channel's one reading thread. */
-  public interface Output {
-    void onStdout(byte[] bytes);
-
-    void onStderr(byte[] bytes);
-
-    void onExit(int waitStatus);
-
-    void onAgentLost(KitException cause);
-  }
+  private volatile String silence = "";
 
   /** The agent did not do a call, and this is its reason. */
   public static final class Refusal extends KitException {
@@ -60,18 +51,28 @@ public final class AgentClient implements AutoCloseable {
     }
   }
 
-  /** The name says where the agent lives, such as "the probe container". */
-  public AgentClient(String name, InputStream fromAgent, OutputStream toAgent, Closeable channel) {
-    this.name = name;
+  public AgentClient(
+      AgentLocation location,
+      InputStream fromAgent,
+      OutputStream toAgent,
+      Closeable channel,
+      KitClock clock) {
+    this.location = location;
     this.toAgent = toAgent;
     this.channel = channel;
-    daemon(
-            () -> read(new DataInputStream(new BufferedInputStream(fromAgent))),
-            "comms-agent-reader")
+    this.clock = clock;
+    Background.thread(
+            "comms-agent-reader",
+            () -> read(new DataInputStream(new BufferedInputStream(fromAgent))))
         .start();
   }
 
   public <R> R call(Command<R> command) {
+    return call(command, CALL_LIMIT);
+  }
+
+  /** An agent that does not answer within the limit is given up. */
+  public <R> R call(Command<R> command, Duration limit) {
     String verb = command.getClass().getSimpleName();
     int number = nextNumber();
     CompletableFuture<Frame> answer = new CompletableFuture<>();
@@ -81,26 +82,16 @@ public final class AgentClient implements AutoCloseable {
         throw lost();
       }
       send(new Frame(Frame.Kind.CALL, number, verb + " " + gson.toJson(command)));
-      Frame frame = answer.get(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
-      if (frame.kind() == Frame.Kind.FAILURE) {
-        throw new Refusal(frame.text());
+      if (!clock.awaitEnd("the agent in " + location.name(), limit, answer)) {
+        silence = "did not answer within " + Text.seconds(limit);
+        close();
       }
-      return gson.fromJson(frame.text(), command.resultType());
-    } catch (ExecutionException e) {
-      throw lost();
-    } catch (TimeoutException e) {
-      close();
-      throw new KitException(
-          "the agent in "
-              + name
-              + " did not answer "
-              + verb
-              + " within "
-              + Text.seconds(CALL_LIMIT),
-          e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new KitException("interrupted while waiting for the agent in " + name, e);
+      if (!answer.isDone() || answer.isCompletedExceptionally()) {
+        throw lost();
+      } else if (answer.join().kind() == Frame.Kind.FAILURE) {
+        throw new Refusal(answer.join().text());
+      }
+      return gson.fromJson(answer.join().text(), command.resultType());
     } finally {
       calls.remove(number);
     }
@@ -111,28 +102,26 @@ public final class AgentClient implements AutoCloseable {
     return numbers.incrementAndGet();
   }
 
-  /** Sends the events of the program with this number to the output, until it exits. */
-  public void subscribe(int process, Output output) {
-    programs.put(process, output);
+  /** Sends the events of the program with this number to the listener, until it exits. */
+  public void subscribe(int process, ProgramListener listener) {
+    programs.put(process, listener);
   }
 
   /** Queues bytes for a program's standard input; never blocks. */
   public void write(int process, byte[] bytes) {
     for (int from = 0; from < bytes.length; from += INPUT_PIECE_BYTES) {
-      send(
-          new Frame(
-              Frame.Kind.STDIN,
-              process,
-              Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + INPUT_PIECE_BYTES))));
+      int to = Math.min(bytes.length, from + INPUT_PIECE_BYTES);
+      send(new Frame(Frame.Kind.STDIN, process, Arrays.copyOfRange(bytes, from, to)));
     }
-  }
-
-  public boolean isConnected() {
-    return !ended;
   }
 
   public void endInput(int process) {
     send(new Frame(Frame.Kind.STDIN_END, process, ""));
+  }
+
+  /** What has become of the agent, once it has gone. */
+  public Optional<String> loss() {
+    return ended ? Optional.of(String.valueOf(lost().getMessage())) : Optional.empty();
   }
 
   /** A frozen agent would block a write for ever, so callers leave the writing to a thread. */
@@ -156,36 +145,46 @@ public final class AgentClient implements AutoCloseable {
       }
     } catch (IOException channelBroke) {
       // The same as its end: everyone who waits is told below.
+    } catch (RuntimeException | OutOfMemoryError e) {
+      silence = "sent what the kit could not take (" + e + ")";
     } finally {
       close();
-      calls.values().forEach(call -> call.completeExceptionally(lost()));
-      programs.values().forEach(program -> program.onAgentLost(lost()));
+      calls.values().forEach(call -> call.completeExceptionally(new EOFException()));
+      if (!programs.isEmpty()) {
+        KitException cause = lost();
+        programs.values().forEach(program -> program.onAgentLost(cause));
+      }
     }
   }
 
   private void deliver(Frame frame) {
     CompletableFuture<Frame> call = calls.get(frame.id());
-    Output program = programs.get(frame.id());
+    ProgramListener program = programs.get(frame.id());
     if (call != null) {
       call.complete(frame);
-    } else if (program != null && frame.kind() == Frame.Kind.STDOUT) {
-      program.onStdout(frame.body());
-    } else if (program != null && frame.kind() == Frame.Kind.STDERR) {
-      program.onStderr(frame.body());
-    } else if (program != null && frame.kind() == Frame.Kind.EXIT) {
-      programs.remove(frame.id());
-      program.onExit(Integer.parseInt(frame.text()));
+    } else if (program != null) {
+      switch (frame.kind()) {
+        case STDOUT -> program.onStdout(frame.body());
+        case STDERR -> program.onStderr(frame.body());
+        case DESCRIPTORS -> program.onDescriptors(Integer.parseInt(frame.text()));
+        case OUT_OF_MEMORY -> program.onOutOfMemory(Long.parseLong(frame.text()));
+        case EXIT -> {
+          programs.remove(frame.id());
+          program.onExit(Integer.parseInt(frame.text()));
+        }
+        default -> throw new IllegalStateException("an agent does not send " + frame.kind());
+      }
     }
   }
 
   private KitException lost() {
-    return new KitException("the agent in " + name + " has gone, and its ranks with it");
-  }
-
-  private static Thread daemon(Runnable work, String name) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    return thread;
+    return new KitException(
+        "the agent in "
+            + location.name()
+            + " "
+            + (silence.isEmpty() ? "has gone" : silence)
+            + ", and its ranks with it"
+            + (silence.isEmpty() ? location.awaitEnd().map(cause -> ": " + cause).orElse("") : ""));
   }
 
   /** Ends the channel, at which the agent kills its ranks and exits. */

@@ -2,45 +2,61 @@ package io.github.commskit.internal.container;
 
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.runtime.NodeSource;
+import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.runtime.Lease;
+import io.github.commskit.internal.runtime.NodePool;
 import io.github.commskit.internal.runtime.RankRuntime;
-import io.github.commskit.internal.runtime.Workshop;
-import java.util.List;
+import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.runtime.RuntimeLostException;
 
 /** Ranks in containers on an internal network, watched from a probe container. */
 public final class ContainerRuntime implements RankRuntime {
-  private final Closer closer;
-  private final Probe probe;
-  private final NodeSource containers;
-  private final NodeSource guests;
+  private final RunContext context;
+  private final Engine engine;
+  private final ContainerNetwork network;
+  private final GuestFactory guestFactory;
+  private volatile Hosts hosts;
 
   /** Makes the source of RDMA nodes, which should start nothing before it is asked for nodes. */
   public interface GuestFactory {
-    NodeSource create(Workshop workshop, Yard yard, Probe probe, NodeSource containers);
+    NodePool.Source<? extends Node> create(
+        RunContext context, ContainerNetwork network, Probe probe, RankContainers containers);
   }
 
-  private ContainerRuntime(Closer closer, Probe probe, NodeSource containers, NodeSource guests) {
-    this.closer = closer;
-    this.probe = probe;
-    this.containers = containers;
-    this.guests = guests;
-  }
+  /** A probe, and the nodes that live and die with it. */
+  private record Hosts(Probe probe, NodePool<?> containers, NodePool<?> guests) {}
 
-  public static ContainerRuntime start(Workshop workshop, GuestFactory guests) {
-    Closer closer = new Closer();
+  public ContainerRuntime(RunContext context, GuestFactory guestFactory) {
+    this.context = context;
+    this.guestFactory = guestFactory;
+    this.engine = new Engine(context.clock(), context.settings().timing().startTimeout());
+    this.network = new ContainerNetwork(engine, context);
     try {
-      Engine.sweep();
-      Yard yard = closer.add(new Yard());
-      Probe probe = Probe.start(workshop, yard);
-      closer.add(probe.agent());
-      NodeSource containers = closer.add(new RankContainers(workshop, yard, probe));
-      return new ContainerRuntime(
-          closer, probe, containers, closer.add(guests.create(workshop, yard, probe, containers)));
+      if (HostFiles.isTooWide(context.settings().baseDirectory(), context.settings())) {
+        context
+            .progress()
+            .accept(
+                "Ranks do not see all of "
+                    + context.settings().baseDirectory()
+                    + ", only the files that the command or the library names; add others with"
+                    + " comms.mounts");
+      }
+      this.hosts = startHosts();
     } catch (RuntimeException e) {
+      Closer closer = new Closer();
+      closer.add(network);
       throw closer.closeAfter(e);
     }
+  }
+
+  private Hosts startHosts() {
+    Probe probe = Probe.start(context, network);
+    RankContainers containers = new RankContainers(context, new Images(engine), network, probe);
+    return new Hosts(
+        probe,
+        new NodePool<>(containers, context.progress()),
+        new NodePool<>(
+            guestFactory.create(context, network, probe, containers), context.progress()));
   }
 
   @Override
@@ -49,31 +65,35 @@ public final class ContainerRuntime implements RankRuntime {
   }
 
   @Override
-  public List<Node> nodes(int count) {
-    return containers.nodes(count);
+  public Lease lease(int count, boolean rdma) {
+    Hosts current = livingHosts();
+    return (rdma ? current.guests() : current.containers()).lease(count);
   }
 
-  @Override
-  public List<Node> rdmaNodes(int count) {
-    return guests.nodes(count);
-  }
-
-  @Override
-  public AgentClient outsider() {
-    return probe.agent();
+  private synchronized Hosts livingHosts() {
+    if (hosts.probe().agent().loss().isPresent()) {
+      try {
+        network.removeAll(hosts.probe().containerId());
+        context.progress().accept("Starting a new probe container");
+        hosts = startHosts();
+      } catch (RuntimeLostException e) {
+        throw e;
+      } catch (KitException e) {
+        throw new RuntimeLostException(
+            "the container engine gives no new probe: " + e.getMessage(), e);
+      }
+    }
+    return hosts;
   }
 
   @Override
   public void close() {
-    try {
-      closer.close();
-    } catch (RuntimeException e) {
-      throw Engine.hasDied(e)
-          ? new KitException(
-              "the container engine died during the run; start it, and the next run removes what is"
-                  + " left",
-              e)
-          : e;
+    Probe probe = hosts.probe();
+    try (Closer closer = new Closer()) {
+      closer.add(network);
+      closer.onClose(() -> network.removeAll(probe.containerId()));
+      closer.onClose(network::refuseStarts);
+      closer.add(probe.agent());
     }
   }
 }

@@ -1,30 +1,46 @@
 package io.github.commskit.internal.container;
 
 import com.github.dockerjava.api.DockerClient;
-import com.github.dockerjava.api.exception.DockerException;
-import com.github.dockerjava.api.exception.NotFoundException;
+import io.github.commskit.internal.Background;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.runtime.Owner;
-import java.net.SocketException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.runtime.RuntimeLostException;
+import io.github.commskit.internal.time.KitClock;
+import java.io.IOException;
+import java.net.BindException;
 import java.net.URI;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.testcontainers.DockerClientFactory;
-import org.testcontainers.images.builder.ImageFromDockerfile;
 
-/** The container engine: whether it can be used, its images, and what killed runs left on it. */
+/** The container engine. Every call to it has a time limit, since a frozen one never answers. */
 public final class Engine {
-  static final String OWNER_LABEL = "io.github.commskit.owner";
+  private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
 
-  private static final String EMPTY_IMAGE = "comms-empty:1";
+  private final KitClock clock;
+  private final Duration limit;
+  private volatile @Nullable RuntimeLostException lost;
 
-  private Engine() {}
+  /** A busy engine gets as long as a rank does to start. */
+  Engine(KitClock clock, Duration startTimeout) {
+    this.clock = clock;
+    this.limit = Collections.max(List.of(CALL_LIMIT, startTimeout.dividedBy(2)));
+  }
 
   /** Says why containers cannot be used here, if they cannot. */
   public static Optional<String> obstacle() {
@@ -37,33 +53,51 @@ public final class Engine {
               + " TESTCONTAINERS_CHECKS_DISABLE=true and TESTCONTAINERS_HOST_OVERRIDE=localhost in"
               + " the environment");
     }
-    String host = Objects.requireNonNullElse(System.getenv("DOCKER_HOST"), "the default socket");
+    Optional<String> named =
+        Optional.ofNullable(System.getenv("DOCKER_HOST")).filter(host -> !host.isBlank());
+    String host = named.orElse("unix:///var/run/docker.sock");
+    Optional<String> refusal = host.startsWith("unix://") ? socketRefusal(host) : Optional.empty();
     // Testcontainers would go on to another engine than the one that the user has named.
-    boolean socketMissing =
-        host.startsWith("unix://") && !Files.exists(Path.of(host.substring("unix://".length())));
-    if (socketMissing || !DockerClientFactory.instance().isDockerAvailable()) {
-      return Optional.of(
-          "no container engine answers at " + host + "; start Docker Engine or set DOCKER_HOST");
-    }
-    return Optional.empty();
-  }
-
-  /** An engine that is shutting down takes no new connections, but answers on old ones. */
-  static boolean hasDied(RuntimeException failure) {
-    if (Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(SocketException.class::isInstance)) {
-      return true;
+    if (named.isPresent() && refusal.isPresent()) {
+      return refusal;
     }
     try {
-      client().pingCmd().exec();
-      return false;
-    } catch (RuntimeException gone) {
-      return true;
+      return Background.start(() -> DockerClientFactory.instance().isDockerAvailable())
+              .get(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS)
+          ? Optional.empty()
+          : refusal.or(() -> Optional.of(notRunning(host)));
+    } catch (TimeoutException | ExecutionException e) {
+      return Optional.of(
+          "the container engine at "
+              + host
+              + " did not answer within "
+              + Text.seconds(CALL_LIMIT)
+              + "; restart it");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new KitException("interrupted while looking for a container engine", e);
     }
   }
 
-  static DockerClient client() {
-    return DockerClientFactory.instance().client();
+  private static Optional<String> socketRefusal(String host) {
+    Path socket = Path.of(host.substring("unix://".length()));
+    try {
+      SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();
+      return Optional.empty();
+    } catch (IOException e) {
+      boolean forbidden =
+          e instanceof BindException || (Files.exists(socket) && !Files.isWritable(socket));
+      return Optional.of(
+          forbidden
+              ? "you have no permission to use the container engine at "
+                  + socket
+                  + "; join its group with `sudo usermod -aG docker $USER`, and log in again"
+              : notRunning(host));
+    }
+  }
+
+  private static String notRunning(String host) {
+    return "no container engine answers at " + host + "; start Docker Engine or set DOCKER_HOST";
   }
 
   /** Where the engine's socket is, or usually is. */
@@ -75,68 +109,50 @@ public final class Engine {
         : List.of(usual);
   }
 
-  /** An image with no programs in it, built here once. */
-  public static String emptyImage() {
-    try {
-      client().inspectImageCmd(EMPTY_IMAGE).exec();
-      return EMPTY_IMAGE;
-    } catch (NotFoundException notBuiltYet) {
-      return new ImageFromDockerfile(EMPTY_IMAGE, false)
-          .withFileFromString("Dockerfile", "FROM scratch\nCOPY .comms /.comms-image\n")
-          .withFileFromString(".comms", "")
-          .get();
+  /**
+   * Makes a call. The engine's refusal comes as a {@link DockerException}.
+   *
+   * @param what completes "while it was to ...", such as "start the container rank0"
+   * @throws RuntimeLostException if the engine has died or does not answer, now or earlier
+   */
+  <T> T call(String what, Function<DockerClient, T> request) {
+    RuntimeLostException earlier = lost;
+    if (earlier != null) {
+      throw earlier;
     }
-  }
-
-  /** The variables that the user's image sets. */
-  static Map<String, String> environmentOf(String image) {
+    CompletableFuture<T> answer =
+        Background.start(() -> request.apply(DockerClientFactory.instance().client()));
+    if (!clock.awaitEnd("the container engine", limit, answer)) {
+      throw lose(
+          "did not answer within " + Text.seconds(limit) + " when asked to " + what,
+          new TimeoutException());
+    }
     try {
-      Map<String, String> environment = new TreeMap<>();
-      String[] variables =
-          Optional.ofNullable(client().inspectImageCmd(image).exec().getConfig())
-              .map(config -> config.getEnv())
-              .orElse(new String[0]);
-      for (String variable : variables) {
-        String[] parts = variable.split("=", 2);
-        environment.put(parts[0], parts.length == 2 ? parts[1] : "");
+      return Background.join(answer);
+    } catch (RuntimeException e) {
+      if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+          .anyMatch(IOException.class::isInstance)) {
+        throw lose("died during the run", e);
       }
-      return environment;
-    } catch (DockerException e) {
-      throw new KitException(
-          "comms.image: the engine has no image "
-              + image
-              + "; comms pulls nothing, so build or pull it first",
-          e);
+      throw e;
     }
   }
 
-  /** Removes the containers and networks of runs whose JVM is dead. */
-  static void sweep() {
-    client()
-        .listContainersCmd()
-        .withShowAll(true)
-        .withLabelFilter(List.of(OWNER_LABEL))
-        .exec()
-        .stream()
-        .filter(container -> isAbandoned(container.getLabels()))
-        .forEach(
-            container ->
-                unlessGone(
-                    () -> client().removeContainerCmd(container.getId()).withForce(true).exec()));
-    client().listNetworksCmd().withFilter("label", List.of(OWNER_LABEL)).exec().stream()
-        .filter(network -> isAbandoned(network.getLabels()))
-        .forEach(network -> unlessGone(() -> client().removeNetworkCmd(network.getId()).exec()));
+  void run(String what, Consumer<DockerClient> request) {
+    call(
+        what,
+        client -> {
+          request.accept(client);
+          return true;
+        });
   }
 
-  private static boolean isAbandoned(Map<String, String> labels) {
-    return Owner.isDead(labels.getOrDefault(OWNER_LABEL, ""));
-  }
-
-  private static void unlessGone(Runnable removal) {
-    try {
-      removal.run();
-    } catch (DockerException anotherRunIsAtIt) {
-      // It is no part of this run, and the next one will try again.
-    }
+  private RuntimeLostException lose(String how, Throwable cause) {
+    RuntimeLostException loss =
+        new RuntimeLostException(
+            "the container engine " + how + "; restart it, and the next run removes what is left",
+            cause);
+    lost = loss;
+    return loss;
   }
 }

@@ -2,7 +2,7 @@ package io.github.commskit.internal.container;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.JavaPrograms;
-import io.github.commskit.internal.runtime.Workshop;
+import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,25 +53,28 @@ public final class HostFiles {
   }
 
   /** All that a rank sees of the host. In the user's image that leaves out the userland. */
-  public static List<Path> forRanks(Workshop workshop) {
-    Settings settings = workshop.settings();
+  public static List<Path> forRanks(RunContext context) {
+    Settings settings = context.settings();
     List<Path> paths = new ArrayList<>(List.of(settings.baseDirectory(), settings.projectRoot()));
+    paths.removeIf(path -> isTooWide(path, settings));
     paths.addAll(settings.mounts());
     if (settings.image().isEmpty()) {
-      paths.addAll(userland(workshop.programs()));
-      paths.addAll(stackFiles(workshop));
+      paths.addAll(userland(context.programs()));
+      paths.addAll(stackFiles(context));
     } else if (settings.command().isEmpty()) {
-      paths.addAll(java(workshop.programs()));
+      paths.addAll(java(context.programs()));
       settings.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
     }
     return outermost(paths);
   }
 
   /** All that a guest sees of the host: a rank's view, the userland, and the given programs. */
-  public static List<Path> forGuests(Workshop workshop, List<Path> programs) {
-    List<Path> paths = new ArrayList<>(forRanks(workshop));
-    paths.addAll(userland(workshop.programs()));
-    programs.stream().map(HostFiles::withSurroundings).forEach(paths::add);
+  public static List<Path> forGuests(RunContext context, List<Path> programs) {
+    List<Path> paths = new ArrayList<>(forRanks(context));
+    paths.addAll(userland(context.programs()));
+    programs.stream()
+        .map(program -> withSurroundings(program, context.settings()))
+        .forEach(paths::add);
     return outermost(paths);
   }
 
@@ -86,13 +89,17 @@ public final class HostFiles {
   }
 
   /** The files that the command or library names, their installations, and their libraries. */
-  private static List<Path> stackFiles(Workshop workshop) {
-    Settings settings = workshop.settings();
+  private static List<Path> stackFiles(RunContext context) {
+    Settings settings = context.settings();
     List<Path> named = new ArrayList<>(settings.library().stream().toList());
     settings.command().stream()
         .findFirst()
         .flatMap(program -> onPath(program, settings))
         .ifPresent(named::add);
+    settings.command().stream()
+        .map(settings.baseDirectory()::resolve)
+        .filter(Files::isRegularFile)
+        .forEach(named::add);
     for (String word : settings.command()) {
       Stream.of(word.substring(word.indexOf('=') + 1).split(":"))
           .filter(part -> part.contains("/"))
@@ -108,12 +115,12 @@ public final class HostFiles {
     List<Path> files = new ArrayList<>(named);
     named.stream()
         .filter(Files::isRegularFile)
-        .forEach(file -> files.addAll(librariesOf(file, workshop)));
+        .forEach(file -> files.addAll(librariesOf(file, context)));
     return files.stream()
         .filter(Files::exists)
         .flatMap(file -> Stream.of(file.normalize(), real(file)))
-        .map(HostFiles::withSurroundings)
-        .filter(path -> !SHARED.contains(path.toString()))
+        .map(file -> withSurroundings(file, settings))
+        .filter(path -> !isTooWide(path, settings))
         .toList();
   }
 
@@ -126,24 +133,28 @@ public final class HostFiles {
   }
 
   /** A file comes with its directory, and one in bin or lib with its whole installation. */
-  private static Path withSurroundings(Path file) {
-    Path directory = Files.isDirectory(file) ? file : parentUnlessShared(file);
+  private static Path withSurroundings(Path file, Settings settings) {
+    Path directory = Files.isDirectory(file) ? file : parentUnlessTooWide(file, settings);
     return PREFIX_PARTS.contains(String.valueOf(directory.getFileName()))
-        ? parentUnlessShared(directory)
+        ? parentUnlessTooWide(directory, settings)
         : directory;
   }
 
-  private static Path parentUnlessShared(Path path) {
+  private static Path parentUnlessTooWide(Path path, Settings settings) {
     Path parent = path.getParent();
-    return parent == null
-            || SHARED.contains(parent.toString())
-            || parent.equals(Path.of(System.getProperty("user.home")))
-        ? path
-        : parent;
+    return parent == null || isTooWide(parent, settings) ? path : parent;
   }
 
-  private static List<Path> librariesOf(Path file, Workshop workshop) {
-    Path listing = workshop.directory().control().resolve("ldd.txt");
+  /** Whether it is a shared directory or the user's home, which holds keys and other secrets. */
+  static boolean isTooWide(Path directory, Settings settings) {
+    return SHARED.contains(directory.toString())
+        || Stream.of(
+                System.getProperty("user.home"), settings.environment().getOrDefault("HOME", "/"))
+            .anyMatch(home -> real(Path.of(home)).equals(real(directory)));
+  }
+
+  private static List<Path> librariesOf(Path file, RunContext context) {
+    Path listing = context.directory().control().resolve("ldd.txt");
     ProcessBuilder ldd =
         new ProcessBuilder("ldd", file.toString())
             .redirectErrorStream(true)
@@ -151,7 +162,7 @@ public final class HostFiles {
     ldd.environment()
         .put(
             "LD_LIBRARY_PATH",
-            workshop.settings().environment().getOrDefault("LD_LIBRARY_PATH", ""));
+            context.settings().environment().getOrDefault("LD_LIBRARY_PATH", ""));
     try {
       Process process = ldd.start();
       if (!process.waitFor(LDD_LIMIT.toSeconds(), TimeUnit.SECONDS)) {

@@ -1,45 +1,85 @@
 package io.github.commskit.internal.container;
 
 import com.github.dockerjava.api.model.Capability;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.agent.AgentDoor;
-import io.github.commskit.internal.runtime.Workshop;
+import io.github.commskit.internal.agent.AgentListener;
+import io.github.commskit.internal.agent.AgentLocation;
+import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.time.Polling;
+import io.github.commskit.wire.agent.Command;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The container in which the agent runs. All others share its PID namespace, so the agent sees
- * their processes, and they all die when the agent does: that is the run's lifeline.
+ * their processes, and they all die when the agent does.
  */
 public record Probe(AgentClient agent, String containerId) {
-  private static final Duration START_LIMIT = Duration.ofSeconds(60);
-
-  static Probe start(Workshop workshop, Yard yard) {
-    Path control = workshop.directory().control();
-    try (AgentDoor door = new AgentDoor(control.resolve("probe"))) {
-      Yard.Started probe =
-          yard.start(
-              new Yard.Plan(
+  static Probe start(RunContext context, ContainerNetwork network) {
+    Path control = context.directory().control();
+    try (AgentListener listener = new AgentListener(control.resolve("probe"))) {
+      ContainerNetwork.Started probe =
+          network.startLogged(
+              new ContainerPlan(
                   "probe",
-                  Engine.emptyImage(),
-                  workshop.programs().agent("probe", door.path()),
+                  Optional.empty(),
+                  context.programs().local().agent("probe", listener.path().toString()),
                   Map.of("LANG", "C.UTF-8", "XDG_CACHE_HOME", "/tmp"),
                   "0:0",
-                  Yard.binds(HostFiles.userland(workshop.programs()), List.of(control)),
+                  Binds.of(HostFiles.userland(context.programs()), List.of(control)),
                   host ->
                       host.withCapAdd(
-                              Capability.SYS_PTRACE, Capability.SYS_ADMIN, Capability.NET_ADMIN)
+                              Capability.SYS_PTRACE,
+                              Capability.SYS_ADMIN,
+                              Capability.SYS_NICE,
+                              Capability.NET_ADMIN)
+                          // All ranks are in this container's control group.
+                          .withCpuShares(2048)
                           .withSecurityOpts(List.of("apparmor=unconfined", "label=disable"))));
       return new Probe(
-          door.await("the probe container", START_LIMIT, probe::death),
-          probe.container().getContainerId());
+          listener.await(
+              new AgentLocation("the probe container", probe.end()),
+              context.settings().timing().start(1),
+              context.clock()),
+          probe.id());
     }
   }
 
-  /** The PID mode that puts a container on the lifeline. */
+  /** The PID mode that puts a container into the probe's namespace. */
   public String pidMode() {
     return "container:" + containerId;
+  }
+
+  /** The variable by which {@link #locate} finds a container. */
+  public static Map<String, String> marker(String hostName) {
+    return Map.of("COMMS_NODE", hostName);
+  }
+
+  /** The engine reports a container as running a moment before its program has replaced runc. */
+  public int locate(String hostName, Duration limit) {
+    AtomicInteger pid = new AtomicInteger();
+    String name = "the first process of container " + hostName;
+    boolean found =
+        Polling.holdsWithin(
+            name,
+            limit,
+            () -> {
+              try {
+                pid.set(agent.call(new Command.Locate("COMMS_NODE=" + hostName)));
+                return true;
+              } catch (AgentClient.Refusal notYet) {
+                return false;
+              }
+            });
+    if (!found) {
+      throw new KitException(name + " did not start within " + Text.seconds(limit));
+    }
+    return pid.get();
   }
 }

@@ -6,51 +6,47 @@ import com.github.dockerjava.api.model.Capability;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.runtime.NodeSource;
+import io.github.commskit.internal.node.AgentAccess;
+import io.github.commskit.internal.node.NodeFiles;
+import io.github.commskit.internal.node.NodeLimits;
+import io.github.commskit.internal.node.NodeNetwork;
+import io.github.commskit.internal.runtime.NodePool;
 import io.github.commskit.internal.runtime.Owner;
-import io.github.commskit.internal.runtime.Workshop;
+import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.wire.agent.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 
 /**
  * One container per rank. Each holds only a sleeping process; the agent starts a scenario's rank in
  * its namespaces, which takes milliseconds where an exec through the engine takes a hundred.
  */
-final class RankContainers implements NodeSource {
-  private static final String MARKER = "COMMS_NODE";
+public final class RankContainers implements NodePool.Source<ContainerNode> {
   private static final Path HOST_VIEW = Path.of("/.comms");
 
-  private final Workshop workshop;
-  private final Yard yard;
+  private final RunContext context;
+  private final ContainerNetwork network;
   private final Probe probe;
   private final Command.User user = Owner.user();
-  private final List<Node> nodes = new ArrayList<>();
   private final List<Bind> binds;
   private final List<String> sleeper;
   private final Map<String, String> environment = new TreeMap<>();
 
-  RankContainers(Workshop workshop, Yard yard, Probe probe) {
-    this.workshop = workshop;
-    this.yard = yard;
+  RankContainers(RunContext context, Images images, ContainerNetwork network, Probe probe) {
+    this.context = context;
+    this.network = network;
     this.probe = probe;
-    this.binds = Yard.binds(HostFiles.forRanks(workshop), List.of(workshop.directory().forRanks()));
-    Optional<String> image = workshop.settings().image();
+    this.binds = Binds.of(HostFiles.forRanks(context), List.of(context.directory().forRanks()));
+    Optional<String> image = context.settings().image();
     this.sleeper = image.isPresent() ? borrowedSleeper(binds) : List.of("/bin/sleep", "infinity");
-    image.map(Engine::environmentOf).ifPresent(environment::putAll);
+    image.map(images::environmentOf).ifPresent(environment::putAll);
     environment.put("XDG_CACHE_HOME", "/tmp/.cache");
   }
 
@@ -58,9 +54,9 @@ final class RankContainers implements NodeSource {
   private static List<String> borrowedSleeper(List<Bind> binds) {
     Path loader = mapped("ld-");
     Path libraries = Objects.requireNonNull(mapped("libc[.-]").getParent());
-    binds.add(Yard.bind(loader, HOST_VIEW.resolve("loader"), AccessMode.ro));
-    binds.add(Yard.bind(libraries, HOST_VIEW.resolve("lib"), AccessMode.ro));
-    binds.add(Yard.bind(Path.of("/bin/sleep"), HOST_VIEW.resolve("sleep"), AccessMode.ro));
+    binds.add(Binds.bind(loader, HOST_VIEW.resolve("loader"), AccessMode.ro));
+    binds.add(Binds.bind(libraries, HOST_VIEW.resolve("lib"), AccessMode.ro));
+    binds.add(Binds.bind(Path.of("/bin/sleep"), HOST_VIEW.resolve("sleep"), AccessMode.ro));
     return List.of(
         HOST_VIEW + "/loader",
         "--library-path",
@@ -83,56 +79,45 @@ final class RankContainers implements NodeSource {
   }
 
   @Override
-  public synchronized List<Node> nodes(int count) {
-    if (count > nodes.size()) {
-      workshop.progress().accept("Starting " + Text.count(count - nodes.size(), "rank container"));
-      nodes.addAll(
-          Parallel.map(IntStream.range(nodes.size(), count).boxed().toList(), this::start));
+  public List<ContainerNode> start(List<Integer> numbers) {
+    if (numbers.get(0) < context.settings().ranks()) {
+      context.progress().accept("Starting " + Text.count(numbers.size(), "rank container"));
     }
-    return List.copyOf(nodes.subList(0, count));
+    return Parallel.map(numbers, number -> start("rank" + number));
   }
 
-  private Node start(int index) {
-    String name = "rank" + index;
-    Yard.Started started =
-        yard.start(
-            new Yard.Plan(
-                name,
-                workshop.settings().image().orElseGet(Engine::emptyImage),
+  public ContainerNode start(String hostName) {
+    ContainerNetwork.Started started =
+        network.start(
+            new ContainerPlan(
+                hostName,
+                context.settings().image(),
                 sleeper,
-                Map.of(MARKER, name),
+                Probe.marker(hostName),
                 user.uid() + ":" + user.gid(),
                 binds,
                 host ->
                     host.withPidMode(probe.pidMode())
                         .withCapDrop(Capability.ALL)
                         .withSecurityOpts(List.of("label=disable"))));
-    return new Node(
-        Node.Kind.CONTAINER,
-        name,
-        started.address(),
-        "eth0",
-        probe.agent(),
-        locate(name),
-        user,
-        Map.copyOf(environment),
-        1);
-  }
-
-  /** The engine reports a container as running a moment before its program has replaced runc. */
-  private int locate(String name) {
-    return Awaitility.await("the first process of container " + name)
-        .dontCatchUncaughtExceptions()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(10))
-        .atMost(Duration.ofSeconds(30))
-        .ignoreException(AgentClient.Refusal.class)
-        .until(() -> probe.agent().call(new Command.Locate(MARKER + "=" + name)), pid -> true);
+    NodeLimits limits = context.limits();
+    AgentAccess access =
+        new AgentAccess(probe.agent(), probe.locate(hostName, limits.timing().start(1)), user);
+    return new ContainerNode(
+        hostName,
+        started.id(),
+        NodeNetwork.ofItsOwn(started.address(), access, AgentAccess.of(probe.agent())),
+        new NodeFiles.Layout(
+            context.directory().forRanks(),
+            true,
+            true,
+            context.programs().local(),
+            Map.copyOf(environment)),
+        limits);
   }
 
   @Override
-  public void close() {
-    // The yard removes the containers.
+  public void remove(ContainerNode node) {
+    network.remove(node.containerId());
   }
 }

@@ -24,9 +24,9 @@ final class AgentConversation implements Conversation {
   @Override
   public void send(byte[] bytes) {
     if (!ended) {
-      Command.Heard heard = agent.call(new Command.Converse(connection, Hex.encode(bytes)));
-      received.writeBytes(Hex.decode(heard.hex()));
-      ended = heard.ended();
+      Command.Received input = agent.call(new Command.Converse(connection, Hex.encode(bytes)));
+      received.writeBytes(Hex.decode(input.hex()));
+      ended = input.ended();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.fault;
 
 import io.github.commskit.Crowd;
+import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
 import io.github.commskit.wire.agent.Command.CrowdMember;
@@ -17,11 +18,13 @@ final class CrowdVerdict {
   static void check(String root, Crowd crowd, CrowdResult result) {
     List<CrowdMember> members = result.members();
     long unanswered = members.stream().filter(member -> member.successor().isEmpty()).count();
-    if (!result.trouble().isEmpty()) {
+    if (!result.error().isEmpty()) {
       throw new StackFailure(
-          root + "'s root failed in a job of " + crowd.jobSize() + ": " + result.trouble());
+          FailureKind.REFUSAL,
+          root + "'s root failed in a job of " + crowd.jobSize() + ": " + result.error());
     } else if (unanswered > 0) {
       throw new StackFailure(
+          FailureKind.HANG,
           root
               + "'s root hangs: "
               + unanswered

@@ -3,42 +3,51 @@ package io.github.commskit.internal.fault;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.session.EvidenceFile;
+import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.evidence.Timeline;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The faults that a scenario has in force. Closing it undoes them, the latest first. */
 public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
-  private final EvidenceFile transcript;
+  private final Timeline timeline;
 
-  public Faults(EvidenceFile transcript) {
-    this.transcript = transcript;
+  public Faults(Timeline timeline) {
+    this.timeline = timeline;
   }
 
-  /** Records a fault that has no undoing. */
-  public void landed(String who, String what) {
-    transcript.note(who + " ! " + what);
+  /** Records a fault that cannot be undone. */
+  void record(int rank, String what) {
+    timeline.add(rank, Event.Kind.FAULT, what);
   }
 
-  /** Call it as soon as there is something to undo, and confirm the landing afterwards. */
-  Fault landed(String who, String what, Runnable undoing) {
-    landed(who, what);
+  void recordKill(int rank) {
+    timeline.add(rank, Event.Kind.KILL, "killed");
+  }
+
+  /** Call it as soon as there is something to undo, and confirm the effect afterwards. */
+  Fault record(int rank, String what, Runnable undoing) {
+    record(rank, what);
     AtomicBoolean undone = new AtomicBoolean();
     Fault fault =
         () -> {
           if (undone.compareAndSet(false, true)) {
             undoing.run();
-            transcript.note(who + " ! undone: " + what);
+            timeline.add(rank, Event.Kind.FAULT_UNDONE, what);
           }
         };
     inForce.onClose(fault::undo);
     return fault;
   }
 
-  static void confirm(boolean landed, String what) {
-    if (!landed) {
-      throw new KitException("a fault did not land: " + what);
+  static void confirm(boolean tookEffect, String otherwise) {
+    if (!tookEffect) {
+      throw notInEffect(otherwise);
     }
+  }
+
+  static KitException notInEffect(String why) {
+    return new KitException("a fault did not take effect: " + why);
   }
 
   @Override

@@ -2,8 +2,7 @@ package io.github.commskit.internal.fault;
 
 import io.github.commskit.Fault;
 import io.github.commskit.PacketFault;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.internal.runtime.NodeTools;
+import io.github.commskit.internal.node.NodeNetwork;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Filters and queueing disciplines on one node's interface. */
-public record PacketFaults(String who, Node node, Faults faults) {
+public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
   private static final Pattern FILTER_COUNT = Pattern.compile("counter packets (\\d+)");
   private static final Pattern QUEUE_COUNT = Pattern.compile("Sent \\d+ bytes (\\d+) pkt");
 
@@ -58,16 +57,15 @@ public record PacketFaults(String who, Node node, Faults faults) {
             .collect(Collectors.joining(", "));
     return drop(
         "loses " + percent + "% of packets",
-        List.of("iifname \"" + node.interfaceName() + "\" numgen inc mod 100 { " + lost + " }"));
+        List.of("iifname \"" + network.interfaceName() + "\" numgen inc mod 100 { " + lost + " }"));
   }
 
   /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
   private PacketFault drop(String what, List<String> matches) {
-    NodeTools tools = new NodeTools(node);
-    String table = "comms" + node.agent().nextNumber();
+    String table = "comms" + network.uniqueNumber();
     String rules =
         matches.stream().map(match -> match + " counter drop\n").collect(Collectors.joining());
-    tools.runWithInput(
+    network.runWithInput(
         "table inet "
             + table
             + " {\nchain arrivals {\ntype filter hook input priority 0;\n"
@@ -78,8 +76,8 @@ public record PacketFaults(String who, Node node, Faults faults) {
         "-");
     return counted(
         what.strip(),
-        () -> tools.run("nft", "delete", "table", "inet", table),
-        () -> tools.run("nft", "list", "table", "inet", table),
+        () -> network.run("nft", "delete", "table", "inet", table),
+        () -> network.run("nft", "list", "table", "inet", table),
         FILTER_COUNT);
   }
 
@@ -92,13 +90,12 @@ public record PacketFaults(String who, Node node, Faults faults) {
   }
 
   private PacketFault queue(String discipline) {
-    NodeTools tools = new NodeTools(node);
-    String device = node.interfaceName();
-    tools.run(("tc qdisc add dev " + device + " root " + discipline).split(" ", -1));
+    String device = network.interfaceName();
+    network.run(("tc qdisc add dev " + device + " root " + discipline).split(" ", -1));
     return counted(
         discipline,
-        () -> tools.run("tc", "qdisc", "del", "dev", device, "root"),
-        () -> tools.run("tc", "-s", "qdisc", "show", "dev", device, "root"),
+        () -> network.run("tc", "qdisc", "del", "dev", device, "root"),
+        () -> network.run("tc", "-s", "qdisc", "show", "dev", device, "root"),
         QUEUE_COUNT);
   }
 
@@ -114,8 +111,8 @@ public record PacketFaults(String who, Node node, Faults faults) {
                 .sum();
     AtomicLong last = new AtomicLong(-1);
     Fault fault =
-        faults.landed(
-            who,
+        faults.record(
+            rank,
             what,
             () -> {
               try {
@@ -125,7 +122,7 @@ public record PacketFaults(String who, Node node, Faults faults) {
               }
             });
     Faults.confirm(
-        count.matcher(listing.get()).find(), what + " is not in force on " + node.hostName());
+        count.matcher(listing.get()).find(), what + " is not in force on " + network.address());
     return new Counted(fault, () -> last.get() < 0 ? live.getAsLong() : last.get());
   }
 }

@@ -3,10 +3,9 @@ package io.github.commskit.internal.fault;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.observe.Subject;
-import io.github.commskit.internal.session.Watch;
-import io.github.commskit.wire.agent.Command;
+import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.ProcessState;
 import java.time.Duration;
@@ -17,7 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Signals and limits for one running rank. */
-public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duration timeout) {
+public record ProcessFaults(
+    SupervisedProcess process, Faults faults, JobMonitor monitor, Duration timeout) {
   private static final int SIGCONT = 18;
   private static final int SIGSTOP = 19;
   private static final Duration INTERVAL = Duration.ofMillis(5);
@@ -25,59 +25,63 @@ public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duratio
   private record Lowered(int pid, long limit, long previous) {}
 
   public void kill() {
-    Faults.confirm(
-        agent().call(new Command.Kill(subject.process())) > 0,
-        subject.who() + " was not alive to be killed");
-    faults.landed(subject.who(), "killed");
+    monitor.throwFirstFailure();
+    Faults.confirm(process.kill() > 0, process.who() + " was not alive to be killed");
+    faults.recordKill(process.rank());
   }
 
   public void signal(int number) {
     Faults.confirm(
-        agent().call(new Command.Signal(subject.process(), number)) > 0,
-        subject.who() + " did not get signal " + number);
-    faults.landed(subject.who(), "signal " + number);
+        process.handle().signal(number) > 0, process.who() + " did not get signal " + number);
+    faults.record(process.rank(), "signal " + number);
   }
 
   public Fault freeze() {
+    process.setFrozen(true);
     Fault frozen =
-        faults.landed(
-            subject.who(),
+        faults.record(
+            process.rank(),
             "frozen",
-            () -> agent().call(new Command.Signal(subject.process(), SIGCONT)));
+            () -> {
+              process.handle().signal(SIGCONT);
+              process.setFrozen(false);
+            });
     // Signalled on every look, because the rank may have forked in between.
     Faults.confirm(
-        watch.poll(
-            subject.who() + " to stop",
+        monitor.poll(
+            process.who() + " to stop",
             timeout,
             INTERVAL,
-            () -> agent().call(new Command.Signal(subject.process(), SIGSTOP)) > 0 && isStopped()),
-        subject.who() + " did not stop");
+            () -> process.handle().signal(SIGSTOP) > 0 && isStopped()),
+        process.who() + " did not stop");
     return frozen;
   }
 
   private boolean isStopped() {
-    return subject.observe().processes().stream()
-        .flatMap(process -> process.threads().stream())
+    return process
+        .handle()
+        .observe(Observation.Part.THREADS)
+        .threads()
         .allMatch(thread -> "TtZ".indexOf(thread.state()) >= 0);
   }
 
   public DescriptorLimit limitDescriptors(int spare) {
     List<Lowered> lowered = new ArrayList<>();
     Fault fault =
-        faults.landed(
-            subject.who(),
+        faults.record(
+            process.rank(),
             "room for " + Text.count(spare, "more descriptor"),
-            () -> living(lowered).forEach(process -> setLimit(process.pid(), process.previous())));
-    for (ProcessState process : subject.observeDescriptors().processes()) {
-      long limit = limitLeaving(spare, process.descriptors());
-      lowered.add(new Lowered(process.task().id(), limit, setLimit(process.task().id(), limit)));
+            () -> living(lowered).forEach(each -> setLimit(each.pid(), each.previous())));
+    for (ProcessState state : process.handle().observe().processes()) {
+      long limit = limitLeaving(spare, state.descriptors());
+      lowered.add(new Lowered(state.task().id(), limit, setLimit(state.task().id(), limit)));
     }
-    Faults.confirm(!lowered.isEmpty(), subject.who() + " has no process to limit");
+    Faults.confirm(!lowered.isEmpty(), process.who() + " has no process to limit");
     return new DescriptorLimit() {
       @Override
       public boolean holds() {
         return living(lowered).stream()
-            .allMatch(process -> setLimit(process.pid(), process.limit()) == process.limit());
+            .allMatch(each -> setLimit(each.pid(), each.limit()) == each.limit());
       }
 
       @Override
@@ -98,18 +102,11 @@ public record ProcessFaults(Subject subject, Faults faults, Watch watch, Duratio
   }
 
   private List<Lowered> living(List<Lowered> lowered) {
-    Set<Integer> pids =
-        subject.observeDescriptors().processes().stream()
-            .map(process -> process.task().id())
-            .collect(Collectors.toSet());
-    return lowered.stream().filter(process -> pids.contains(process.pid())).toList();
+    Set<Integer> pids = process.handle().observe().pids();
+    return lowered.stream().filter(each -> pids.contains(each.pid())).toList();
   }
 
   private long setLimit(int pid, long limit) {
-    return agent().call(new Command.LimitDescriptors(pid, limit, subject.node().user()));
-  }
-
-  private AgentClient agent() {
-    return subject.node().agent();
+    return process.handle().limitDescriptors(pid, limit);
   }
 }

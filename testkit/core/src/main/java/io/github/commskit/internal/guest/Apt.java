@@ -29,7 +29,7 @@ final class Apt {
     Optional<Path> aptGet = host.program("apt-get");
     if (aptCache.isEmpty() || aptGet.isEmpty()) {
       throw new GuestUnavailableException(
-          new Gap(
+          new MissingPrerequisite(
               "no readable kernel with rdma_rxe is installed, and there is no apt to fetch one",
               "mvn comms:prepare -Dcomms.kernel=PATH (a generic kernel's .deb or unpacked tree)"));
     }
@@ -47,7 +47,7 @@ final class Apt {
       }
     }
     throw new GuestUnavailableException(
-        new Gap(
+        new MissingPrerequisite(
             "no readable kernel with rdma_rxe is installed, and apt's lists have none to fetch",
             "sudo apt-get update"));
   }
@@ -58,7 +58,7 @@ final class Apt {
     Host.Output output = Host.run(get, arguments, directory, Duration.ofMinutes(10));
     if (output.status() != 0) {
       throw new GuestUnavailableException(
-          new Gap(
+          new MissingPrerequisite(
               "apt-get could not fetch the kernel " + packages + ": " + output.text(),
               "sudo apt-get update"));
     }

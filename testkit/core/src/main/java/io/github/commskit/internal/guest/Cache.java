@@ -1,5 +1,6 @@
 package io.github.commskit.internal.guest;
 
+import io.github.commskit.internal.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -14,7 +15,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 
 /**
  * Directories that are made once and then only read. An entry appears whole or not at all, and of
@@ -72,21 +72,15 @@ record Cache(Path directory) {
   private Path make(String name, Maker maker) throws IOException, InterruptedException {
     Path entry = directory.resolve(name);
     Path partial = directory.resolve(name + ".partial");
-    delete(partial); // A build that was killed leaves it.
+    Directories.delete(partial); // A build that was killed leaves it.
     try {
       Files.createDirectory(partial);
       maker.fill(partial);
       Files.writeString(partial.resolve(INVENTORY), inventory(partial));
-      delete(entry);
+      Directories.delete(entry);
       return Files.move(partial, entry, StandardCopyOption.ATOMIC_MOVE);
     } finally {
-      delete(partial);
-    }
-  }
-
-  static void delete(Path tree) throws IOException {
-    if (Files.exists(tree)) {
-      PathUtils.deleteDirectory(tree);
+      Directories.delete(partial);
     }
   }
 

@@ -6,14 +6,23 @@ import com.github.dockerjava.api.model.HostConfig;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.LogFiles;
 import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.agent.AgentDoor;
-import io.github.commskit.internal.container.Engine;
+import io.github.commskit.internal.agent.AgentListener;
+import io.github.commskit.internal.agent.AgentLocation;
+import io.github.commskit.internal.container.Binds;
+import io.github.commskit.internal.container.ContainerNetwork;
+import io.github.commskit.internal.container.ContainerPlan;
 import io.github.commskit.internal.container.HostFiles;
-import io.github.commskit.internal.container.Yard;
-import io.github.commskit.internal.runtime.Node;
+import io.github.commskit.internal.container.Probe;
+import io.github.commskit.internal.node.AgentAccess;
+import io.github.commskit.internal.node.NodeFiles;
+import io.github.commskit.internal.node.NodeLimits;
+import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.runtime.Owner;
-import io.github.commskit.internal.runtime.Workshop;
+import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.runtime.RuntimeLostException;
+import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Command;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,129 +33,159 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One restored guest, in a container whose address it has taken, with the agent inside. */
 final class GuestContainer implements AutoCloseable {
-  private static final Duration START_LIMIT = Duration.ofMinutes(1);
-  private static final int EMULATION_SLOWDOWN = 4;
+  /** What a guest's memory has left beside its kernel, the agent and their caches. */
+  private static final long MOST_RANK_MEMORY = 640L << 20;
+
+  private static final Path SCRATCH = Path.of("/tmp/.comms");
 
   private final Closer closer = new Closer();
-  private final Site site;
+  private final RunContext context;
+  private final ContainerNetwork network;
+  private final Probe probe;
   private final String name;
   private final Path directory;
-  private final Node node;
+  private int qemuPid;
 
-  /**
-   * What all guests of a run have in common.
-   *
-   * @param files what the guests see of the host
-   * @param image a container of {@code comms.image}, whose files the ranks are to see
-   */
-  record Site(
-      Workshop workshop,
-      Yard yard,
-      String pidMode,
-      PreparedGuest guest,
-      List<Path> files,
-      Optional<Node> image) {}
-
-  GuestContainer(Site site, String name) {
-    this.site = site;
+  GuestContainer(RunContext context, ContainerNetwork network, Probe probe, String name) {
+    this.context = context;
+    this.network = network;
+    this.probe = probe;
     this.name = name;
-    directory = Directories.create(site.workshop().directory().control().resolve(name));
+    this.directory = context.directory().control().resolve(name);
+  }
+
+  /** The caller closes this also if the start fails. */
+  GuestNode start(GuestTemplate template, int atOnce) {
+    Timing usual = context.settings().timing();
+    Timing timing = template.guest().emulated() ? usual.emulated() : usual;
+    Directories.delete(directory);
+    Directories.create(directory);
     try {
-      node = start();
-    } catch (IOException | RuntimeException e) {
-      throw closer.closeAfter(
-          new KitException(name + " did not start: " + e.getMessage() + log(), e));
+      return start(template, timing, timing.start(atOnce));
+    } catch (RuntimeLostException e) {
+      throw e;
+    } catch (IOException | KitException e) {
+      String console = LogFiles.tail(context.log(name));
+      String reason = String.valueOf(e.getMessage());
+      throw new KitException(
+          name
+              + " did not start: "
+              + reason
+              + (reason.contains("comms.startTimeout") || reason.endsWith(console)
+                  ? ""
+                  : "; on a busy machine, raise comms.startTimeout")
+              + (reason.endsWith(console) ? "" : console),
+          e);
     }
   }
 
-  Node node() {
-    return node;
-  }
-
-  String log() {
-    return ConsoleLog.tail(directory.resolve("log"));
-  }
-
-  private Node start() throws IOException {
-    LinePort control = closer.add(new LinePort(directory.resolve("c")));
-    try (AgentDoor door = new AgentDoor(directory.resolve("a"))) {
-      Yard.Started container = site.yard().start(plan(control.path(), door.path()));
-      AgentClient agent = closer.add(door.await(name, START_LIMIT, container::death));
-      control.accept(START_LIMIT, () -> container.death().isEmpty());
-      int anchor = setUp(new GuestShell(control));
-      agent.call(new Command.Reset()); // The first answer shows that the agent is up.
+  private GuestNode start(GuestTemplate template, Timing timing, Duration limit)
+      throws IOException {
+    try (AgentListener listener = new AgentListener(directory.resolve("a"))) {
+      LinePort control = closer.add(new LinePort(directory.resolve("c")));
+      ContainerNetwork.Started container =
+          network.startLogged(plan(template, control.path(), listener.path()));
+      closer.onClose(() -> network.remove(container.id()));
+      AgentClient agent =
+          closer.add(
+              listener.await(new AgentLocation(name, container.end()), limit, context.clock()));
+      control.accept(limit, () -> container.end().get().isEmpty());
+      qemuPid = probe.locate(name, limit);
+      AgentAccess access =
+          new AgentAccess(agent, setUp(new GuestShell(control, limit), template), Owner.user());
+      agent.call(new Command.Ping(), limit);
       Map<String, String> environment =
-          new TreeMap<>(site.image().map(Node::environment).orElse(Map.of()));
-      environment.putAll(Map.of("XDG_CACHE_HOME", "/tmp/.cache", "COMMS_CACHE_DIR", "/dev/shm"));
-      return new Node(
-          Node.Kind.GUEST,
+          new TreeMap<>(
+              template.image().map(image -> image.files().layout().environment()).orElse(Map.of()));
+      environment.put("XDG_CACHE_HOME", "/tmp/.cache");
+      return new GuestNode(
           name,
-          container.address(),
-          "eth0",
-          agent,
-          anchor,
-          Owner.user(),
-          Map.copyOf(environment),
-          site.guest().emulated() ? EMULATION_SLOWDOWN : 1);
+          NodeNetwork.ofItsOwn(container.address(), access, AgentAccess.of(probe.agent())),
+          new NodeFiles.Layout(
+              SCRATCH, false, true, context.programs().local(), Map.copyOf(environment)),
+          new NodeLimits(timing, Math.min(context.settings().memoryLimit(), MOST_RANK_MEMORY)),
+          this);
     }
   }
 
   /** Gives the anchor for ranks. */
-  private int setUp(GuestShell shell) throws IOException {
+  private int setUp(GuestShell shell, GuestTemplate template) throws IOException {
+    shell.awaitBoot();
     String[] link = Files.readString(directory.resolve("link")).strip().split("\\s+", -1);
-    shell.awaitBoot(START_LIMIT);
     shell.bringUp(
         new GuestShell.Identity(name, link[0], link[2], Integer.parseInt(link[1])),
-        site.guest().tools().rdma());
-    shell.mountTmp("host", site.files());
-    shell.startAgent(site.workshop().programs().agent("device", GuestShell.AGENT_PORT));
-    return site.image().isPresent() ? shell.anchorImage(HostFiles.forRanks(site.workshop())) : 0;
+        template.guest().tools().rdma());
+    shell.resizeSharedMemory(context.settings().shmSize());
+    shell.mountTmp("host", withWorkingDirectory(template.files()));
+    shell.startAgent(context.programs().local().agent("device", GuestShell.AGENT_PORT.toString()));
+    return template.image().isPresent()
+        ? shell.anchorImage(withWorkingDirectory(HostFiles.forRanks(context)))
+        : 0;
   }
 
-  private Yard.Plan plan(Path controlSocket, Path agentSocket) throws IOException {
-    PreparedGuest guest = site.guest();
+  private List<Path> withWorkingDirectory(List<Path> visible) {
+    Path base = context.settings().baseDirectory();
+    return base.getNameCount() < 2 || visible.stream().anyMatch(base::startsWith)
+        ? visible
+        : Stream.concat(Stream.of(base), visible.stream().filter(path -> !path.startsWith(base)))
+            .toList();
+  }
+
+  private ContainerPlan plan(GuestTemplate template, Path controlSocket, Path agentSocket)
+      throws IOException {
+    PreparedGuest guest = template.guest();
     QemuCommand qemu =
         new QemuCommand(guest, controlSocket).fromSnapshot().onTap("tap0").withAgentAt(agentSocket);
-    site.image().ifPresent(image -> qemu.withImageAt(Path.of("/proc/" + image.anchor() + "/root")));
+    template
+        .image()
+        .ifPresent(
+            image -> qemu.withImageAt(Path.of("/proc/" + image.access().anchor() + "/root")));
     List<String> command =
         new ArrayList<>(List.of("/bin/sh", "-c", Scripts.container(), name, directory.toString()));
     command.addAll(qemu.build());
-    List<Path> readOnly = new ArrayList<>(site.files());
+    List<Path> readOnly = new ArrayList<>(template.files());
     if (readOnly.stream().noneMatch(guest.directory()::startsWith)) {
       readOnly.add(guest.directory());
     }
-    return new Yard.Plan(
+    Map<String, String> environment = new TreeMap<>(Probe.marker(name));
+    environment.put("PATH", guest.tools().ip().getParent() + ":/usr/bin:/bin");
+    return new ContainerPlan(
         name,
-        Engine.emptyImage(),
+        Optional.empty(),
         command,
-        Map.of("PATH", guest.tools().ip().getParent() + ":/usr/bin:/bin"),
+        environment,
         "0:0",
-        Yard.binds(readOnly, List.of(directory)),
-        this::grantRights);
+        Binds.of(readOnly, List.of(directory)),
+        host -> grantRights(host, template));
   }
 
   /** QEMU may read all that is mounted; the guest's kernel then checks each rank's rights. */
-  private void grantRights(HostConfig host) {
+  private void grantRights(HostConfig host, GuestTemplate template) {
     List<Capability> capabilities =
         new ArrayList<>(List.of(Capability.NET_ADMIN, Capability.DAC_OVERRIDE));
-    if (site.image().isPresent()) {
+    if (template.image().isPresent()) {
       capabilities.add(Capability.SYS_PTRACE);
     }
     List<Device> devices = new ArrayList<>(List.of(Device.parse("/dev/net/tun")));
-    if (!site.guest().emulated()) {
+    if (!template.guest().emulated()) {
       devices.add(Device.parse("/dev/kvm"));
     }
-    host.withPidMode(site.pidMode())
+    host.withPidMode(probe.pidMode())
         .withCapDrop(Capability.ALL)
         .withCapAdd(capabilities.toArray(new Capability[0]))
         .withDevices(devices)
         .withSecurityOpts(List.of("label=disable"));
   }
 
-  /** The guest powers off, and the yard removes its container. */
+  /** The time for which QEMU has waited for one of the machine's cores. */
+  Duration runDelay() {
+    return Duration.ofNanos(probe.agent().call(new Command.ReadRunDelay(qemuPid)));
+  }
+
   @Override
   public void close() {
     closer.close();

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.guest;
 
+import io.github.commskit.internal.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ record GuestMaker(Tools tools, KernelSource source, boolean tryKvm, Consumer<Str
         new PreparedGuest(directory, tools, kernel.release(), Accelerator.EMULATION);
     Initramfs.write(emulated.initramfs(), tools.busybox(), KernelModules.of(kernel).inLoadOrder());
     Files.copy(kernel.image(), emulated.kernel());
-    Cache.delete(scratch);
+    Directories.delete(scratch);
 
     if (tryKvm) {
       try {

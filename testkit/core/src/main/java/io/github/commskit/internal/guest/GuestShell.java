@@ -1,5 +1,6 @@
 package io.github.commskit.internal.guest;
 
+import io.github.commskit.internal.settings.ShellWords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,11 +11,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The root shell on a guest's control port. The guest powers off when that port closes. */
-record GuestShell(LinePort port) {
+record GuestShell(LinePort port, Duration limit) {
   static final Path AGENT_PORT = Path.of("/dev/agent");
 
   private static final Pattern END = Pattern.compile("(?s)\\A(.*)@status (\\d+)\n");
-  private static final Duration SETUP_LIMIT = Duration.ofMinutes(1);
 
   /**
    * What tells one restored guest from another.
@@ -24,11 +24,11 @@ record GuestShell(LinePort port) {
   record Identity(String hostName, String mac, String address, int mtu) {}
 
   static String quoted(Object word) {
-    return "'" + word.toString().replace("'", "'\\''") + "'";
+    return ShellWords.quote(word.toString());
   }
 
   /** Runs the script until its first failure, and returns its output. */
-  String run(String what, String script, Duration limit) throws IOException {
+  String run(String what, String script) throws IOException {
     String request = "(set -e\n" + script + "\n) </dev/null; echo \"@status $?\"";
     MatchResult end = port.exchange(what, request, END, limit);
     if (!end.group(2).equals("0")) {
@@ -37,8 +37,12 @@ record GuestShell(LinePort port) {
     return end.group(1).strip();
   }
 
-  void awaitBoot(Duration limit) throws IOException {
-    run("the guest to boot", "true", limit);
+  void awaitBoot() throws IOException {
+    run("the guest to boot", "true");
+  }
+
+  void resizeSharedMemory(long bytes) throws IOException {
+    run("the guest's /dev/shm", "mount -o remount,size=" + bytes + " /dev/shm");
   }
 
   /** Mounts QEMU's own root at /host, and returns when the rxe port is active. */
@@ -61,7 +65,7 @@ record GuestShell(LinePort port) {
                 identity.address(),
                 mountRoot("host"),
                 quoted(rdmaTool));
-    run("the guest's rxe device", script, SETUP_LIMIT);
+    run("the guest's rxe device", script);
   }
 
   /** Gives a root a writable /tmp, in which the named paths of the host stay visible. */
@@ -81,12 +85,12 @@ record GuestShell(LinePort port) {
         """
             .formatted(
                 root, words(visible.stream().filter(path -> path.startsWith("/tmp")).toList()));
-    run("the guest's /tmp", script, SETUP_LIMIT);
+    run("the guest's /tmp", script);
   }
 
   /** Starts a process whose mount namespace has the image as its root, and gives its pid. */
   int anchorImage(List<Path> visible) throws IOException {
-    run("the image's files", mountRoot("image"), SETUP_LIMIT);
+    run("the image's files", mountRoot("image"));
     mountTmp("image", visible);
     // The image may have no programs, so the shell itself stays, waiting for a writer.
     String script =
@@ -95,7 +99,7 @@ record GuestShell(LinePort port) {
         unshare -m sh -c 'cd /image && mount -o move . / && echo $$ && exec >&- && read _ </never' >/anchor &
         grep . </anchor
         """;
-    return Integer.parseInt(run("the image's mount namespace", script, SETUP_LIMIT));
+    return Integer.parseInt(run("the image's mount namespace", script));
   }
 
   /** The guest lives as long as the agent. Ranks inherit the limits. */
@@ -108,7 +112,7 @@ record GuestShell(LinePort port) {
         (LANG=C.UTF-8 chroot /host %s || true; poweroff -f) >/dev/console 2>&1 &
         """
             .formatted(AGENT_PORT, words(command));
-    run("the agent's launch", script, SETUP_LIMIT);
+    run("the agent's launch", script);
   }
 
   /** The guest keeps what it has read: a JVM starts far slower if it must ask the host again. */

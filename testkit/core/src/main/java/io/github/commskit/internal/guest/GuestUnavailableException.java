@@ -1,17 +1,17 @@
 package io.github.commskit.internal.guest;
 
-/** This machine cannot run guests until a {@link Gap} is mended. */
+/** This machine cannot run guests until a {@link MissingPrerequisite} is mended. */
 public final class GuestUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final transient Gap gap;
+  private final transient MissingPrerequisite gap;
 
-  GuestUnavailableException(Gap gap) {
+  GuestUnavailableException(MissingPrerequisite gap) {
     super(gap.toString());
     this.gap = gap;
   }
 
-  public Gap gap() {
+  public MissingPrerequisite gap() {
     return gap;
   }
 }

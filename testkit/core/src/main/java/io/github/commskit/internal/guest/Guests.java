@@ -57,8 +57,8 @@ public final class Guests {
   }
 
   /** All that stands between this machine and RDMA scenarios, but for the preparing itself. */
-  public List<Gap> missing() throws IOException, InterruptedException {
-    List<Gap> gaps = new ArrayList<>(Tools.missing(host));
+  public List<MissingPrerequisite> missing() throws IOException, InterruptedException {
+    List<MissingPrerequisite> gaps = new ArrayList<>(Tools.missing(host));
     try {
       Optional<KernelSource> kernel = kernelAtHand();
       if (kernel.isEmpty()) {
@@ -74,10 +74,11 @@ public final class Guests {
   }
 
   /** Without it, ranks on the host's userland would find no device, and be blamed for that. */
-  Optional<Gap> missingProvider() {
+  Optional<MissingPrerequisite> missingProvider() {
     return Files.exists(host.root().resolve("etc/libibverbs.d/rxe.driver"))
         ? Optional.empty()
-        : Optional.of(Gap.install("libibverbs has no rxe provider", "ibverbs-providers"));
+        : Optional.of(
+            MissingPrerequisite.install("libibverbs has no rxe provider", "ibverbs-providers"));
   }
 
   /** Changes with everything that a snapshot is made from, or that restoring it depends on. */

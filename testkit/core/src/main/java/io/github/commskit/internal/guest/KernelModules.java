@@ -86,7 +86,7 @@ final class KernelModules {
     }
   }
 
-  Optional<Gap> gap() {
+  Optional<MissingPrerequisite> gap() {
     List<String> absent =
         REQUIRED.stream()
             .filter(name -> !files.containsKey(name) && !builtIn.contains(name))
@@ -95,14 +95,14 @@ final class KernelModules {
       return Optional.empty();
     }
     return Optional.of(
-        Gap.ofKernel(
+        MissingPrerequisite.ofKernel(
             "kernel %s lacks %s (cloud kernels have no Soft-RoCE; Ubuntu keeps it in linux-modules-extra)"
                 .formatted(release, String.join(", ", absent))));
   }
 
   /** The modules' files, each after those that it depends on. */
   List<Path> inLoadOrder() throws IOException {
-    Optional<Gap> gap = gap();
+    Optional<MissingPrerequisite> gap = gap();
     if (gap.isPresent()) {
       throw new GuestUnavailableException(gap.get());
     }

@@ -41,14 +41,14 @@ record KernelPackages(Path origin, List<Path> files) implements KernelSource {
         unpack(new ArArchiveInputStream(in), scratch);
       } catch (IOException e) {
         throw new GuestUnavailableException(
-            Gap.ofKernel(
+            MissingPrerequisite.ofKernel(
                 file + " cannot be unpacked as a Debian package (" + e.getMessage() + ")"));
       }
     }
     List<KernelTree> trees = KernelTree.allIn(scratch);
     if (trees.isEmpty()) {
       throw new GuestUnavailableException(
-          Gap.ofKernel(
+          MissingPrerequisite.ofKernel(
               origin
                   + " holds no kernel image together with its modules (on Ubuntu these are"
                   + " linux-image, linux-modules and linux-modules-extra, in one directory)"));

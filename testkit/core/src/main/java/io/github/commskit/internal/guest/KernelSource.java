@@ -12,7 +12,8 @@ sealed interface KernelSource permits KernelPackages, KernelTree {
   static KernelSource named(Path path) throws IOException {
     if (!Files.isReadable(path)) {
       throw new GuestUnavailableException(
-          Gap.ofKernel("comms.kernel names " + path + ", which does not exist or cannot be read"));
+          MissingPrerequisite.ofKernel(
+              "comms.kernel names " + path + ", which does not exist or cannot be read"));
     }
     if (!Files.isDirectory(path)) {
       return new KernelPackages(path, List.of(path));
@@ -24,7 +25,7 @@ sealed interface KernelSource permits KernelPackages, KernelTree {
     Optional<KernelPackages> packages = KernelPackages.in(path);
     if (packages.isEmpty()) {
       throw new GuestUnavailableException(
-          Gap.ofKernel(
+          MissingPrerequisite.ofKernel(
               "comms.kernel names "
                   + path
                   + ", which holds no kernel: neither .deb files nor a readable"

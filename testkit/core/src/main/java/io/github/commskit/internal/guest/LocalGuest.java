@@ -1,6 +1,8 @@
 package io.github.commskit.internal.guest;
 
 import com.google.gson.Gson;
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.LogFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +50,7 @@ public final class LocalGuest implements Closeable {
 
   /** Gives the guest an identity made from the number, 1 to 99, and an active rxe device. */
   public void bringUp(int number) throws IOException {
-    new GuestShell(control)
+    new GuestShell(control, STEP_LIMIT)
         .bringUp(
             new GuestShell.Identity(
                 "guest" + number, "52:54:00:00:00:" + number, "192.0.2." + number + "/24", 1500),
@@ -57,7 +59,7 @@ public final class LocalGuest implements Closeable {
 
   /** Runs a busybox script as root and returns its output. */
   public String run(String script) throws IOException {
-    return new GuestShell(control).run("a script in the guest", script, STEP_LIMIT);
+    return new GuestShell(control, STEP_LIMIT).run("a script in the guest", script);
   }
 
   /** The guest is saved while it runs, so that it runs by itself when it is restored. */
@@ -83,7 +85,7 @@ public final class LocalGuest implements Closeable {
 
   /** The end of what QEMU and the guest's console printed. */
   String log() {
-    return ConsoleLog.tail(logFile());
+    return LogFiles.tail(logFile());
   }
 
   private void start(QemuCommand command, Duration limit) throws IOException {
@@ -95,7 +97,7 @@ public final class LocalGuest implements Closeable {
             .redirectOutput(logFile().toFile())
             .start();
     control.accept(STEP_LIMIT, this::qemuRuns);
-    new GuestShell(control).awaitBoot(limit);
+    new GuestShell(control, limit).awaitBoot();
   }
 
   private String ask(String command, Map<String, Object> arguments) throws IOException {
@@ -117,7 +119,7 @@ public final class LocalGuest implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (Closeable files = () -> Cache.delete(directory);
+    try (Closeable files = () -> Directories.delete(directory);
         control;
         monitor) {
       if (qemu != null) {

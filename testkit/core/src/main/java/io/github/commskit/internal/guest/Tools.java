@@ -13,29 +13,34 @@ import net.fornwall.jelf.ElfFile;
 record Tools(Path qemu, Path busybox, Path ip, Path rdma) {
   private static final String QEMU = "qemu-system-x86_64";
 
-  static List<Gap> missing(Host host) {
+  static List<MissingPrerequisite> missing(Host host) {
     if (!host.architecture().equals("amd64")) {
       return List.of(
-          new Gap(
+          new MissingPrerequisite(
               "RDMA guests need an x86-64 machine, and this one is " + host.architecture(),
               "mvn comms:verify -Dcomms.rdma=guest on an x86-64 machine"));
     }
-    List<Gap> gaps = new ArrayList<>();
+    List<MissingPrerequisite> gaps = new ArrayList<>();
     if (host.program(QEMU).isEmpty()) {
-      gaps.add(Gap.install("QEMU (" + QEMU + ") is not on the PATH", "qemu-system-x86"));
+      gaps.add(
+          MissingPrerequisite.install("QEMU (" + QEMU + ") is not on the PATH", "qemu-system-x86"));
     }
     if (staticBusybox(host).isEmpty()) {
-      gaps.add(Gap.install("no statically linked busybox is on the PATH", "busybox-static"));
+      gaps.add(
+          MissingPrerequisite.install(
+              "no statically linked busybox is on the PATH", "busybox-static"));
     }
     if (host.program("ip").isEmpty() || host.program("rdma").isEmpty()) {
-      gaps.add(Gap.install("the ip and rdma tools are not both on the PATH", "iproute2"));
+      gaps.add(
+          MissingPrerequisite.install(
+              "the ip and rdma tools are not both on the PATH", "iproute2"));
     }
     return gaps;
   }
 
   /** Throws one exception, with one command, for all that is missing. */
   static Tools require(Host host) throws IOException {
-    Optional<Gap> gap = missing(host).stream().reduce(Gap::and);
+    Optional<MissingPrerequisite> gap = missing(host).stream().reduce(MissingPrerequisite::and);
     if (gap.isPresent()) {
       throw new GuestUnavailableException(gap.get());
     }
@@ -51,7 +56,8 @@ record Tools(Path qemu, Path busybox, Path ip, Path rdma) {
     Host.Output output = Host.run(qemu, List.of("--version"), Path.of("/"), Duration.ofSeconds(30));
     if (output.status() != 0) {
       throw new GuestUnavailableException(
-          Gap.install(qemu + " does not run: " + output.text(), "--reinstall qemu-system-x86"));
+          MissingPrerequisite.install(
+              qemu + " does not run: " + output.text(), "--reinstall qemu-system-x86"));
     }
     return output.text();
   }

@@ -1,36 +1,26 @@
 package io.github.commskit.internal.job;
 
-import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.runtime.Node;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * What one scenario's job is to be.
  *
- * @param ras whether the ranks' RAS service is wanted
+ * @param variables what the scenario's needs put into the ranks' environment, unless it is set
  * @param evidence the directory for its logs
+ * @param portNumbers one count for the run, whose jobs may share loopback
  */
 public record JobPlan(
     String id,
     DeclaredStack stack,
-    boolean ras,
-    List<Node> nodes,
-    AgentClient outsider,
+    Map<String, String> variables,
     RankProgram program,
-    Path evidence) {
+    Path evidence,
+    AtomicInteger portNumbers) {
   Settings settings() {
-    return program.workshop().settings();
-  }
-
-  int slowdown() {
-    return nodes.stream().mapToInt(Node::slowdown).max().orElse(1);
-  }
-
-  Duration timeout() {
-    return settings().timeout().multipliedBy(slowdown());
+    return program.settings();
   }
 }

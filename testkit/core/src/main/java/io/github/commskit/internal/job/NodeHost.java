@@ -7,9 +7,8 @@ import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.internal.fault.InterfaceFaults;
 import io.github.commskit.internal.fault.PacketFaults;
-import io.github.commskit.internal.observe.RdmaDevice;
-import io.github.commskit.internal.runtime.Node;
-import io.github.commskit.wire.agent.Command;
+import io.github.commskit.internal.node.NodeNetwork;
+import io.github.commskit.internal.node.RdmaDevice;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +17,7 @@ import java.util.Optional;
 import org.opentest4j.TestAbortedException;
 
 /** A rank's node, as a scenario may change it. */
-final class NodeHost implements Host {
+record NodeHost(RunningJob job, RankSlot slot) implements Host {
   private static final String ROCE = "udp dport 4791";
 
   /** Below the kernel's range for outgoing connections, so that none takes the port first. */
@@ -26,40 +25,21 @@ final class NodeHost implements Host {
 
   private static final int PORTS = 12_000;
 
-  private final Stage stage;
-  private final Crew crew;
-  private final String who;
-  private final Node node;
-
-  private String address;
-
-  NodeHost(Stage stage, Crew crew, int index) {
-    this.stage = stage;
-    this.crew = crew;
-    this.who = Seat.who(index);
-    this.node = stage.plan().nodes().get(index);
-    this.address = node.address();
-  }
-
-  Node node() {
-    return node;
-  }
-
   @Override
   public String address() {
-    return address;
+    return slot.address();
   }
 
   @Override
   public String name() {
-    return node.hostName();
+    return slot.node().hostName();
   }
 
   @Override
   public int unusedPort() {
-    String tables = readNetFile("tcp") + readNetFile("tcp6");
+    String tables = network().read("tcp") + network().read("tcp6");
     while (true) {
-      int port = FIRST_PORT + Math.floorMod(crew.nextPortNumber(), PORTS);
+      int port = FIRST_PORT + Math.floorMod(job.portNumbers().getAndIncrement(), PORTS);
       if (!tables.contains(String.format(":%04X ", port))) {
         return port;
       }
@@ -84,12 +64,12 @@ final class NodeHost implements Host {
   private PacketFault cut(Ranks others, String match) {
     List<NodeHost> peers =
         others.list().stream()
-            .map(rank -> crew.seats().get(rank.index()).host())
-            .filter(peer -> peer != this)
+            .filter(rank -> rank.index() != slot.index())
+            .map(rank -> new NodeHost(job, job.processes().slots().get(rank.index())))
             .toList();
     List<PacketFault> parts = new ArrayList<>();
     parts.add(packets().dropFrom(peers.stream().map(NodeHost::address).toList(), match));
-    peers.forEach(peer -> parts.add(peer.packets().dropFrom(List.of(address), match)));
+    peers.forEach(peer -> parts.add(peer.packets().dropFrom(List.of(address()), match)));
     return PacketFaults.together(parts);
   }
 
@@ -120,20 +100,20 @@ final class NodeHost implements Host {
 
   @Override
   public Fault useIpv6() {
-    Fault added = node.kind() == Node.Kind.PROCESS ? useLoopbackIpv6() : addIpv6();
+    Fault added = network().shared() ? useLoopbackIpv6() : addIpv6();
     return () -> {
       added.undo();
-      address = node.address();
+      slot.setAddress(network().address());
     };
   }
 
   private Fault useLoopbackIpv6() {
-    if (!node.hasIpv6Loopback()) {
+    if (!network().hasIpv6Loopback()) {
       throw new TestAbortedException(
           "this machine has no IPv6 on loopback; switch it on, or run with"
               + " -Dcomms.runtime=container");
     }
-    address = "::1";
+    slot.setAddress("::1");
     return () -> {};
   }
 
@@ -142,14 +122,14 @@ final class NodeHost implements Host {
    */
   private Fault addIpv6() {
     Optional<String> neighbour =
-        crew.seats().stream()
-            .map(seat -> seat.host().address())
+        job.processes().slots().stream()
+            .map(RankSlot::address)
             .filter(other -> other.contains(":"))
             .findFirst();
     Fault added = interfaces().addIpv6();
-    address = interfaces().ipv6Address();
+    slot.setAddress(interfaces().ipv6Address());
     if (neighbour.isPresent()
-        && !interfaces().reaches(neighbour.get(), stage.watch(), stage.plan().timeout())) {
+        && !interfaces().reaches(neighbour.get(), job.monitor(), job.timeout())) {
       throw new TestAbortedException(
           "IPv6 does not pass between this engine's containers; allow it in the host's FORWARD"
               + " chain");
@@ -165,7 +145,8 @@ final class NodeHost implements Host {
   @Override
   public long listenOverflows() {
     List<List<String>> rows =
-        readNetFile("netstat")
+        network()
+            .read("netstat")
             .lines()
             .filter(line -> line.startsWith("TcpExt:"))
             .map(line -> List.of(line.split(" ", -1)))
@@ -175,27 +156,18 @@ final class NodeHost implements Host {
 
   @Override
   public Map<String, Long> rdmaCounters() {
-    return RdmaDevice.counters(node);
+    return slot.node().rdma().map(RdmaDevice::counters).orElse(Map.of());
   }
 
-  private String readNetFile(String name) {
-    return node.agent().call(new Command.ReadNetFile(node.anchor(), name));
+  private NodeNetwork network() {
+    return slot.node().network();
   }
 
   private PacketFaults packets() {
-    return new PacketFaults(who, ownNetwork(), stage.faults());
+    return new PacketFaults(slot.index(), network().changeable(), job.faults());
   }
 
   private InterfaceFaults interfaces() {
-    return new InterfaceFaults(who, ownNetwork(), stage.faults());
-  }
-
-  private Node ownNetwork() {
-    if (node.kind() == Node.Kind.PROCESS) {
-      throw new TestAbortedException(
-          "process ranks have no network of their own to change; start Docker Engine, and run with"
-              + " -Dcomms.runtime=container");
-    }
-    return node;
+    return new InterfaceFaults(slot.index(), network().changeable(), job.faults());
   }
 }

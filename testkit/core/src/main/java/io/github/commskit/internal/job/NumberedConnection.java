@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection under its number. Every step of its opening is the very same line. */
 final class NumberedConnection implements Connection {
-  private final SeatedRank rank;
+  private final RankRequests rank;
   private final int number;
   private final String verb;
   private final Fields peer;
   private @Nullable Request opening;
   private @Nullable SentCall latest;
 
-  NumberedConnection(SeatedRank rank, String verb, Fields peer) {
+  NumberedConnection(RankRequests rank, String verb, Fields peer) {
     this.rank = rank;
-    this.number = rank.seat().takeNumber();
+    this.number = rank.takeNumber();
     this.verb = verb;
     this.peer = peer;
   }
@@ -65,6 +65,7 @@ final class NumberedConnection implements Connection {
 
   @Override
   public Call beginWrite(byte[] data, Duration timeout) {
+    PayloadLimits.requireFits("a write", data.length);
     return remember(
         rank.within(timeout).begin("write", Fields.NONE.with("to", number).with("data", data)));
   }
@@ -94,7 +95,7 @@ final class NumberedConnection implements Connection {
   @Override
   public void discard() {
     if (latest == null) {
-      rank.seat().returnNumber(number);
+      rank.slot().numbers().giveBack(number);
       return;
     }
     latest.exchange().stopPolling();

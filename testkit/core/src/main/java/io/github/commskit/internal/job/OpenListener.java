@@ -7,11 +7,11 @@ import io.github.commskit.wire.protocol.Fields;
 
 /** A listener that a rank has opened under a number. */
 final class OpenListener implements Listener {
-  private final SeatedRank rank;
+  private final RankRequests rank;
   private final int number;
   private final byte[] handle;
 
-  OpenListener(SeatedRank rank, int number, byte[] handle) {
+  OpenListener(RankRequests rank, int number, byte[] handle) {
     this.rank = rank;
     this.number = number;
     this.handle = handle;

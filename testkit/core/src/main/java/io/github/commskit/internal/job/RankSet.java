@@ -5,7 +5,8 @@ import io.github.commskit.JobId;
 import io.github.commskit.LeakCheck;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
-import io.github.commskit.internal.observe.LeakAccount;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.leak.LeakDetector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +23,7 @@ import java.util.function.Function;
  *
  * @param named whether collectives name their members
  */
-record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements Ranks {
+record RankSet(RunningJob job, List<RankRequests> members, boolean named) implements Ranks {
   @Override
   public List<Rank> list() {
     return List.copyOf(members);
@@ -36,18 +37,17 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
   @Override
   public Ranks without(Rank rank) {
     return new RankSet(
-        stage, members.stream().filter(member -> member.index() != rank.index()).toList(), named);
+        job, members.stream().filter(member -> member.index() != rank.index()).toList(), named);
   }
 
   @Override
   public Ranks within(Duration timeout) {
-    return new RankSet(
-        stage, members.stream().map(member -> member.within(timeout)).toList(), named);
+    return new RankSet(job, members.stream().map(member -> member.within(timeout)).toList(), named);
   }
 
   @Override
   public Ranks asGroup() {
-    return new RankSet(stage, members, true);
+    return new RankSet(job, members, true);
   }
 
   @Override
@@ -57,23 +57,26 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
 
   @Override
   public void join(JobId id) {
-    RunningJob.awaitEach(beginJoin(id));
+    job.awaitAll(beginJoin(id));
   }
 
   @Override
   public void allGather(int sliceBytes) {
+    PayloadLimits.requireAllGatherFits(sliceBytes, members.size());
+    members.forEach(RankRequests::client);
     Map<Integer, byte[]> slices = new LinkedHashMap<>();
-    members.forEach(rank -> slices.put(rank.index(), stage.payload(sliceBytes)));
+    members.forEach(rank -> slices.put(rank.index(), job.payload(sliceBytes)));
     List<Rank> entering = new ArrayList<>(members);
-    Collections.shuffle(entering, stage.random());
+    Collections.shuffle(entering, job.seeds().next("order of " + indexes()));
     List<Call> calls = new ArrayList<>();
     for (Rank rank : entering) {
       byte[] slice = Objects.requireNonNull(slices.get(rank.index()));
       calls.add(named ? rank.beginAllGather(slice, indexes()) : rank.beginAllGather(slice));
     }
-    RunningJob.awaitEach(calls);
+    job.awaitAll(calls);
     calls.sort(Comparator.comparingInt(call -> call.rank().index()));
-    calls.forEach(call -> Gathered.check(Seat.who(call.rank().index()), call.data(), slices));
+    calls.forEach(
+        call -> AllGatherCheck.check(Text.rank(call.rank().index()), call.data(), slices));
   }
 
   @Override
@@ -83,22 +86,17 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
 
   @Override
   public void barrier() {
-    RunningJob.awaitEach(beginBarrier());
+    job.awaitAll(beginBarrier());
   }
 
   @Override
   public void leave() {
-    RunningJob.awaitEach(each(Rank::beginLeave));
+    job.awaitAll(each(Rank::beginLeave));
   }
 
   @Override
   public LeakCheck leaks() {
-    return LeakAccount.of(
-        new LeakAccount.Books(
-            stage.watch(),
-            () -> members.stream().map(rank -> rank.seat().subject()).toList(),
-            stage.plan().timeout(),
-            stage.plan().slowdown()));
+    return LeakDetector.of(new JobLeakScope(job, indexes()));
   }
 
   private List<Integer> indexes() {
@@ -107,7 +105,7 @@ record RankSet(Stage stage, List<SeatedRank> members, boolean named) implements 
 
   private List<Call> each(Function<Rank, Call> request) {
     // A process that is due starts first, or its start would count against the others' time.
-    members.forEach(rank -> rank.seat().session());
+    members.forEach(RankRequests::client);
     return members.stream().map(request).toList();
   }
 }

@@ -2,85 +2,122 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.Call;
 import io.github.commskit.Job;
-import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stack;
-import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Closer;
-import io.github.commskit.internal.Directories;
-import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.ScenarioRecord;
+import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.fault.Faults;
-import io.github.commskit.internal.observe.Quiet;
+import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.observe.RdmaRecord;
-import io.github.commskit.internal.session.EvidenceFile;
-import io.github.commskit.internal.session.Watch;
-import java.nio.file.Path;
+import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.runtime.Lease;
+import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
-import org.opentest4j.TestAbortedException;
 
 /** A scenario's job, from before its first process until all is undone. */
 public final class RunningJob implements Job, AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
-
-  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
+  private static final Duration SLOW_POLL_INTERVAL = Duration.ofMillis(40);
+  private static final Duration QUICK_POLLING = Duration.ofMillis(100);
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
 
   private final JobPlan plan;
-  private final Stage stage;
-  private final Crew crew;
+  private final Lease lease;
+  private final Timing timing;
+  private final Timeline timeline;
+  private final JobMonitor monitor;
+  private final Faults faults;
+  private final Seeds seeds;
+  private final JobProcesses processes;
+  private final JobOutcome outcome;
+  private final JobListener listener;
   private final Closer closer = new Closer();
   private final Deque<String> circumstances = new ArrayDeque<>();
-  private final IdentityHashMap<Throwable, String> circumstancesOfFailures =
-      new IdentityHashMap<>();
-  private long lastHeardNanos = System.nanoTime();
-  private boolean explained;
+  private Duration lastProgressLine = Duration.ZERO;
 
-  public RunningJob(JobPlan plan) {
+  /** The job owns the lease from here on. */
+  public RunningJob(JobPlan plan, Lease lease, KitClock clock, JobListener listener) {
     this.plan = plan;
-    EvidenceFile transcript =
-        closer.add(new EvidenceFile(plan.evidence().resolve("transcript.log")));
-    Path shared = plan.program().newSharedDirectory();
-    closer.onClose(() -> Directories.delete(shared));
-    Random random = new Random(plan.settings().seed() * 0x9E3779B97F4A7C15L + plan.id().hashCode());
-    this.stage =
-        new Stage(
-            plan, new Watch(), closer.add(new Faults(transcript)), transcript, random, shared);
-    this.crew = closer.add(new Crew(stage));
+    this.lease = lease;
+    this.listener = listener;
+    this.timing = Timing.slowest(lease.nodes().stream().map(Node::timing).toList());
+    this.timeline =
+        closer.add(
+            new Timeline(plan.evidence().resolve("transcript.log"), plan.settings().secrets()));
+    this.monitor = new JobMonitor(clock, timing);
+    this.seeds = new Seeds(plan.settings().seed(), plan.id());
+    this.faults = closer.add(new Faults(timeline));
+    this.processes = closer.add(new JobProcesses(plan, lease.nodes(), timeline, monitor, timing));
+    this.outcome = new JobOutcome(processes, monitor, timeline, timing, plan.evidence());
     if (plan.stack().usesRdma()) {
-      closer.add(RdmaRecord.begin(plan.nodes(), plan.evidence().resolve("rdma-counters.json")));
+      try {
+        closer.add(RdmaRecord.begin(lease.nodes(), plan.evidence().resolve("rdma-counters.json")));
+      } catch (RuntimeException e) {
+        lease.discard();
+        throw e;
+      }
     }
   }
 
-  static void awaitEach(List<Call> calls) {
-    SentCall.awaitAll(calls.stream().map(SentCall.class::cast).toList());
+  Timing timing() {
+    return timing;
+  }
+
+  Timeline timeline() {
+    return timeline;
+  }
+
+  JobMonitor monitor() {
+    return monitor;
+  }
+
+  Faults faults() {
+    return faults;
+  }
+
+  Seeds seeds() {
+    return seeds;
+  }
+
+  JobProcesses processes() {
+    return processes;
+  }
+
+  JobOutcome outcome() {
+    return outcome;
+  }
+
+  AtomicInteger portNumbers() {
+    return plan.portNumbers();
+  }
+
+  ExitCheck exits() {
+    return new ExitCheck(monitor, timeline, timing);
   }
 
   @Override
   public int size() {
-    return plan.nodes().size();
+    return lease.nodes().size();
   }
 
   @Override
-  public Rank rank(int index) {
-    return seated(index);
-  }
-
-  private SeatedRank seated(int index) {
+  public RankRequests rank(int index) {
     if (index < 0 || index >= size()) {
       throw new IllegalArgumentException("a job of " + size() + " has no rank " + index);
     }
-    return new SeatedRank(stage, crew.seats().get(index), timeout());
+    return new RankRequests(this, processes.slots().get(index), timeout());
   }
 
   @Override
@@ -90,7 +127,7 @@ public final class RunningJob implements Job, AutoCloseable {
 
   @Override
   public Ranks ranks(int... indexes) {
-    return new RankSet(stage, Arrays.stream(indexes).mapToObj(this::seated).toList(), false);
+    return new RankSet(this, Arrays.stream(indexes).mapToObj(this::rank).toList(), false);
   }
 
   @Override
@@ -100,139 +137,117 @@ public final class RunningJob implements Job, AutoCloseable {
 
   @Override
   public Duration timeout() {
-    return plan.timeout();
+    return timing.step();
   }
 
   @Override
   public Duration scaled(Duration duration) {
-    return duration.multipliedBy(plan.slowdown());
+    return timing.scaled(duration);
   }
 
   @Override
   public Random random() {
-    return stage.random();
+    return seeds.forScenario();
   }
 
   @Override
   public byte[] payload(int bytes) {
-    return stage.payload(bytes);
+    PayloadLimits.requireFits("a payload", bytes);
+    return seeds.payload(bytes);
   }
 
   @Override
   public void awaitAll(List<Call> calls) {
-    awaitEach(calls);
+    SentCall.awaitAll(calls.stream().map(SentCall.class::cast).toList());
   }
 
+  /** A condition can be costly to check, so a long wait checks it less often. */
   @Override
   public boolean happensWithin(String name, Duration limit, BooleanSupplier condition) {
-    return stage.watch().poll(name, limit, POLL_INTERVAL, condition);
+    long start = monitor.clock().nanos();
+    return monitor.poll(
+            name, Collections.min(List.of(limit, QUICK_POLLING)), POLL_INTERVAL, condition)
+        || (limit.compareTo(QUICK_POLLING) > 0
+            && monitor.poll(
+                name,
+                limit.minusNanos(monitor.clock().nanos() - start),
+                SLOW_POLL_INTERVAL,
+                condition));
   }
 
   @Override
   public void settle() {
-    Quiet.await(
-        stage.watch(), crew.running().stream().map(Seat::subject).toList(), plan.slowdown());
+    IdleWaiter.await(monitor, processes.running(), timing);
   }
 
   @Override
   public void during(String circumstance, Runnable part) {
     circumstances.addLast(circumstance);
-    stage.transcript().note("kit # " + circumstance);
-    if (System.nanoTime() - lastHeardNanos > LONGEST_SILENCE.toNanos()) {
-      lastHeardNanos = System.nanoTime();
-      plan.program().workshop().progress().accept("  still in " + plan.id() + ": " + circumstance);
+    timeline.remark(circumstance);
+    if (timeline.elapsed().minus(lastProgressLine).compareTo(LONGEST_SILENCE) > 0) {
+      lastProgressLine = timeline.elapsed();
+      listener.progress("  still in " + plan.id() + ": " + circumstance);
     }
     try {
       part.run();
     } catch (AssertionError failure) {
-      circumstancesOfFailures.putIfAbsent(failure, String.join(", ", circumstances));
+      outcome.happened(failure, String.join(", ", circumstances));
       throw failure;
     } finally {
       circumstances.removeLast();
     }
   }
 
-  /**
-   * Gives what the scenario should end with, having thrown this. A rank's death comes first, since
-   * it is the likely cause of whatever its peers did next.
-   */
-  public Throwable explain(Throwable thrown) {
-    explained = true;
-    if (!(thrown instanceof AssertionError) && stage.watch().trouble().isEmpty()) {
-      return thrown;
-    }
-    List<String> findings;
-    try {
-      findings = Inquest.hold(crew.running(), plan.evidence().resolve("ranks.txt"));
-    } catch (KitException | TestAbortedException e) {
-      if (!plan.outsider().isConnected()) {
-        // The runtime has gone, and may have taken the ranks' network with it.
-        return e;
-      }
-      findings = List.of("the ranks' state could not be saved: " + e.getMessage());
-    }
-    Throwable cause = stage.watch().trouble().orElse(thrown);
-    if (!(cause instanceof AssertionError)) {
-      return cause;
-    }
-    List<String> lines = new ArrayList<>();
-    Optional.ofNullable(circumstancesOfFailures.get(thrown)).ifPresent(lines::add);
-    lines.addAll(findings);
-    StackFailure failure =
-        new StackFailure(
-            Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip()
-                + Text.below(lines),
-            cause);
-    stage
-        .transcript()
-        .note(
-            "kit # failed: " + String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
-    return failure;
-  }
-
-  /** Fails a scenario that has passed so far if one of its ranks has died meanwhile. */
-  public void finish() {
-    if (!explained) {
-      List<Seat> running = crew.running();
-      // An exit is announced only after the rank's last output, so ask who is still there.
-      if (running.stream().anyMatch(seat -> seat.subject().isGone())) {
-        stage.watch().await(timeout(), () -> false);
-      }
-      stage.watch().throwTrouble();
-    }
-    crew.dismiss();
-    if (!failedSteps.isEmpty()) {
-      throw new StackFailure(String.join("\n", failedSteps));
-    }
-  }
-
-  @Override
-  public void close() {
-    closer.close();
-  }
-
-  private final List<String> failedSteps = new ArrayList<>();
-
   @Override
   public boolean step(String circumstance, Runnable part) {
+    seeds.enterStep(circumstance);
     try {
       during(circumstance, part);
       return true;
     } catch (AssertionError failure) {
-      failedSteps.add(String.valueOf(explain(failure).getMessage()));
-      explained = false;
-      crew.running().forEach(seat -> seat.session().release());
-      plan.nodes()
-          .forEach(node -> node.agent().call(new io.github.commskit.wire.agent.Command.Reset()));
-      stage.faults().close();
-      stage.watch().clear();
-      crew.seats().forEach(Seat::restart);
+      outcome.failStep(failure);
+      processes.killAll();
+      faults.close();
+      lease.nodes().stream().distinct().forEach(Node::reset);
+      monitor.clearFailure();
       return false;
+    } finally {
+      seeds.enterStep("");
     }
   }
 
   @Override
   public void note(String text) {
-    stage.transcript().note("kit # note: " + text);
+    timeline.note(text);
+  }
+
+  /** Gives what the scenario should end with, having thrown this. */
+  public Throwable explain(Throwable thrown) {
+    return outcome.explain(thrown);
+  }
+
+  /** Makes the checks that are due at a scenario's end, and throws if one fails. */
+  public void finish() {
+    outcome.finish(faults::close);
+  }
+
+  /** Hosts on which something could not be undone are never used again. */
+  @Override
+  public void close() {
+    try {
+      closer.close();
+    } catch (RuntimeException e) {
+      boolean lost = lease.nodes().stream().anyMatch(node -> node.loss().isPresent());
+      lease.discard();
+      if (lost) {
+        return;
+      }
+      throw e;
+    } finally {
+      listener.ended(
+          new ScenarioRecord(
+              timeline.elapsed(), timeline.since(0), timeline.notes(), outcome.failures()));
+    }
+    lease.close();
   }
 }

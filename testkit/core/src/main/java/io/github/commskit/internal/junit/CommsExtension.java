@@ -12,8 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
@@ -24,10 +27,15 @@ import org.junit.platform.commons.support.AnnotationSupport;
 /** Gives each scenario its job, and decides what the scenario ends with. */
 public final class CommsExtension
     implements TestTemplateInvocationContextProvider,
+        ExecutionCondition,
         BeforeEachCallback,
         ParameterResolver,
         TestExecutionExceptionHandler,
+        LifecycleMethodExecutionExceptionHandler,
         AfterEachCallback {
+  /** Why a run of a parameterized test is left out. It gets no verdict. */
+  public static final String NOT_SELECTED = "not in comms.scenarios";
+
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(CommsExtension.class);
   private static final Pattern INVOCATION = Pattern.compile("invocation:#(\\d+)]$");
@@ -36,6 +44,20 @@ public final class CommsExtension
   public static String invocationId(String id, String uniqueId) {
     Matcher invocation = INVOCATION.matcher(uniqueId);
     return invocation.find() ? id + "[" + invocation.group(1) + "]" : id;
+  }
+
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    boolean leftOut =
+        context.getTestMethod().isPresent()
+            && !supportsTestTemplate(context)
+            && INVOCATION.matcher(context.getUniqueId()).find()
+            && !SharedRun.of(context)
+                .selectedInvocation()
+                .test(invocationId(expand(context).get(0).id(), context.getUniqueId()));
+    return leftOut
+        ? ConditionEvaluationResult.disabled(NOT_SELECTED)
+        : ConditionEvaluationResult.enabled("");
   }
 
   @Override
@@ -81,6 +103,21 @@ public final class CommsExtension
   public void handleTestExecutionException(ExtensionContext context, Throwable thrown)
       throws Throwable {
     throw job(context).map(job -> job.explain(thrown)).orElse(thrown);
+  }
+
+  @Override
+  public void handleBeforeEachMethodExecutionException(ExtensionContext context, Throwable thrown)
+      throws Throwable {
+    handleTestExecutionException(context, thrown);
+  }
+
+  @Override
+  public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable thrown)
+      throws Throwable {
+    if (context.getExecutionException().isPresent()) {
+      throw thrown;
+    }
+    handleTestExecutionException(context, thrown);
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.github.commskit.internal.junit;
 
+import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
+import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.util.Map;
 import java.util.Properties;
@@ -13,7 +15,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * The run as JUnit's store holds it. The plugin's launcher puts one into the session's store; in an
  * IDE or under Failsafe the extension starts its own, from {@code comms.*} system properties.
  */
-public record SharedRun(Run run, Predicate<ScenarioSpec> selected, boolean ownsRun)
+public record SharedRun(
+    Run run,
+    Predicate<ScenarioSpec> selected,
+    Predicate<String> selectedInvocation,
+    boolean ownsRun)
     implements AutoCloseable {
   public static final String NAMESPACE = "io.github.commskit";
 
@@ -29,10 +35,19 @@ public record SharedRun(Run run, Predicate<ScenarioSpec> selected, boolean ownsR
     Map<String, String> properties =
         system.stringPropertyNames().stream()
             .collect(Collectors.toMap(name -> name, system::getProperty));
-    return new SharedRun(
-        Run.start(SettingsReader.read(properties, System.getenv()), System.out::println),
-        spec -> true,
-        true);
+    Settings settings = SettingsReader.read(properties, System.getenv());
+    if (settings.command().isEmpty() && !properties.containsKey("comms.stack")) {
+      System.out.println(
+          "WARNING: no stack is named, so these scenarios run on the reference stack of comms and"
+              + " not on yours; set the system property comms.command or comms.stack");
+    }
+    Closer closer = new Closer();
+    try {
+      return new SharedRun(
+          Run.start(settings, System.out::println, closer), spec -> true, id -> true, true);
+    } catch (RuntimeException e) {
+      throw closer.closeAfter(e);
+    }
   }
 
   @Override

@@ -15,12 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ModifierSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.DiscoverySelector;
+import org.junit.platform.engine.TestTag;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
@@ -30,7 +33,7 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /** Finds the built-in scenarios and the project's own. */
 record Discovery(Launcher launcher, Catalogue catalogue) {
-  private static final String BUILT_IN_LIST = "META-INF/comms/scenario-classes";
+  private static final String BUILT_IN_LIST = "/META-INF/comms/scenario-classes";
 
   /** The project's JUnit settings are for its own tests, and must not change these runs. */
   static LauncherDiscoveryRequestBuilder request(List<? extends DiscoverySelector> selectors) {
@@ -43,13 +46,17 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
             "org.junit.jupiter.api.MethodOrderer$MethodName");
   }
 
-  List<Entry> all(Optional<Path> testClasses) {
-    List<Entry> entries =
+  List<DiscoveredScenario> all(Optional<Path> testClasses) {
+    List<DiscoveredScenario> entries =
         new ArrayList<>(
             entries(
                 launcher.discover(
-                    request(builtInClasses().stream().map(DiscoverySelectors::selectClass).toList())
-                        .build())));
+                    request(
+                            linesOf(BUILT_IN_LIST).stream()
+                                .map(DiscoverySelectors::selectClass)
+                                .toList())
+                        .build()),
+                true));
     testClasses
         .filter(Files::isDirectory)
         .ifPresent(
@@ -59,14 +66,15 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                             launcher.discover(
                                 request(DiscoverySelectors.selectClasspathRoots(Set.of(root)))
                                     .filters(ClassNameFilter.includeClassNamePatterns(".*Scenario"))
-                                    .build()))
+                                    .build()),
+                            false)
                         .stream()
-                        .sorted(Comparator.comparing(Entry::suite))
+                        .sorted(Comparator.comparing(entry -> entry.suite().getName()))
                         .toList()));
     testClasses.filter(Files::isDirectory).ifPresent(root -> requireNoneLeftOut(root, entries));
-    Map<String, Entry> seen = new HashMap<>();
-    for (Entry entry : entries) {
-      Entry twin = seen.put(entry.id(), entry);
+    Map<String, DiscoveredScenario> seen = new HashMap<>();
+    for (DiscoveredScenario entry : entries) {
+      DiscoveredScenario twin = seen.put(entry.id(), entry);
       if (twin != null) {
         throw new KitException(
             "two scenarios have the id "
@@ -82,15 +90,14 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
   }
 
   /** A scenario that silently does not run would look like one that passed. */
-  private static void requireNoneLeftOut(Path root, List<Entry> entries) {
+  private static void requireNoneLeftOut(Path root, List<DiscoveredScenario> entries) {
     List<Class<?>> silent =
         ReflectionSupport.findAllClassesInClasspathRoot(
             root.toUri(),
             type ->
                 AnnotationSupport.isAnnotated(type, CommsScenario.class)
                     && ModifierSupport.isNotAbstract(type)
-                    && entries.stream()
-                        .noneMatch(entry -> entry.suite().contains(":" + type.getName() + "]")),
+                    && entries.stream().noneMatch(entry -> entry.suite().equals(type)),
             name -> name.matches("[^$]*Scenarios?"));
     if (!silent.isEmpty()) {
       throw new KitException(
@@ -100,19 +107,21 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
     }
   }
 
-  private List<Entry> entries(TestPlan plan) {
-    List<Entry> entries = new ArrayList<>();
+  private List<DiscoveredScenario> entries(TestPlan plan, boolean builtIn) {
+    List<DiscoveredScenario> entries = new ArrayList<>();
     for (TestIdentifier engine : plan.getRoots()) {
       for (TestIdentifier suite : plan.getChildren(engine)) {
         for (TestIdentifier test : plan.getDescendants(suite)) {
           if (test.getSource().orElse(null) instanceof MethodSource source) {
-            boolean slow = test.getTags().stream().anyMatch(tag -> tag.getName().equals("slow"));
+            Set<String> tags =
+                test.getTags().stream().map(TestTag::getName).collect(Collectors.toSet());
+            Class<?> top = ((ClassSource) suite.getSource().orElseThrow()).getJavaClass();
             catalogue
                 .expand(source.getJavaClass(), source.getJavaMethod())
                 .forEach(
                     spec ->
                         entries.add(
-                            new Entry(spec, test.getUniqueId(), suite.getUniqueId(), slow)));
+                            new DiscoveredScenario(spec, test.getUniqueId(), top, tags, builtIn)));
           }
         }
       }
@@ -120,17 +129,19 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
     return entries;
   }
 
-  private static List<String> builtInClasses() {
-    try (InputStream list = Discovery.class.getClassLoader().getResourceAsStream(BUILT_IN_LIST)) {
+  /** The lines of a resource, without comments. */
+  static List<String> linesOf(String resource) {
+    try (InputStream list = Discovery.class.getResourceAsStream(resource)) {
       if (list == null) {
-        throw new KitException("comms-scenarios is not on the class path");
+        throw new KitException(
+            "comms-scenarios is not on the class path: " + resource + " is missing");
       }
       return new String(list.readAllBytes(), StandardCharsets.UTF_8)
           .lines()
-          .filter(line -> !line.isBlank())
+          .filter(line -> !line.isBlank() && !line.startsWith("#"))
           .toList();
     } catch (IOException e) {
-      throw new KitException("cannot read " + BUILT_IN_LIST + ": " + e, e);
+      throw new KitException("cannot read " + resource + ": " + e, e);
     }
   }
 }

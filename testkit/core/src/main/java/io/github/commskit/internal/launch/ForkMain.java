@@ -1,13 +1,14 @@
 package io.github.commskit.internal.launch;
 
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.Background;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.guest.GuestUnavailableException;
+import io.github.commskit.internal.report.Conclusion;
+import io.github.commskit.internal.report.Conclusion.Outcome;
 import io.github.commskit.internal.report.Console;
-import io.github.commskit.internal.report.Report.Conclusion;
-import io.github.commskit.internal.report.Report.Outcome;
 import io.github.commskit.internal.report.Result;
+import io.github.commskit.internal.settings.ReportsDirectory;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.FileDescriptor;
@@ -43,9 +44,8 @@ public final class ForkMain {
 
   public static void main(String[] arguments) {
     ForkMain fork = new ForkMain();
-    Thread lifeline = new Thread(ForkMain::exitWhenMavenHasGone, "comms-lifeline");
-    lifeline.setDaemon(true);
-    lifeline.start();
+    Background.thread("comms-input", ForkMain::exitWhenMavenHasGone).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(ForkMain::haltIfShutdownTakesLong));
     Conclusion conclusion = fork.conclude(arguments[0], Path.of(arguments[1]));
     fork.say("END-" + conclusion.outcome(), conclusion.sentence());
     System.exit(0);
@@ -54,11 +54,12 @@ public final class ForkMain {
   private Conclusion conclude(String goal, Path propertiesFile) {
     try {
       Map<String, String> properties = load(propertiesFile);
-      Path reports = SettingsReader.reportsDirectory(properties);
+      ReportsDirectory reports = SettingsReader.reportsDirectory(properties);
+      reports.claim();
       if (goal.equals("verify")) {
-        Directories.delete(reports);
+        reports.empty();
       }
-      keepLibraryLogsIn(Directories.create(reports).resolve("libraries.log"));
+      keepLibraryLogsIn(reports.path().resolve("libraries.log"));
 
       Settings settings = SettingsReader.read(properties, System.getenv());
       Console console = (level, text) -> say(level.name(), text);
@@ -81,7 +82,7 @@ public final class ForkMain {
       return new Conclusion(Outcome.PASSED, "");
     } catch (GuestUnavailableException e) {
       return new Conclusion(Outcome.ERROR, e.gap().toString());
-    } catch (IOException | InterruptedException | RuntimeException e) {
+    } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
       return new Conclusion(Outcome.ERROR, Result.messageOf(e));
     }
   }
@@ -91,6 +92,7 @@ public final class ForkMain {
     try (Reader reader = Files.newBufferedReader(file)) {
       properties.load(reader);
     }
+    Files.delete(file);
     return properties.stringPropertyNames().stream()
         .collect(Collectors.toMap(name -> name, properties::getProperty));
   }
@@ -117,8 +119,12 @@ public final class ForkMain {
     } catch (IOException pipeBroke) {
       // The same as its end.
     }
+    System.exit(1);
+  }
+
+  /** An engine that is frozen would hold up the removal of the containers. */
+  private static void haltIfShutdownTakesLong() {
     CompletableFuture.delayedExecutor(SHUTDOWN_LIMIT.toSeconds(), TimeUnit.SECONDS, Runnable::run)
         .execute(() -> Runtime.getRuntime().halt(1));
-    System.exit(1);
   }
 }

@@ -2,8 +2,8 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.container.Engine;
-import io.github.commskit.internal.guest.Gap;
 import io.github.commskit.internal.guest.Guests;
+import io.github.commskit.internal.guest.MissingPrerequisite;
 import io.github.commskit.internal.guest.PreparedGuest;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Console.Level;
@@ -32,8 +32,9 @@ record MachineGoals(Settings settings, Console console) {
     say("Container ranks", Engine.obstacle().stream().toList());
     say("Partitions and packet loss", missingTool("nft", "nftables"));
     say("Interfaces and rate limits", missingTool("tc", "iproute2"));
+    say("Native stack traces", missingTool("eu-stack", "elfutils"));
     say("Whole NCCL ranks", missingTool("gdb", "gdb"));
-    List<String> gaps = guests().missing().stream().map(Gap::toString).toList();
+    List<String> gaps = guests().missing().stream().map(MissingPrerequisite::toString).toList();
     say(
         "RDMA guests",
         gaps.isEmpty() && guests().find().isEmpty()
@@ -43,8 +44,7 @@ record MachineGoals(Settings settings, Console console) {
 
   private void say(String ability, List<String> gaps) {
     console.print(
-        gaps.isEmpty() ? Level.INFO : Level.WARN,
-        ability + ": " + (gaps.isEmpty() ? "yes" : "no" + Text.below(gaps)));
+        Level.OUTPUT, ability + ": " + (gaps.isEmpty() ? "yes" : "no" + Text.below(gaps)));
   }
 
   private static List<String> missingTool(String tool, String debianPackage) {

@@ -2,9 +2,6 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.junit.CommsExtension;
-import io.github.commskit.internal.report.Recorder;
-import io.github.commskit.internal.report.Result;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -15,28 +12,29 @@ import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.opentest4j.TestAbortedException;
 
-/** Turns JUnit's events for one class into results, so that every id gets one whatever happens. */
+/** Turns JUnit's events for one batch into results, so that every id gets one whatever happens. */
 final class ResultListener implements TestExecutionListener {
-  private final List<Entry> entries;
-  private final Recorder recorder;
-  private final Set<Entry> open;
-  private long startNanos = System.nanoTime();
-  private @Nullable RuntimeException recordingFailure;
+  private final List<DiscoveredScenario> scenarios;
+  private final Sink sink;
+  private final Set<DiscoveredScenario> open;
+  private @Nullable RuntimeException sinkFailure;
 
-  ResultListener(List<Entry> entries, Recorder recorder) {
-    this.entries = entries;
-    this.recorder = recorder;
-    this.open = new LinkedHashSet<>(entries);
+  /** Takes each result. */
+  interface Sink {
+    void accept(DiscoveredScenario scenario, String id, Optional<Throwable> thrown);
   }
 
-  @Override
-  public void executionStarted(TestIdentifier test) {
-    startNanos = System.nanoTime();
+  ResultListener(List<DiscoveredScenario> scenarios, Sink sink) {
+    this.scenarios = scenarios;
+    this.sink = sink;
+    this.open = new LinkedHashSet<>(scenarios);
   }
 
   @Override
   public void executionSkipped(TestIdentifier test, String reason) {
-    end(test, Optional.of(new TestAbortedException(reason)));
+    if (!reason.equals(CommsExtension.NOT_SELECTED)) {
+      end(test, Optional.of(new TestAbortedException(reason)));
+    }
   }
 
   @Override
@@ -46,57 +44,58 @@ final class ResultListener implements TestExecutionListener {
 
   private void end(TestIdentifier test, Optional<Throwable> thrown) {
     if (test.isTest()) {
-      List<Entry> ofMethod =
-          entries.stream()
-              .filter(entry -> test.getUniqueId().startsWith(entry.uniqueId()))
+      List<DiscoveredScenario> ofMethod =
+          scenarios.stream()
+              .filter(scenario -> test.getUniqueId().startsWith(scenario.uniqueId()))
               .toList();
-      Optional<Entry> named =
-          ofMethod.stream().filter(entry -> entry.id().equals(test.getDisplayName())).findFirst();
+      Optional<DiscoveredScenario> named =
+          ofMethod.stream()
+              .filter(scenario -> scenario.id().equals(test.getDisplayName()))
+              .findFirst();
       named
           .or(() -> ofMethod.stream().findFirst())
           .ifPresent(
-              entry ->
+              scenario ->
                   record(
-                      entry,
+                      scenario,
                       named.isPresent()
-                          ? entry.id()
-                          : CommsExtension.invocationId(entry.id(), test.getUniqueId()),
+                          ? scenario.id()
+                          : CommsExtension.invocationId(scenario.id(), test.getUniqueId()),
                       thrown));
     } else if (thrown.isPresent()) {
-      List<Entry> unrun =
-          open.stream().filter(entry -> entry.uniqueId().startsWith(test.getUniqueId())).toList();
-      unrun.forEach(entry -> record(entry, entry.id(), thrown));
+      List<DiscoveredScenario> unrun =
+          open.stream()
+              .filter(scenario -> scenario.uniqueId().startsWith(test.getUniqueId()))
+              .toList();
+      unrun.forEach(scenario -> record(scenario, scenario.id(), thrown));
       if (unrun.isEmpty() && !(thrown.get() instanceof TestAbortedException)) {
-        record(entries.get(0), test.getDisplayName() + "#afterAll", thrown);
+        record(scenarios.get(0), test.getDisplayName() + "#afterAll", thrown);
       }
     }
   }
 
-  private void record(Entry entry, String id, Optional<Throwable> thrown) {
-    open.remove(entry);
-    String owner = entry.spec().owner().getName();
-    Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
+  private void record(DiscoveredScenario scenario, String id, Optional<Throwable> thrown) {
+    open.remove(scenario);
     try {
-      recorder.record(
-          thrown
-              .map(cause -> Result.thrown(id, owner, took, cause))
-              .orElseGet(() -> Result.passed(id, owner, took)));
+      sink.accept(scenario, id, thrown);
     } catch (RuntimeException e) {
       // JUnit would only log it.
-      recordingFailure = recordingFailure == null ? e : recordingFailure;
+      sinkFailure = sinkFailure == null ? e : sinkFailure;
     }
   }
 
   void finish() {
-    List.copyOf(open)
-        .forEach(
-            entry ->
-                record(
-                    entry,
-                    entry.id(),
-                    Optional.of(new KitException("JUnit found this scenario but did not run it"))));
-    if (recordingFailure != null) {
-      throw recordingFailure;
+    for (DiscoveredScenario scenario : List.copyOf(open)) {
+      record(
+          scenario,
+          scenario.id(),
+          Optional.of(
+              new KitException(
+                  "JUnit found this scenario but did not run it; has comms.scenarios a number that"
+                      + " it does not reach?")));
+    }
+    if (sinkFailure != null) {
+      throw sinkFailure;
     }
   }
 }

@@ -7,6 +7,8 @@ public interface Console {
     INFO,
     /** Like {@code INFO}, with no prefix after the first line, so that the rest can be copied. */
     BLOCK,
+    /** What the goal was asked for, which shows also when Maven is told to be quiet. */
+    OUTPUT,
     WARN,
     ERROR
   }

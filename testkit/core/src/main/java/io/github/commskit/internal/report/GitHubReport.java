@@ -2,6 +2,7 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,44 +14,71 @@ final class GitHubReport {
   /** GitHub shows no more than these from one step. */
   private static final int MOST_ANNOTATIONS = 10;
 
-  private static final int MOST_CAUSES = 50;
+  /** GitHub drops a summary of more than 1 MiB, and one job may have those of several modules. */
+  private static final int MOST_CHARACTERS = 100_000;
+
+  private static final int LONGEST_BLOCK = 8000;
 
   private GitHubReport() {}
 
   static void write(Report report) {
-    StringBuilder summary =
-        new StringBuilder(
-            "## comms\n\n"
-                + fenced(report.title() + "\n" + report.circumstances() + "\n" + report.totals()));
-    List<String> annotations = new ArrayList<>();
-    report
-        .error()
-        .ifPresent(
-            error -> {
-              summary.append(fenced(error));
-              annotations.add(annotation("comms", error));
-            });
-    report.causes(Verdict.FAILED, Verdict.ERROR).stream()
-        .limit(MOST_CAUSES)
-        .forEach(
-            alike -> {
-              summary.append(fenced(Summary.block(report, alike)));
-              annotations.add(annotation(alike.get(0).id(), alike.get(0).message()));
-            });
-    report.causes(Verdict.SKIPPED).stream()
-        .limit(MOST_CAUSES)
-        .forEach(
-            alike -> summary.append(fenced(alike.size() + " skipped: " + alike.get(0).headline())));
-    Report.Conclusion conclusion = report.conclusion();
-    if (conclusion.outcome() == Report.Outcome.INCOMPLETE) {
-      summary.append(fenced(conclusion.sentence()));
-      annotations.add(0, annotation("comms", conclusion.sentence()));
-    }
     Path reports = report.settings().reportsDirectory();
-    Directories.write(reports.resolve("summary.md"), summary.toString());
+    Directories.write(reports.resolve("summary.md"), summary(report));
     Directories.write(
         reports.resolve("annotations.txt"),
-        annotations.stream().limit(MOST_ANNOTATIONS).collect(Collectors.joining()));
+        annotations(report).stream().limit(MOST_ANNOTATIONS).collect(Collectors.joining()));
+  }
+
+  private static String summary(Report report) {
+    Summary summary = new Summary(report);
+    RunFacts facts = report.facts();
+    Conclusion conclusion = Conclusion.of(report);
+    List<String> blocks = new ArrayList<>();
+    blocks.add(summary.findings());
+    blocks.add(facts.title() + "\n" + facts.circumstances() + "\n" + report.totals());
+    blocks.add(conclusion.outcome() == Conclusion.Outcome.FAILED ? "" : conclusion.sentence());
+    blocks.add(String.join("\n", summary.changes()));
+    blocks.add(
+        NotChecked.all(report).stream().map(NotChecked::line).collect(Collectors.joining("\n")));
+    blocks.addAll(summary.blocks());
+    StringBuilder text = new StringBuilder("## comms: " + Finding.count(report) + "\n\n");
+    for (String block : blocks) {
+      if (text.length() > MOST_CHARACTERS) {
+        return text + "The rest is in index.html.\n";
+      }
+      text.append(block.isEmpty() ? "" : fenced(Text.shortened(block, LONGEST_BLOCK)));
+    }
+    return text.toString();
+  }
+
+  private static List<String> annotations(Report report) {
+    Settings settings = report.settings();
+    List<String> annotations = new ArrayList<>();
+    List<Finding> open = Finding.open(report);
+    Conclusion conclusion = Conclusion.of(report);
+    // A failure that the baseline lacks does not fail the build.
+    String level = conclusion.outcome() == Conclusion.Outcome.PASSED ? "warning" : "error";
+    if (!open.isEmpty()) {
+      annotations.add(
+          annotation(level, "", "comms: " + Finding.count(report), new Summary(report).findings()));
+    }
+    if (conclusion.outcome() == Conclusion.Outcome.INCOMPLETE || report.error().isPresent()) {
+      annotations.add(annotation(level, "", "comms", conclusion.sentence()));
+    }
+    for (Finding finding : open) {
+      String place =
+          finding
+              .sourceIn(settings.sourceRoot(), settings.baseDirectory())
+              .map(source -> "file=" + property(source.file()) + ",line=" + source.line() + ",")
+              .orElse("");
+      annotations.add(annotation(level, place, finding.scenarios(), finding.first().message()));
+    }
+    report
+        .byReason(Verdict.ERROR)
+        .forEach(
+            alike ->
+                annotations.add(annotation(level, "", alike.get(0).id(), alike.get(0).message())));
+    return annotations;
   }
 
   /** The fence is longer than any run of backticks in the text, so nothing in it is markup. */
@@ -66,12 +94,20 @@ final class GitHubReport {
     return fence + "\n" + Text.printable(text) + "\n" + fence + "\n\n";
   }
 
-  private static String annotation(String title, String message) {
-    return "::error title="
-        + data(title).replace(":", "%3A").replace(",", "%2C")
+  private static String annotation(String level, String place, String title, String message) {
+    return "::"
+        + level
+        + " "
+        + place
+        + "title="
+        + property(title)
         + "::"
-        + data(message)
+        + data(Text.shortened(message, LONGEST_BLOCK))
         + "\n";
+  }
+
+  private static String property(String text) {
+    return data(text).replace(":", "%3A").replace(",", "%2C");
   }
 
   private static String data(String text) {

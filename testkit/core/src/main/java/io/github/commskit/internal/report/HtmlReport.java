@@ -1,95 +1,92 @@
 package io.github.commskit.internal.report;
 
+import static io.github.commskit.internal.report.Html.escape;
+
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.Collection;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.commons.text.StringEscapeUtils;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Writes {@code index.html}: one page, with no script and nothing to fetch. */
 final class HtmlReport {
-  private static final String LEGEND =
-      """
-      <p class='legend'>Requests: <i class='answered'></i> answered <i class='refused'></i> refused \
-      or cut short <i class='hung'></i> never answered. <b class='fault'>▼</b> fault \
-      <b class='fault'>△</b> its end <b class='crash'>✖</b> death. Point at one for its text.</p>
-      """;
+  private static final DateTimeFormatter DATE =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
   private static final Map<Verdict, String> SIGNS =
       Map.of(
-          Verdict.PASSED,
-          "✓",
-          Verdict.FAILED,
-          "✗",
-          Verdict.KNOWN_FAILURE,
-          "≈",
-          Verdict.UNSUPPORTED,
-          "–",
-          Verdict.SKIPPED,
-          "?",
-          Verdict.ERROR,
-          "!");
+          Verdict.PASSED, "✓",
+          Verdict.FAILED, "✗",
+          Verdict.KNOWN_FAILURE, "≈",
+          Verdict.UNSUPPORTED, "–",
+          Verdict.SKIPPED, "?",
+          Verdict.ERROR, "!");
 
   private final Report report;
-  private final Map<String, String> checks;
+  private final Set<String> ids;
   private final StringBuilder html = new StringBuilder();
 
-  private HtmlReport(Report report, Map<String, String> checks) {
+  private HtmlReport(Report report) {
     this.report = report;
-    this.checks = checks;
+    this.ids = report.results().stream().map(Result::id).collect(Collectors.toSet());
   }
 
-  /** The map says for each id what the scenario checks. */
-  static void write(Report report, Map<String, String> checks) {
+  static void write(Report report) {
     try {
       Directories.write(
           report.settings().reportsDirectory().resolve("index.html"),
-          new HtmlReport(report, checks).page());
+          new HtmlReport(report).page());
     } catch (IOException e) {
       throw new KitException("cannot write index.html: " + e, e);
     }
   }
 
-  static String escape(String text) {
-    return StringEscapeUtils.escapeXml10(Text.printable(text));
-  }
-
   private String page() throws IOException {
-    String title = escape(report.title());
-    html.append(
-            "<!DOCTYPE html>\n"
-                + "<html lang='en'><meta charset='utf-8'><meta name='viewport'"
-                + " content='width=device-width'>")
+    html.append("<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>")
+        .append("<meta name='viewport' content='width=device-width'>")
         .append(
             "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src"
                 + " 'unsafe-inline'\">");
     try (InputStream style =
         Objects.requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
-      html.append(
-          "<title>"
-              + title
-              + "</title><style>"
-              + new String(style.readAllBytes(), StandardCharsets.UTF_8)
-              + "</style>");
+      html.append("<title>" + escape(report.facts().title()) + "</title><style>")
+          .append(new String(style.readAllBytes(), StandardCharsets.UTF_8))
+          .append("</style>");
     }
-    html.append("<h1>" + title + "</h1><p>" + escape(report.circumstances()) + "</p>");
-    verdict();
+    header();
+    html.append("<main>");
+    findings();
+    changes();
+    notChecked();
     matrix();
-    failures();
-    others();
-    return html.append("</html>\n").toString();
+    scenarios();
+    return html.append("</main></html>\n").toString();
   }
 
-  private void verdict() {
-    Report.Conclusion conclusion = report.conclusion();
+  private void header() {
+    RunFacts facts = report.facts();
+    html.append("<header id='top'><h1>" + escape(facts.title()) + "</h1><p class='facts'>")
+        .append(
+            "<time datetime='"
+                + facts.started()
+                + "'>"
+                + DATE.format(facts.started())
+                + "</time>. ")
+        .append(facts.subject().isEmpty() ? "" : "<code>" + escape(facts.subject()) + "</code>. ")
+        .append(escape(facts.circumstances()) + "</p>");
+    Conclusion conclusion = Conclusion.of(report);
     html.append(
-        conclusion.outcome() == Report.Outcome.PASSED
+        conclusion.outcome() == Conclusion.Outcome.PASSED
             ? "<p class='conclusion good'>The run passed.</p><p>"
             : "<p class='conclusion bad'>" + escape(conclusion.sentence()) + "</p><p>");
     for (Verdict verdict : Verdict.values()) {
@@ -100,7 +97,71 @@ final class HtmlReport {
                 .formatted(Text.word(verdict), SIGNS.get(verdict), count));
       }
     }
-    html.append("</p>");
+    html.append("</p></header>");
+  }
+
+  private void findings() {
+    html.append("<h2>" + Finding.count(report) + "</h2><ul class='findings'>");
+    for (Finding finding : Finding.all(report)) {
+      item(
+          finding.isKnown() ? "known-failure" : "failed",
+          finding.id(),
+          finding.summary(),
+          finding.results());
+    }
+    report
+        .byReason(Verdict.ERROR)
+        .forEach(alike -> item("error", "error", alike.get(0).headline(), alike));
+    html.append("</ul>");
+  }
+
+  private void item(String style, String label, String summary, List<Result> results) {
+    html.append(
+        "<li><span class='chip %s'>%s</span> <a href='#%s'>%s</a> %s</li>"
+            .formatted(
+                style,
+                label,
+                Html.link(results.get(0).id()),
+                escape(summary),
+                folded(
+                    Text.count(results.size(), "scenario"),
+                    results.stream().map(Result::id).toList())));
+  }
+
+  private String folded(String summary, List<String> scenarios) {
+    return "<details><summary>"
+        + escape(summary)
+        + "</summary><p>"
+        + scenarios.stream()
+            .map(id -> ids.contains(id) ? Html.linkTo(id) : escape(id))
+            .collect(Collectors.joining(", "))
+        + "</p></details>";
+  }
+
+  private void changes() {
+    report
+        .facts()
+        .baseline()
+        .map(baseline -> baseline.compare(report))
+        .ifPresent(
+            changes -> {
+              html.append(
+                  "<h2>Against the baseline</h2><div class='changes'>"
+                      + (changes.isEmpty() ? "No change." : ""));
+              changes.forEach(
+                  (change, scenarios) ->
+                      html.append(folded(scenarios.size() + " " + change.words, scenarios)));
+              html.append("</div>");
+            });
+  }
+
+  private void notChecked() {
+    List<NotChecked> groups = NotChecked.all(report);
+    if (!groups.isEmpty()) {
+      html.append("<h2>Not checked</h2><div class='unchecked'>");
+      groups.forEach(group -> html.append(folded(group.line(), group.ids())));
+      html.append("</div>");
+    }
   }
 
   /** A row per family and transport, and in it a cell per case. */
@@ -115,58 +176,32 @@ final class HtmlReport {
                   + (nameAndTransport.length == 2 ? " " + nameAndTransport[1] : ""),
               row -> new StringBuilder())
           .append(
-              "<a class='chip "
-                  + Text.word(result.verdict())
-                  + "' href='#"
-                  + HtmlSection.anchor(report, result)
-                  + "' title='"
-                  + escape(Text.word(result.verdict()) + " " + result.headline())
-                  + "'>"
-                  + SIGNS.get(result.verdict())
-                  + " "
-                  + escape(name.substring(cut + 1))
-                  + "</a> ");
+              "<a class='chip %s' href='#%s' title='%s' aria-label='%1$s %s'>%s %s</a> "
+                  .formatted(
+                      Text.word(result.verdict()),
+                      Html.link(result.id()),
+                      escape(Text.word(result.verdict()) + " " + result.headline()),
+                      escape(result.id()),
+                      SIGNS.get(result.verdict()),
+                      escape(name.substring(cut + 1))));
     }
-    html.append("<table>");
+    html.append("<h2 id='all-scenarios'>All scenarios</h2><table>");
     rows.forEach(
-        (row, cells) -> html.append("<tr><th>" + escape(row) + "</th><td>" + cells + "</td></tr>"));
+        (row, cells) ->
+            html.append("<tr><th scope='row'>" + escape(row) + "</th><td>" + cells + "</td></tr>"));
     html.append("</table>");
   }
 
-  /** Each cause is open once; the failures that share it are folded below. */
-  private void failures() throws IOException {
-    Collection<List<Result>> causes = report.causes(Verdict.FAILED, Verdict.ERROR);
-    if (!causes.isEmpty()) {
-      html.append("<h2>Failures</h2>" + LEGEND);
+  /** The first of each finding and error always shows, and any other while the address names it. */
+  private void scenarios() throws IOException {
+    Set<Result> leading = new LinkedHashSet<>();
+    Finding.open(report).forEach(finding -> leading.add(finding.results().get(0)));
+    report.byReason(Verdict.ERROR).forEach(alike -> leading.add(alike.get(0)));
+    for (Result result : leading) {
+      html.append(new HtmlSection(report, result).html(true));
     }
-    for (List<Result> alike : causes) {
-      html.append("<section class='cause'>");
-      scenario(alike.get(0), true);
-      if (alike.size() > 1) {
-        html.append("<details><summary>Likewise: " + (alike.size() - 1) + " more</summary>");
-        for (Result result : alike.subList(1, alike.size())) {
-          scenario(result, false);
-        }
-        html.append("</details>");
-      }
-      html.append("</section>");
+    for (Result result : report.results()) {
+      html.append(leading.contains(result) ? "" : new HtmlSection(report, result).html(false));
     }
-  }
-
-  private void others() throws IOException {
-    List<Result> others =
-        report.results().stream().filter(result -> !result.verdict().breaksBuild()).toList();
-    if (others.size() == report.results().size() && !others.isEmpty()) {
-      html.append("<h2>Scenarios</h2>" + LEGEND);
-    } else if (!others.isEmpty()) {
-      html.append("<h2>Other scenarios</h2>");
-    }
-    for (Result result : others) {
-      scenario(result, false);
-    }
-  }
-
-  private void scenario(Result result, boolean open) throws IOException {
-    html.append(new HtmlSection(report, result, checks.getOrDefault(result.id(), "")).html(open));
   }
 }

@@ -1,8 +1,9 @@
 package io.github.commskit.internal.report;
 
-import static io.github.commskit.internal.report.HtmlReport.escape;
+import static io.github.commskit.internal.report.Html.escape;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.EvidenceDirectory;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -11,34 +12,31 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * One scenario's part of {@code index.html}: message, replay, charts and logs.
- *
- * @param checks what the scenario checks, or empty
- */
-record HtmlSection(Report report, Result result, String checks) {
+/** One scenario's part of {@code index.html}: message, replay, charts and logs. */
+record HtmlSection(Report report, Result result) {
   private static final int SHOWN_BYTES_OF_A_FAILURE = 32 << 10;
   private static final int SHOWN_BYTES_OTHERWISE = 4 << 10;
   private static final int MOST_FILES = 20;
+  private static final String LEGEND =
+      """
+      <p class='legend'>Requests: <i class='answered'></i> answered <i class='refused'></i> refused \
+      or cut short <i class='hung'></i> never answered. <b class='fault'>▼</b> fault \
+      <b class='fault'>△</b> its end <b class='crash'>✖</b> death. The transcript has their texts.</p>
+      """;
 
-  static String anchor(Report report, Result result) {
-    return "s" + report.results().indexOf(result);
-  }
-
-  String html(boolean open) throws IOException {
-    // The anchor is inside, because a browser opens closed details to show a link's target.
+  String html(boolean alwaysShown) throws IOException {
     StringBuilder html =
         new StringBuilder(
-            "<details class='scenario'%s><summary><span class='chip %s'>%2$s</span> <b>%s</b> <small>%s</small> <span class='headline'>%s</span></summary><div id='%s'>"
+            "<section class='scenario%s' id='%s' tabindex='-1'><h3><span class='chip %s'>%3$s</span> %s <small>%s %s</small></h3>"
                 .formatted(
-                    open ? " open" : "",
-                    Text.word(result.verdict()),
+                    alwaysShown ? " shown" : "",
                     escape(result.id()),
+                    Text.word(result.verdict()),
+                    Html.linkTo(result.id()),
                     Text.seconds(result.took()),
-                    escape(result.headline()),
-                    anchor(report, result)));
-    if (!checks.isEmpty()) {
-      html.append("<p class='checks'>" + escape(checks) + "</p>");
+                    String.join(" ", result.findingIds())));
+    if (!result.entry().checks().isEmpty()) {
+      html.append("<p class='checks'>" + escape(result.entry().checks()) + "</p>");
     }
     if (!result.message().isEmpty()) {
       html.append("<pre class='message'>" + escape(result.message()) + "</pre>");
@@ -50,7 +48,10 @@ record HtmlSection(Report report, Result result, String checks) {
     if (wentWrong()) {
       html.append("<pre class='replay'>" + escape(report.replay(result)) + "</pre>");
     }
-    return html.append("</div></details>\n").toString();
+    return html.append(
+            "<p class='back'><a href='#top'>Findings</a> <a href='#all-scenarios'>All"
+                + " scenarios</a></p></section>\n")
+        .toString();
   }
 
   private boolean wentWrong() {
@@ -58,27 +59,34 @@ record HtmlSection(Report report, Result result, String checks) {
   }
 
   private String evidence(Path directory) throws IOException {
-    Trace trace =
-        Trace.parse(
-            tail(directory.resolve("transcript.log"), Integer.MAX_VALUE)
-                + "\n"
-                + tail(directory.resolve("descriptors.log"), Integer.MAX_VALUE));
-    List<Integer> ranks = trace.ranksToShow(result.message());
-    StringBuilder html = new StringBuilder(Charts.draw(trace, ranks)).append("<div class='logs'>");
+    Charts charts = new Charts(result.record().events(), result.message());
+    List<Integer> ranks = charts.shownRanks();
+    StringBuilder html = new StringBuilder();
+    if (!ranks.isEmpty()) {
+      html.append("<div class='chart' tabindex='0'>" + charts.svg() + "</div>" + LEGEND);
+    }
+    html.append("<div class='logs'>");
     List<Path> files = files(directory, ranks);
     for (Path file : files.stream().limit(MOST_FILES).toList()) {
-      html.append(
-          "<details><summary>%s</summary><pre>%s</pre></details>"
-              .formatted(
-                  escape(String.valueOf(file.getFileName())),
-                  escape(
-                      tail(file, wentWrong() ? SHOWN_BYTES_OF_A_FAILURE : SHOWN_BYTES_OTHERWISE))));
+      String name = escape(directory.relativize(file).toString());
+      String link = Html.link(report.settings().reportsDirectory().relativize(file).toString());
+      if (directory.equals(file.getParent())) {
+        html.append(
+            "<div><details><summary>%s</summary><pre tabindex='0'>%s</pre></details><a href='%s' aria-label='open %1$s'>open</a></div>"
+                .formatted(
+                    name,
+                    escape(
+                        tail(file, wentWrong() ? SHOWN_BYTES_OF_A_FAILURE : SHOWN_BYTES_OTHERWISE)),
+                    link));
+      } else {
+        html.append("<div><a href='" + link + "'>" + name + "</a></div>");
+      }
     }
-    if (files.size() > MOST_FILES || ranks.size() < trace.ranks().size()) {
+    if (files.size() > MOST_FILES || ranks.size() < charts.rankCount()) {
+      String name = EvidenceDirectory.nameOf(result.id());
       html.append(
-          "<small>This shows %d of %d ranks; all logs are in %s/</small>"
-              .formatted(
-                  ranks.size(), trace.ranks().size(), escape(Evidence.directoryName(result.id()))));
+          "<small>This shows %d of %d ranks; all files are in <a href='%s/'>%s/</a></small>"
+              .formatted(ranks.size(), charts.rankCount(), Html.link(name), escape(name)));
     }
     return html.append("</div>").toString();
   }
@@ -93,16 +101,16 @@ record HtmlSection(Report report, Result result, String checks) {
                         ? -1
                         : logs.contains(name) ? logs.indexOf(name) : logs.size())
             .thenComparing(Comparator.reverseOrder());
-    try (Stream<Path> files = Files.list(directory)) {
+    try (Stream<Path> files = Files.walk(directory)) {
       return files
-          .filter(file -> !file.endsWith("descriptors.log"))
-          .sorted(Comparator.comparing(file -> String.valueOf(file.getFileName()), order))
+          .filter(Files::isRegularFile)
+          .sorted(Comparator.comparing(file -> directory.relativize(file).toString(), order))
           .toList();
     }
   }
 
   private static String tail(Path file, int mostBytes) throws IOException {
-    byte[] bytes = Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];
+    byte[] bytes = Files.readAllBytes(file);
     int cut = Math.max(0, bytes.length - mostBytes);
     return (cut == 0 ? "" : "[" + cut + " earlier bytes are in the file itself]\n")
         + new String(bytes, cut, bytes.length - cut, StandardCharsets.UTF_8);

@@ -1,31 +1,47 @@
 package io.github.commskit.internal.report;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.session.HelloReply;
+import io.github.commskit.internal.settings.KnownFailure;
+import io.github.commskit.internal.settings.Settings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.text.CaseUtils;
 
 /** Writes {@code comms-report.json}. Fields may be added; none is ever renamed or removed. */
 final class JsonReport {
-  private static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 1;
+
+  private static final Gson GSON =
+      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
 
   private JsonReport() {}
 
   static void write(Report report) {
     Map<String, Object> top = new LinkedHashMap<>();
     top.put("formatVersion", FORMAT_VERSION);
-    top.put("runtime", report.runtime());
+    top.put("runtime", report.facts().runtime());
     top.put("ranks", report.settings().ranks());
     top.put("seed", report.settings().seed());
-    report.stack().ifPresent(stack -> top.put("stack", stack(stack)));
+    report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
     report.error().ifPresent(error -> top.put("error", error));
-    top.put("staleKnownFailures", report.staleKnownFailures());
+    top.put(
+        "staleKnownFailures",
+        new KnownFailures(report).stale().stream().map(KnownFailure::text).toList());
+    top.put(
+        "findings",
+        Finding.all(report).stream().map(finding -> finding(finding, report.settings())).toList());
+    report
+        .facts()
+        .baseline()
+        .ifPresent(baseline -> top.put("baseline", changes(baseline.compare(report))));
     top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
     Directories.write(
-        report.settings().reportsDirectory().resolve("comms-report.json"),
-        new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(top) + "\n");
+        report.settings().reportsDirectory().resolve("comms-report.json"), GSON.toJson(top) + "\n");
   }
 
   private static Map<String, Object> stack(HelloReply stack) {
@@ -37,12 +53,47 @@ final class JsonReport {
     return fields;
   }
 
+  private static Map<String, Object> finding(Finding finding, Settings settings) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("id", finding.id());
+    fields.put("kind", Text.word(finding.kind()));
+    fields.put("summary", finding.summary());
+    fields.put("code", Text.printable(finding.first().place().code()));
+    finding
+        .sourceIn(settings.sourceRoot(), settings.baseDirectory())
+        .ifPresent(
+            source -> {
+              fields.put("file", source.file());
+              fields.put("line", source.line());
+            });
+    fields.put("scenarios", finding.results().stream().map(Result::id).toList());
+    return fields;
+  }
+
+  private static Map<String, List<String>> changes(Map<Baseline.Change, List<String>> changes) {
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    for (Baseline.Change change : Baseline.Change.values()) {
+      fields.put(
+          CaseUtils.toCamelCase(change.name(), false, '_'),
+          changes.getOrDefault(change, List.of()));
+    }
+    return fields;
+  }
+
   private static Map<String, Object> scenario(Result result) {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("id", result.id());
     fields.put("verdict", Text.word(result.verdict()));
     fields.put("seconds", result.seconds());
     fields.put("message", result.message());
+    List<String> findings = result.findingIds();
+    if (!findings.isEmpty()) {
+      fields.put("kind", Text.word(result.failures().get(0).kind()));
+      fields.put("finding", findings.get(0));
+    }
+    if (findings.size() > 1) {
+      fields.put("otherFindings", findings.subList(1, findings.size()));
+    }
     return fields;
   }
 }

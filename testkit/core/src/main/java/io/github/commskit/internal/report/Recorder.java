@@ -2,78 +2,106 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.report.Console.Level;
-import io.github.commskit.internal.session.HelloReply;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
+import java.util.HashSet;
+import java.util.Set;
 
-/** Prints each result and puts it on disk as it comes, so that a killed run loses none. */
+/**
+ * Prints each result and puts it on disk as it comes, so that a killed run loses none. Thread-safe.
+ */
 public final class Recorder {
   private final Console console;
-  private final Map<String, String> checks = new HashMap<>();
+  private final Set<CatalogueEntry> done = new HashSet<>();
   private Report report;
+  private boolean finished;
 
-  public Recorder(Report report, Console console) {
-    this.report = report;
+  public Recorder(RunFacts facts, Console console) {
+    this.report = Report.of(facts);
     this.console = console;
   }
 
-  public void begin(
-      String runtime, HelloReply stack, List<String> planned, List<String> unselected) {
-    report =
-        new Report(
-            report.settings(),
-            runtime,
-            Optional.of(stack),
-            planned,
-            unselected,
-            List.of(),
-            Optional.empty());
-    JsonReport.write(report);
-  }
-
-  /** Says what a scenario checks, for the page. */
-  public void describe(String id, String what) {
-    checks.put(id, what);
-  }
-
-  public void record(Result result) {
-    report = report.with(result);
-    Result given = report.results().get(report.results().size() - 1);
-    JsonReport.write(report);
-    XmlReport.write(report, given.className());
-    Level level =
-        given.verdict().breaksBuild()
-            ? Level.ERROR
-            : given.verdict() == Verdict.SKIPPED ? Level.WARN : Level.INFO;
-    console.print(
-        level,
-        label(given.verdict())
-            + " "
-            + given.id()
-            + " ("
-            + Text.seconds(given.took())
-            + ")"
-            + (given.message().isEmpty() ? "" : ": " + given.headline()));
-  }
-
-  public void recordBreakdown(Throwable cause) {
-    report = report.brokenBy(Result.messageOf(cause));
-  }
-
-  public Report.Conclusion finish() {
-    JsonReport.write(report);
-    HtmlReport.write(report, checks);
-    GitHubReport.write(report);
-    if (!report.results().isEmpty()) {
-      new Summary(report, console).print();
+  public synchronized void begin(RunFacts facts) {
+    if (!finished) {
+      report = Report.of(facts);
+      JsonReport.write(report);
     }
-    return report.conclusion();
   }
 
-  static String label(Verdict verdict) {
-    return Text.word(verdict).toUpperCase(Locale.ROOT);
+  public synchronized void record(Result raw) {
+    if (finished) {
+      return;
+    }
+    Result result = report.judged(raw);
+    report = report.with(result);
+    done.add(result.entry());
+    JsonReport.write(report);
+    XmlReport.write(report, result.entry().className());
+    // The summary gives the reasons for these, each once.
+    if (result.verdict() != Verdict.UNSUPPORTED && result.verdict() != Verdict.SKIPPED) {
+      boolean warns = result.verdict() == Verdict.PASSED && result.message().contains("warning: ");
+      console.print(
+          result.verdict().breaksBuild() ? Level.ERROR : warns ? Level.WARN : Level.INFO,
+          result.verdict().label()
+              + " "
+              + result.id()
+              + " ("
+              + Text.seconds(result.took())
+              + ", "
+              + progress()
+              + ")"
+              + (result.message().isEmpty()
+                  ? ""
+                  : ": " + (warns ? firstWarning(result) : result.headline())));
+    }
+  }
+
+  private static String firstWarning(Result result) {
+    return result
+        .message()
+        .lines()
+        .filter(line -> line.contains("warning: "))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private String progress() {
+    return done.size() + " of " + report.facts().selected().size();
+  }
+
+  /** Records what broke the run as a whole. After {@link #finish}, the files are written again. */
+  public synchronized void recordBreakdown(Throwable cause) {
+    boolean first = report.error().isEmpty();
+    report = report.brokenBy(Result.messageOf(cause));
+    if (finished && first) {
+      writeFiles();
+    }
+  }
+
+  /** Finishes at once. The scenarios that are running or still to come get no verdict. */
+  public synchronized void interrupt() {
+    if (!finished) {
+      report = report.brokenBy("the run was interrupted after " + progress() + " scenarios");
+      finish();
+    }
+  }
+
+  /** Writes all reports, and prints the summary. */
+  public synchronized void finish() {
+    if (!finished) {
+      finished = true;
+      writeFiles();
+      if (!report.results().isEmpty()) {
+        new Summary(report).print(console);
+      }
+    }
+  }
+
+  private void writeFiles() {
+    JsonReport.write(report);
+    HtmlReport.write(report);
+    GitHubReport.write(report);
+  }
+
+  public synchronized Conclusion conclusion() {
+    return Conclusion.of(report);
   }
 }

@@ -1,6 +1,8 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.Unsupported;
+import io.github.commskit.internal.Text;
+import java.util.Locale;
 import org.opentest4j.TestAbortedException;
 
 /** How a scenario ended. */
@@ -29,5 +31,10 @@ public enum Verdict {
 
   boolean breaksBuild() {
     return this == FAILED || this == ERROR;
+  }
+
+  /** As the console shows it. */
+  String label() {
+    return Text.word(this).toUpperCase(Locale.ROOT);
   }
 }

@@ -16,7 +16,9 @@ final class XmlReport {
 
   static void write(Report report, String className) {
     List<Result> results =
-        report.results().stream().filter(result -> result.className().equals(className)).toList();
+        report.results().stream()
+            .filter(result -> result.entry().className().equals(className))
+            .toList();
     StringWriter text = new StringWriter();
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
@@ -46,7 +48,7 @@ final class XmlReport {
   private static void writeCase(XMLStreamWriter xml, Result result) throws XMLStreamException {
     xml.writeStartElement("testcase");
     xml.writeAttribute("name", Text.printable(result.id()));
-    xml.writeAttribute("classname", result.className());
+    xml.writeAttribute("classname", result.entry().className());
     xml.writeAttribute("time", seconds(result.seconds()));
     if (result.verdict() != Verdict.PASSED) {
       xml.writeStartElement(element(result));

@@ -3,6 +3,7 @@ package io.github.commskit.internal.runtime;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -33,7 +34,7 @@ final class FastStart {
         options.add("-Djna.platform.library.path=");
       }
       Path archive = archiveOf(jar);
-      if (Files.exists(archive) || dump(jar, contents, archive)) {
+      if (isWhole(archive) || dump(jar, contents, archive)) {
         options.add("-XX:SharedArchiveFile=" + archive);
         // Moving the archive to a random address would take a fifth of the start.
         options.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
@@ -50,8 +51,11 @@ final class FastStart {
   private static boolean unpackJna(ZipFile jar, Path target) throws IOException {
     String platform = System.getProperty("os.arch").replace("amd64", "x86-64");
     ZipEntry entry = jar.getEntry("com/sun/jna/linux-" + platform + "/" + DISPATCHER);
-    if (entry != null && !Files.exists(target)) {
-      Directories.write(target, jar.getInputStream(entry).readAllBytes());
+    if (entry != null) {
+      byte[] library = jar.getInputStream(entry).readAllBytes();
+      if (!Directories.holds(target, library)) {
+        Directories.write(target, library);
+      }
     }
     return entry != null;
   }
@@ -65,6 +69,19 @@ final class FastStart {
             jar.toString(),
             Files.getLastModifiedTime(jar).toString());
     return Path.of(jar + "-" + Integer.toHexString(inputs.hashCode()) + ".jsa");
+  }
+
+  /** A JVM maps its archive unchecked, and dies of one that has been cut short. */
+  private static boolean isWhole(Path archive) throws IOException {
+    return Files.exists(archive) && Directories.holds(sizeFile(archive), sizeOf(archive));
+  }
+
+  private static Path sizeFile(Path archive) {
+    return Path.of(archive + ".size");
+  }
+
+  private static byte[] sizeOf(Path file) throws IOException {
+    return String.valueOf(Files.size(file)).getBytes(StandardCharsets.UTF_8);
   }
 
   /** Archives the JDK's usual classes and all of the jar's; false on a JVM that cannot. */
@@ -103,7 +120,9 @@ final class FastStart {
       } finally {
         dumper.destroyForcibly();
       }
+      byte[] size = sizeOf(draft);
       Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+      Directories.write(sizeFile(archive), size);
       return true;
     } finally {
       Files.deleteIfExists(list);

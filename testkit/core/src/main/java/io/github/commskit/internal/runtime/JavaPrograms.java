@@ -1,16 +1,14 @@
 package io.github.commskit.internal.runtime;
 
 import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.Hashes;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.node.KitPrograms;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,13 +50,10 @@ public final class JavaPrograms {
   public static JavaPrograms unpack(Path cacheDirectory) {
     Map<String, byte[]> jars =
         new TreeMap<>(Map.of("agent.jar", resource("agent.jar"), "rank.jar", resource("rank.jar")));
-    MessageDigest hash = sha256();
-    jars.values().forEach(hash::update);
-    Path directory =
-        cacheDirectory.resolve("programs").resolve(HexFormat.of().formatHex(hash.digest(), 0, 10));
+    Path directory = cacheDirectory.resolve("programs").resolve(Hashes.hex(10, jars.values()));
     jars.forEach(
         (name, bytes) -> {
-          if (!Files.exists(directory.resolve(name))) {
+          if (!Directories.holds(directory.resolve(name), bytes)) {
             Directories.write(directory.resolve(name), bytes);
           }
         });
@@ -74,21 +69,17 @@ public final class JavaPrograms {
     return directory;
   }
 
-  public List<String> agent(String mode, Path channel) {
-    return command("agent.jar", List.of(mode, channel.toString()));
+  /** The programs wherever this machine's JDK and cache are visible at their own paths. */
+  public KitPrograms local() {
+    return new KitPrograms(javaHome(), command("rank.jar"), command("agent.jar"));
   }
 
-  public List<String> rank(List<String> arguments) {
-    return command("rank.jar", arguments);
-  }
-
-  private List<String> command(String jar, List<String> arguments) {
+  private List<String> command(String jar) {
     List<String> command = new ArrayList<>();
     command.add(javaHome().resolve("bin/java").toString());
     command.addAll(LEAN);
     command.addAll(fastStart.get(JARS.indexOf(jar)));
     command.addAll(List.of("-jar", directory.resolve(jar).toString()));
-    command.addAll(arguments);
     return List.copyOf(command);
   }
 
@@ -100,14 +91,6 @@ public final class JavaPrograms {
       return in.readAllBytes();
     } catch (IOException e) {
       throw new KitException("cannot read " + name + " from comms-testkit: " + e, e);
-    }
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
     }
   }
 }

@@ -1,21 +1,29 @@
 package io.github.commskit.internal.runtime;
 
-import io.github.commskit.internal.agent.AgentClient;
-import java.util.List;
-
-/** A way to run ranks. It says nothing of which machine a node is on. */
+/** A way to run ranks. Thread-safe: several jobs may hold leases at once. */
 public interface RankRuntime extends AutoCloseable {
   /** The name in reports. */
   String name();
 
-  /** See {@link NodeSource#nodes}. */
-  List<Node> nodes(int count);
+  /**
+   * Gives nodes that no other job has, and starts them if need be.
+   *
+   * @param rdma whether each must have an RDMA device
+   * @throws org.opentest4j.TestAbortedException if this machine cannot give them; the message says
+   *     how to change that
+   * @throws RuntimeLostException if it will never give any again
+   */
+  Lease lease(int count, boolean rdma);
 
-  /** Nodes that have an RDMA device each; see {@link NodeSource#nodes}. */
-  List<Node> rdmaNodes(int count);
+  /** Whether the ranks of different jobs share one network and one {@code /tmp}. */
+  default boolean sharesHosts() {
+    return false;
+  }
 
-  /** The agent from which strays come. It can reach every node. */
-  AgentClient outsider();
+  /** Whether ranks take this machine's processors. */
+  default boolean isLocal() {
+    return true;
+  }
 
   @Override
   void close();

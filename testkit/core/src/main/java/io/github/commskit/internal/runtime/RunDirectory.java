@@ -39,11 +39,12 @@ public final class RunDirectory implements AutoCloseable {
     return name.matches() && Owner.isDead(name.group(1)) && Files.isWritable(entry);
   }
 
-  private static void sweep(Path abandoned) {
+  /** What cannot be deleted is no reason to fail a build, and the next run will try again. */
+  private static void sweep(Path directory) {
     try {
-      Directories.delete(abandoned);
-    } catch (KitException anotherRunIsAtIt) {
-      // It is no part of this run, and the next one will try again.
+      Directories.delete(directory);
+    } catch (KitException inUseOrNotOurs) {
+      // See above.
     }
   }
 
@@ -59,6 +60,6 @@ public final class RunDirectory implements AutoCloseable {
 
   @Override
   public void close() {
-    Directories.delete(root);
+    sweep(root);
   }
 }

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.session;
 
+import io.github.commskit.internal.process.JobClock;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.MalformedLineException;
@@ -16,10 +17,14 @@ public final class Exchange {
   private final String who;
   private final Request request;
   private final Duration limit;
-  private final long sentNanos = System.nanoTime();
-  private volatile boolean polling;
+  private final JobClock clock;
+  private final long sentNanos;
+  private final long sentWallNanos = System.nanoTime();
   private final AtomicInteger steps = new AtomicInteger();
+  private volatile boolean polling;
   private volatile @Nullable Answer answer;
+  private volatile Duration took = Duration.ZERO;
+  private volatile Duration wallTime = Duration.ZERO;
 
   /**
    * Starts the clock.
@@ -28,27 +33,47 @@ public final class Exchange {
    * @param polling whether {@code pending} is followed by the same line again, rather than being
    *     the answer
    */
-  Exchange(String who, Request request, Duration limit, boolean polling) {
+  Exchange(String who, Request request, Duration limit, boolean polling, JobClock clock) {
     this.who = who;
     this.request = request;
     this.limit = limit;
     this.polling = polling;
+    this.clock = clock;
+    this.sentNanos = clock.nanos();
   }
 
   public Request request() {
     return request;
   }
 
+  public String verb() {
+    return request.verb();
+  }
+
   public Duration limit() {
     return limit;
   }
 
+  /** The time that counts against the rank: until the answer, or until now. */
   public Duration age() {
-    return Duration.ofNanos(System.nanoTime() - sentNanos);
+    return answer == null ? Duration.ofNanos(clock.nanos() - sentNanos) : took;
+  }
+
+  /** How long the answer took by the rank's own clock, which goes on while it cannot run. */
+  public Duration wallTime() {
+    return wallTime;
   }
 
   public Duration timeLeft() {
     return limit.minus(age());
+  }
+
+  /** The {@code timeout=} of the request. */
+  public Optional<Duration> timeout() {
+    return request
+        .fields()
+        .find("timeout")
+        .map(millis -> Duration.ofMillis(Long.parseLong(millis)));
   }
 
   public Optional<Answer> answer() {
@@ -64,14 +89,19 @@ public final class Exchange {
     polling = false;
   }
 
-  /** Says whether the answer ends the exchange. Only the channel's reader calls it. */
-  boolean take(Answer next) {
-    if (next.status() == Status.PENDING && polling) {
+  /** Says whether the answer ends the exchange, and counts it as a step if it does not. */
+  boolean endsWith(Answer next) {
+    boolean goesOn = next.status() == Status.PENDING && polling;
+    if (goesOn) {
       steps.incrementAndGet();
-      return false;
     }
-    answer = next;
-    return true;
+    return !goesOn;
+  }
+
+  void end(Answer last) {
+    took = age();
+    wallTime = Duration.ofNanos(System.nanoTime() - sentWallNanos);
+    answer = last;
   }
 
   /** Reads the {@code ok} answer; what does not parse is the rank program's mistake. */
@@ -80,8 +110,8 @@ public final class Exchange {
     try {
       return reader.apply(given.fields());
     } catch (MalformedLineException e) {
-      throw RankSession.breach(
-          who, "in its answer to `" + request.verb() + "`, " + e.getMessage(), given.toString());
+      throw ProtocolClient.breach(
+          who, "in its answer to `" + verb() + "`, " + e.getMessage(), given.toString());
     }
   }
 }

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** What the kit takes from the environment in which Maven runs. */
 final class CallerEnvironment {
@@ -37,13 +36,16 @@ final class CallerEnvironment {
     return passed;
   }
 
-  /** The stack's variables as a shell takes them before a command, for the replay. */
-  static String assignments(Map<String, String> environment) {
-    return passedOn(environment).entrySet().stream()
-        .filter(variable -> !BASICS.contains(variable.getKey()))
-        .filter(variable -> variable.getKey().matches("\\w+"))
-        .map(variable -> variable.getKey() + "=" + ShellWords.quote(variable.getValue()) + " ")
-        .collect(Collectors.joining());
+  /** Those of the variables that are passed on which a replay needs to set. */
+  static Map<String, String> forReplay(Map<String, String> environment) {
+    Map<String, String> variables = passedOn(environment);
+    variables
+        .keySet()
+        .removeIf(
+            name ->
+                (BASICS.contains(name) && !name.equals("LD_LIBRARY_PATH"))
+                    || !name.matches("\\w+"));
+    return variables;
   }
 
   /** The user's cache, unless it cannot be written. */

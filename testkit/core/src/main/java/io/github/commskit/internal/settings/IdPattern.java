@@ -3,24 +3,28 @@ package io.github.commskit.internal.settings;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * A glob over scenario ids, in which {@code *} matches any characters. One that names no transport
- * covers them all, and a class's name covers its methods.
+ * covers them all, and a class's name covers its methods and its nested classes.
  */
 public record IdPattern(String glob) {
+  private static final String MARKS = "[@#$";
+
   public boolean matches(String id) {
     Pattern pattern =
         Pattern.compile(
             Arrays.stream(glob.split("\\*", -1))
                 .map(Pattern::quote)
                 .collect(Collectors.joining(".*")));
-    return Stream.of(id, before(id, '['), before(id, '@'), before(id, '#'))
-        .anyMatch(form -> pattern.matcher(form).matches());
+    return IntStream.rangeClosed(1, id.length())
+        .filter(end -> end == id.length() || MARKS.indexOf(id.charAt(end)) >= 0)
+        .anyMatch(end -> pattern.matcher(id).region(0, end).matches());
   }
 
-  private static String before(String id, char mark) {
-    return id.indexOf(mark) < 0 ? id : id.substring(0, id.indexOf(mark));
+  /** For the id of one run of a parameterized test, such as {@code A#b[2]}, that of its method. */
+  public IdPattern ofMethod() {
+    return new IdPattern(glob.replaceFirst("\\[[\\d*]+]$", ""));
   }
 }

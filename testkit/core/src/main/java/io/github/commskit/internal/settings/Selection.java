@@ -36,7 +36,13 @@ public record Selection(List<IdPattern> includes, List<IdPattern> excludes, int 
 
   /** A slow scenario runs only when a glob asks for it. */
   public boolean takes(List<String> names, boolean slow) {
-    return (includes.isEmpty() ? !slow : anyMatch(includes, names)) && !anyMatch(excludes, names);
+    List<IdPattern> methods = includes.stream().map(IdPattern::ofMethod).toList();
+    return (includes.isEmpty() ? !slow : anyMatch(methods, names)) && !anyMatch(excludes, names);
+  }
+
+  /** For one run of a parameterized test whose method is taken. */
+  public boolean takesInvocation(List<String> names) {
+    return (includes.isEmpty() || anyMatch(includes, names)) && !anyMatch(excludes, names);
   }
 
   /** Deals the items out in turn, which spreads each family's cost over the shards. */

@@ -1,18 +1,22 @@
 package io.github.commskit.internal.settings;
 
+import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * The parameters of a run.
  *
  * @param command the user's rank program, or empty for a built-in stack
+ * @param parallel how many scenarios run at once; empty for as many as the machine can take
+ * @param memoryLimit the bytes of memory at which a rank is killed
  * @param knownFailuresInPom whether more are to be listed in a POM, and not on the command line
  * @param environment what the ranks get from the caller and from the POM
  * @param projectRoot the top directory of a multi-module build, else the base directory
+ * @param sourceRoot where the paths of annotations start: the checkout, if that is known
  * @param replay the Maven command that repeats this run, without its selection and seed
  */
 public record Settings(
@@ -29,12 +33,19 @@ public record Settings(
     Selection selection,
     List<KnownFailure> knownFailures,
     boolean knownFailuresInPom,
+    List<Path> baseline,
     boolean strict,
+    boolean hold,
     long seed,
-    Duration timeout,
+    Timing timing,
+    OptionalInt parallel,
+    long memoryLimit,
+    long shmSize,
+    Secrets secrets,
     Map<String, String> environment,
     Path baseDirectory,
     Path projectRoot,
+    Path sourceRoot,
     Path reportsDirectory,
     String replay) {
 
@@ -58,7 +69,4 @@ public record Settings(
     GUEST,
     OFF
   }
-
-  /** Ids that are expected to fail. The reason may be empty. */
-  public record KnownFailure(IdPattern pattern, String reason) {}
 }

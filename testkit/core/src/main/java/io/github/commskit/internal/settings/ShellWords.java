@@ -4,6 +4,7 @@ import io.github.commskit.internal.KitException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Splits and quotes words as a POSIX shell does, with no expansion. */
 public final class ShellWords {
@@ -11,7 +12,7 @@ public final class ShellWords {
 
   private ShellWords() {}
 
-  static List<String> split(String line) {
+  static List<String> split(String property, String line) {
     List<String> words = new ArrayList<>();
     StringBuilder word = new StringBuilder();
     boolean inWord = false;
@@ -45,12 +46,34 @@ public final class ShellWords {
     }
     if (quote != 0) {
       throw new KitException(
-          "comms.command opens a " + quote + " quote and does not close it: " + line);
+          property + " opens a " + quote + " quote and does not close it: " + line);
     }
     if (inWord) {
       words.add(word.toString());
     }
     return List.copyOf(words);
+  }
+
+  public static String join(List<String> words) {
+    return words.stream().map(ShellWords::quote).collect(Collectors.joining(" "));
+  }
+
+  /** Keeps a word with a line break on one line, in the form that bash and zsh read. */
+  public static String quoteOnOneLine(String word) {
+    if (word.chars().noneMatch(Character::isISOControl)) {
+      return quote(word);
+    }
+    StringBuilder quoted = new StringBuilder("$'");
+    word.chars()
+        .forEach(
+            each ->
+                quoted.append(
+                    each == '\n'
+                        ? "\\n"
+                        : each < ' ' || each == 0x7f
+                            ? String.format("\\x%02x", each)
+                            : (each == '\\' || each == '\'' ? "\\" : "") + (char) each));
+    return quoted.append('\'').toString();
   }
 
   public static String quote(String word) {

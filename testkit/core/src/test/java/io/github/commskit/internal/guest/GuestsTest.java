@@ -44,7 +44,7 @@ class GuestsTest {
             "QEMU (qemu-system-x86_64) is not on the PATH; run: sudo apt-get install"
                 + " qemu-system-x86");
     assertThat(machine.guests().missing())
-        .extracting(Gap::command)
+        .extracting(MissingPrerequisite::command)
         .containsExactly("sudo apt-get install qemu-system-x86");
   }
 

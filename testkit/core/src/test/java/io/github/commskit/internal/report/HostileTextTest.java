@@ -2,19 +2,30 @@ package io.github.commskit.internal.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.evidence.ScenarioRecord;
+import io.github.commskit.internal.session.HelloReplies;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,27 +40,38 @@ class HostileTextTest {
         SettingsReader.read(Map.of("comms.baseDirectory", base.toString()), Map.of());
     Path reports = settings.reportsDirectory();
     Directories.write(reports.resolve("a.b/rank-0.log"), HOSTILE);
-    Directories.write(
-        reports.resolve("a.b/transcript.log"),
-        "0.1 rank 0 > 1 join\n0.2 rank 0 < @comms 1 error \r0.3 rank 0 = forged " + HOSTILE);
     List<String> printed = new ArrayList<>();
-    Recorder recorder = new Recorder(Report.empty(settings), (level, text) -> printed.add(text));
+    CatalogueEntry entry =
+        new CatalogueEntry("a.b", "A", HOSTILE, Set.of(CatalogueEntry.Trait.SELECTED));
+    HelloReply hello =
+        HelloReplies.of(
+            "stack=x can= note="
+                + URLEncoder.encode(HOSTILE, StandardCharsets.UTF_8)
+                + " version=<script>");
+    Recorder recorder =
+        new Recorder(RunFacts.atStart(settings), (level, text) -> printed.add(text));
     recorder.begin(
-        "process",
-        new HelloReply(
-            HOSTILE,
-            HOSTILE,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            Optional.empty(),
-            Optional.empty(),
-            HOSTILE),
-        List.of("a.b"),
-        List.of());
-
-    recorder.record(Result.thrown("a.b", "A", Duration.ZERO, new StackFailure(HOSTILE)));
+        new RunFacts(
+            settings,
+            Instant.EPOCH,
+            "process",
+            Optional.of(hello),
+            List.of(entry),
+            Optional.empty()));
+    List<Event> events =
+        Stream.of(Event.Kind.values())
+            .map(kind -> new Event(0.1, 0, kind, 1, HOSTILE, HOSTILE))
+            .toList();
+    Failure failure =
+        new Failure(
+            FailureKind.CRASH, HOSTILE, new Place("", HOSTILE.replace('\n', ' '), List.of()));
+    recorder.record(
+        Result.of(
+            "a.b",
+            entry,
+            Optional.of(new StackFailure(HOSTILE)),
+            new ScenarioRecord(Duration.ZERO, events, List.of(HOSTILE), List.of(failure)),
+            settings.secrets()));
     recorder.finish();
 
     assertThat(Files.readString(reports.resolve("index.html")))
@@ -58,13 +80,11 @@ class HostileTextTest {
     assertThat(Files.readString(reports.resolve("TEST-A.xml")))
         .doesNotContain("<script", "\u001b", "]]>");
     assertThat(Files.readAllLines(reports.resolve("annotations.txt")))
-        .singleElement()
-        .asString()
-        .startsWith("::error title=a.b::")
-        .doesNotContain("##[");
+        .hasSize(2)
+        .allSatisfy(line -> assertThat(line).startsWith("::error title=").doesNotContain("##["));
     assertThat(Files.readAllLines(reports.resolve("summary.md")))
         .filteredOn(line -> line.equals("````"))
-        .hasSize(4);
+        .hasSize(6);
     assertThat(String.join("\n", printed)).doesNotContain("\u001b", "##[");
   }
 }

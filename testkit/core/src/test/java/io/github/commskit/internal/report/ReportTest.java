@@ -1,159 +1,225 @@
 package io.github.commskit.internal.report;
 
+import static io.github.commskit.internal.report.Reports.failed;
+import static io.github.commskit.internal.report.Reports.passed;
+import static io.github.commskit.internal.report.Reports.thrown;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.commskit.StackFailure;
+import io.github.commskit.FailureKind;
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.report.Report.Outcome;
-import io.github.commskit.internal.settings.SettingsReader;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.report.Conclusion.Outcome;
+import io.github.commskit.internal.runtime.SwitchedOffException;
+import io.github.commskit.internal.settings.KnownFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.opentest4j.TestAbortedException;
 
 class ReportTest {
-  private static final Result PASSED = Result.passed("a.passes", "A", Duration.ZERO);
-  private static final Result FAILED =
-      Result.thrown("a.fails", "A", Duration.ZERO, new StackFailure("rank 1 hangs"));
-  private static final Result SKIPPED =
-      Result.thrown("a.skips", "A", Duration.ZERO, new TestAbortedException("no guest"));
-  private static final Result ERROR =
-      Result.thrown("a.breaks", "A", Duration.ZERO, new KitException("no agent"));
+  private static final Map<String, String> STRICT = Map.of("comms.strict", "true");
+  private static final Result PASSED = passed("a.passes");
+  private static final Result FAILED = failed("a.fails");
+  private static final Result SKIPPED = thrown("a.skips", new TestAbortedException("no guest"));
 
-  private static Report report(Map<String, String> properties, Result... results) {
-    Report report =
-        new Report(
-            SettingsReader.read(properties, Map.of()),
-            "process",
-            Optional.empty(),
-            List.of("a.passes", "a.fails"),
-            List.of("b.unselected"),
-            List.of(),
-            Optional.empty());
-    for (Result result : results) {
-      report = report.with(result);
-    }
-    return report;
+  private static Outcome outcome(Map<String, String> properties, Result... results) {
+    return Conclusion.of(Reports.of(properties, results)).outcome();
+  }
+
+  private static Report failing(
+      Map<String, String> properties, List<String> unselected, String... ids) {
+    return Reports.of(
+        properties, unselected, Stream.of(ids).map(Reports::failed).toArray(Result[]::new));
   }
 
   @Test
   void skipsFailOnlyAStrictBuild() {
-    assertThat(report(Map.of(), PASSED, SKIPPED).conclusion().outcome()).isEqualTo(Outcome.PASSED);
-    assertThat(report(Map.of("comms.strict", "true"), PASSED, SKIPPED).conclusion().sentence())
+    assertThat(outcome(Map.of(), PASSED, SKIPPED)).isEqualTo(Outcome.PASSED);
+    assertThat(Conclusion.of(Reports.of(STRICT, PASSED, SKIPPED)).sentence())
         .contains("comms.strict", "no guest");
+  }
+
+  @Test
+  void aStrictBuildAllowsWhatIsSwitchedOffAndWhatAnUpgradeBrought() {
+    Result off = thrown("a.off", new SwitchedOffException("comms.rdma is off"));
+    Result brought =
+        thrown("a.new", new TestAbortedException("no guest"), CatalogueEntry.Trait.MAY_BE_SKIPPED);
+
+    assertThat(outcome(STRICT, PASSED, off, brought)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(STRICT, off, brought)).isEqualTo(Outcome.INCOMPLETE);
   }
 
   @Test
   void aKnownFailureIsAResultButNeverCoversAnError() {
     Map<String, String> all = Map.of("comms.knownFailures", "*");
+    assertThat(outcome(all, FAILED)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(all, FAILED, thrown("a.breaks", new KitException("no agent"))))
+        .isEqualTo(Outcome.ERROR);
+  }
 
-    assertThat(report(all, FAILED).conclusion().outcome()).isEqualTo(Outcome.PASSED);
-    assertThat(report(all, FAILED, ERROR).conclusion().outcome()).isEqualTo(Outcome.ERROR);
+  @Test
+  void aKnownFailureThatNamesItsKindOrFindingAcceptsNoOther() {
+    Result leak = failed("a.x", FailureKind.LEAK, "accept");
+    Map<String, String> byKind = Map.of("comms.knownFailures", "a.*=leak");
+    Map<String, String> byFinding =
+        Map.of("comms.knownFailures", "a.*=" + leak.findingIds().get(0));
+
+    assertThat(outcome(byKind, leak)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(byFinding, leak)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(byFinding, failed("a.x", FailureKind.LEAK, "connect")))
+        .isEqualTo(Outcome.FAILED);
+    assertThat(
+            Reports.of(byKind, failed("a.x", FailureKind.CRASH, "accept"))
+                .results()
+                .get(0)
+                .message())
+        .contains("known to fail only as leak");
   }
 
   @Test
   void aGlobIsStaleIfItsScenariosPassedOrDoNotExist() {
     Report report =
-        report(Map.of("comms.knownFailures", "a.*,a.passes,a.skips*,b.*,typo"), PASSED, FAILED);
-
-    assertThat(report.staleKnownFailures()).containsExactly("a.passes", "a.skips*", "typo");
+        Reports.of(
+            Map.of("comms.knownFailures", "a.*,a.passes,a.skips*,b.*,typo"),
+            List.of("b.unselected"),
+            PASSED,
+            FAILED);
+    assertThat(new KnownFailures(report).stale())
+        .extracting(KnownFailure::text)
+        .containsExactly("a.passes", "a.skips*", "typo");
   }
 
   @Test
-  void failuresWithOneCauseShareOneBlock() {
-    Result[] forty =
-        IntStream.range(0, 40)
+  void findingsGoByKindAndPlaceAndNotByWordingAndTheWorstLeads() {
+    Report report =
+        Reports.of(
+            Map.of("comms.seed", "7"),
+            failed("a", FailureKind.HANG, "accept"),
+            failed("b", FailureKind.HANG, "connect"),
+            failed("c", FailureKind.HANG, "accept"),
+            failed("d", FailureKind.CRASH, "accept"));
+
+    assertThat(
+            Reports.printed(report)
+                .strip()
+                .lines()
+                .limit(4)
+                .map(line -> line.replaceAll("-\\p{XDigit}{8}", "")))
+        .containsExactly(
+            "3 findings",
+            "  crash: in accept [d]",
+            "  hang: in accept [a and 1 more]",
+            "  hang: in connect [b]");
+    assertThat(Reports.printed(report))
+        .contains(
+            "replay:   mvn comms:verify -Dcomms.scenarios=a -Dcomms.seed=7", "likewise: 1 more");
+    assertThat(Conclusion.of(report).sentence()).startsWith("4 scenarios failed; the worst is d");
+  }
+
+  @Test
+  void whatWasNotCheckedHasOneLineForEachReasonWithTheNextStep() {
+    Result[] many =
+        IntStream.range(0, 72)
             .mapToObj(
-                rank ->
-                    Result.thrown(
-                        "id" + rank,
-                        "A",
-                        Duration.ZERO,
-                        new StackFailure("rank " + rank + " hangs")))
+                index ->
+                    thrown("id" + index, new Unsupported("the stack does not declare `abort`")))
             .toArray(Result[]::new);
-    List<String> printed = new ArrayList<>();
 
-    new Summary(report(Map.of("comms.seed", "7"), forty), (level, text) -> printed.add(text))
-        .print();
-
-    assertThat(printed)
-        .filteredOn(text -> text.contains("FAILED"))
+    assertThat(Reports.printed(Reports.of(Map.of("comms.command", "rank"), many)).lines())
+        .filteredOn(line -> line.contains("`abort`"))
         .singleElement()
         .asString()
-        .contains(
-            "replay:   mvn comms:verify -Dcomms.scenarios=id0 -Dcomms.seed=7", "likewise: 39 more");
-  }
-
-  private static Report failing(
-      Map<String, String> properties, List<String> unselected, String... ids) {
-    return new Report(
-        SettingsReader.read(properties, Map.of("NCCL_SOCKET_MAGIC", "a b", "SECRET", "x")),
-        "process",
-        Optional.empty(),
-        List.of(ids),
-        unselected,
-        Stream.of(ids)
-            .map(id -> Result.thrown(id, "A", Duration.ZERO, new StackFailure("hangs")))
-            .toList(),
-        Optional.empty());
+        .startsWith("72 unsupported: ")
+        .endsWith("`abort` to `can=`");
   }
 
   @Test
-  void aFamilyIsAdoptedAsAGlobOnlyIfAllOfItFailed() {
+  void resultsKeepTheCataloguesOrderWhateverTheOrderOfTheirEnds() {
+    Report report =
+        Report.of(Reports.of(Map.of(), PASSED, FAILED, SKIPPED).facts())
+            .with(SKIPPED)
+            .with(PASSED)
+            .with(FAILED);
+    assertThat(report.results()).containsExactly(PASSED, FAILED, SKIPPED);
+  }
+
+  @Test
+  void aFamilyIsSuggestedAsAGlobOnlyIfAllOfItFailed() {
     Report report =
         failing(Map.of(), List.of("a.x@u", "b.w"), "a.x@t", "a.y@t", "a.z@t", "b.x", "b.y", "b.z");
-
-    assertThat(new Adoption(report).text()).endsWith(" '-Dcomms.knownFailures=a.*@t,b.x,b.y,b.z'");
+    assertThat(new KnownFailureSuggestion(report).text())
+        .endsWith(" '-Dcomms.knownFailures=a.*@t,b.x,b.y,b.z'");
   }
 
   @Test
   void aGlobWhoseFailuresMayNotHaveRunIsKept() {
     Map<String, String> listed = Map.of("comms.knownFailures", "a.*");
     Map<String, String> sharded = Map.of("comms.knownFailures", "a.*", "comms.shard", "1/2");
-
-    assertThat(new Adoption(failing(listed, List.of("a.other"), "b.x").with(PASSED)).text())
+    assertThat(
+            new KnownFailureSuggestion(
+                    Reports.of(listed, List.of("a.other"), failed("b.x"), PASSED))
+                .text())
         .contains("=a.*,b.x");
-    assertThat(failing(sharded, List.of("a.other"), "b.x").with(PASSED).staleKnownFailures())
+    assertThat(
+            new KnownFailures(Reports.of(sharded, List.of("a.other"), failed("b.x"), PASSED))
+                .stale())
         .isEmpty();
   }
 
   @Test
-  void aReplayHasTheStacksVariablesAndSelectsOneIdAlone() {
+  void aReplaySelectsOneIdAlone() {
     Report report = failing(Map.of("comms.seed", "7"), List.of("a.x@t"), "a.x");
-
     assertThat(report.replay(report.results().get(0)))
-        .isEqualTo(
-            "NCCL_SOCKET_MAGIC='a b' mvn comms:verify '-Dcomms.scenarios=a.x,!a.x@*'"
-                + " -Dcomms.seed=7");
+        .isEqualTo("mvn comms:verify '-Dcomms.scenarios=a.x,!a.x@*' -Dcomms.seed=7");
   }
 
   @Test
   void aLargeJobShowsTheRankThatFailed() {
-    Trace trace =
-        Trace.parse(
-            IntStream.range(0, 64)
-                .mapToObj(rank -> "0.1 rank " + rank + " * started\n")
-                .collect(Collectors.joining()));
-
-    assertThat(trace.ranksToShow("rank 40 hangs")).hasSize(16).contains(0, 40);
+    List<Event> starts =
+        IntStream.range(0, 64)
+            .mapToObj(rank -> new Event(0.1, rank, Event.Kind.START, 0, "", ""))
+            .toList();
+    assertThat(new Charts(starts, "rank 40 hangs").shownRanks()).hasSize(16).contains(0, 40);
   }
 
   @Test
   void aKnownIdDoesNotCoverItsNamesakesOnTransports() {
-    Report report =
-        failing(Map.of("comms.knownFailures", "a.x,b.y"), List.of("a.x", "a.x@t", "b.y@t"));
-    for (String id : List.of("a.x", "a.x@t", "b.y@t")) {
-      report = report.with(Result.thrown(id, "A", Duration.ZERO, new StackFailure("hangs")));
-    }
-
-    assertThat(report.results())
+    assertThat(
+            failing(Map.of("comms.knownFailures", "a.x,b.y"), List.of(), "a.x", "a.x@t", "b.y@t")
+                .results())
         .extracting(Result::verdict)
         .containsExactly(Verdict.KNOWN_FAILURE, Verdict.FAILED, Verdict.KNOWN_FAILURE);
+  }
+
+  @Test
+  void anAnnotationPointsAtTheInnermostLineThatLiesInTheProject(@TempDir Path base)
+      throws IOException {
+    Path source =
+        Files.writeString(Files.createDirectory(base.resolve("src")).resolve("gate.c"), "");
+    Place place =
+        new Place(
+            "k",
+            "in accept",
+            List.of(
+                new Place.SourceLine("/usr/include/stdio.h", 1),
+                new Place.SourceLine(source.toString(), 40)));
+
+    GitHubReport.write(
+        Reports.of(
+            Map.of("comms.baseDirectory", base.toString()),
+            failed("a.x", FailureKind.LEAK, place)));
+
+    assertThat(Files.readAllLines(base.resolve("target/comms-reports/annotations.txt")))
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("::error title=comms%3A 1 finding::"),
+            second -> assertThat(second).startsWith("::error file=src/gate.c,line=40,title=a.x::"));
   }
 }

@@ -61,7 +61,7 @@ class SettingsReaderTest {
 
     assertThat(settings.runtime()).isEqualTo(Settings.RuntimeChoice.CONTAINER);
     assertThat(settings.ranks()).isEqualTo(4);
-    assertThat(settings.timeout()).isEqualTo(Duration.ofMillis(1500));
+    assertThat(settings.timing().timeout()).isEqualTo(Duration.ofMillis(1500));
     assertThat(settings.library()).contains(base.resolve("lib nccl.so"));
     assertThat(settings.selection().includes()).containsExactly(new IdPattern("a.*"));
     assertThat(settings.selection().excludes()).containsExactly(new IdPattern("a.b"));
@@ -80,6 +80,12 @@ class SettingsReaderTest {
         "stack|nccl|needs comms.library",
         "library|/dev/null|the reference stack loads none",
         "strict|maybe|true or false",
+        "startTimeout|-1|above 0",
+        "parallel|0|auto or a whole number",
+        "memoryLimit|4096|with its unit",
+        "shmSize|lots|such as 512m",
+        "baseline|/no/such|/no/such does not exist",
+        "knownFailures|a.*=lek|nor one of the kinds crash, sanitizer",
         "shard|3/2|i from 1 to n",
         "mounts|/no/such|/no/such does not exist",
         "command|a \"b|does not close it"
@@ -118,6 +124,7 @@ class SettingsReaderTest {
               .toList();
       assertThat(
               ShellWords.split(
+                  "comms.command",
                   words.stream().map(ShellWords::quote).collect(Collectors.joining(" "))))
           .isEqualTo(words);
     }
@@ -152,5 +159,73 @@ class SettingsReaderTest {
   })
   void globsMatchIds(String glob, String id, boolean matches) {
     assertThat(new IdPattern(glob).matches(id)).isEqualTo(matches);
+  }
+
+  @Test
+  void aStartHasAsLongAsAStepUnlessItIsSet() {
+    assertThat(read("timeout", "120").timing().startTimeout()).hasSeconds(120);
+    assertThat(read("timeout", "120", "startTimeout", "5").timing().startTimeout()).hasSeconds(5);
+    assertThat(read("memoryLimit", "1.5 GiB").memoryLimit()).isEqualTo(3L << 29);
+  }
+
+  @Test
+  void aReplayHasNoSecretAndAShellReadsItBack() throws Exception {
+    String awkward = "two\nlines, a \\ and a ' and a\ttab";
+    Settings settings =
+        SettingsReader.read(
+            Map.of(
+                "comms.replay.0", "bash",
+                "comms.replay.1", "-c",
+                "comms.replay.2",
+                    "printf '%s|' \"$NCCL_NOTE\" \"$LD_LIBRARY_PATH\" \"$NCCL_PLUGIN_TOKEN\""
+                        + " \"$0\"",
+                "comms.replay.3", "-Dcomms.environment.DB_PASSWORD=hunter22"),
+            Map.of(
+                "NCCL_NOTE",
+                awkward,
+                "LD_LIBRARY_PATH",
+                "/opt/a b",
+                "NCCL_PLUGIN_TOKEN",
+                "s3cr3t-value"));
+
+    Process shell = new ProcessBuilder("bash", "-c", settings.replay()).start();
+
+    assertThat(settings.replay()).hasLineCount(1).doesNotContain("s3cr3t", "hunter22");
+    assertThat(shell.getInputStream())
+        .hasContent(awkward + "|/opt/a b|<secret>|-Dcomms.environment.DB_PASSWORD=<secret>|");
+    assertThat(settings.secrets().hide("read s3cr3t-value and hunter22"))
+        .isEqualTo("read <secret> and <secret>");
+  }
+
+  @Test
+  void aClassCoversItsNestedClassesAndARunsIdSelectsThatRunAlone() {
+    Selection one = read("scenarios", "A#b[2]").selection();
+
+    assertThat(new IdPattern("Outer").matches("Outer$Inner#method")).isTrue();
+    assertThat(new IdPattern("Outer").matches("OuterMost#method")).isFalse();
+    assertThat(one.takes(List.of("A#b"), false)).isTrue();
+    assertThat(one.takesInvocation(List.of("A#b[2]"))).isTrue();
+    assertThat(one.takesInvocation(List.of("A#b[1]"))).isFalse();
+  }
+
+  @Test
+  void aReportsDirectoryWithOtherFilesIsRefusedAndABaselineInItIsKept(@TempDir Path base)
+      throws IOException {
+    Path own = Files.writeString(base.resolve("comms-report.json"), "{}");
+    Path reports = base.resolve("out");
+    ReportsDirectory fresh =
+        new ReportsDirectory(reports, false, List.of(reports.resolve("comms-report.json")));
+    fresh.claim();
+    Files.writeString(reports.resolve("comms-report.json"), "{}");
+    Files.writeString(reports.resolve("index.html"), "");
+
+    fresh.claim();
+    fresh.empty();
+
+    assertThatThrownBy(() -> new ReportsDirectory(base, false, List.of()).claim())
+        .hasMessageContaining("holds other files");
+    assertThat(own).exists();
+    assertThat(reports.resolve("comms-report.json")).exists();
+    assertThat(reports.resolve("index.html")).doesNotExist();
   }
 }

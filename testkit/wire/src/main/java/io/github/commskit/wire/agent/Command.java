@@ -1,7 +1,9 @@
 package io.github.commskit.wire.agent;
 
+import java.lang.reflect.ParameterizedType;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,71 +12,53 @@ import org.jspecify.annotations.Nullable;
  * call works in, or 0 for the agent's own.
  */
 public sealed interface Command<R> {
-  Class<R> resultType();
-
-  /** Finds the pid of the process that has this {@code NAME=value} in its environment. */
-  record Locate(String variable) implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
+  /** The type that the command names as its {@code R}. */
+  @SuppressWarnings("unchecked")
+  default Class<R> resultType() {
+    ParameterizedType declared = (ParameterizedType) getClass().getGenericInterfaces()[0];
+    return (Class<R>) declared.getActualTypeArguments()[0];
   }
 
-  /** Starts a program and gives its pid. With a user, it runs as that user and unprivileged. */
+  /** Does nothing: its answer shows that the agent runs. */
+  record Ping() implements Command<Boolean> {}
+
+  /** Finds the pid of the process that has this {@code NAME=value} in its environment. */
+  record Locate(String variable) implements Command<Integer> {}
+
+  /**
+   * Starts a program and gives its pid. With a user, it runs as that user and unprivileged.
+   *
+   * @param memoryLimit the bytes of memory at which the program is killed
+   * @param extraDescriptors how many descriptors it inherits beyond its three streams
+   */
   record Spawn(
       int process,
       int anchor,
       List<String> arguments,
       Map<String, String> environment,
       String directory,
-      @Nullable User user)
-      implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
-  }
+      @Nullable User user,
+      long memoryLimit,
+      int extraDescriptors)
+      implements Command<Integer> {}
 
   /** Runs a tool to its end, with the agent's files and privileges, on the anchor's network. */
-  record RunTool(int anchor, List<String> arguments, String input) implements Command<ToolResult> {
-    @Override
-    public Class<ToolResult> resultType() {
-      return ToolResult.class;
-    }
-  }
+  record RunTool(int anchor, List<String> arguments, String input) implements Command<ToolResult> {}
 
   /** Gives the number of processes that got the signal. */
-  record Signal(int process, int signal) implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
-  }
+  record Signal(int process, int signal) implements Command<Integer> {}
 
   /** Returns once the processes are gone, with their number. */
-  record Kill(int process) implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
-  }
+  record Kill(int process) implements Command<Integer> {}
 
-  /** Without {@code withSockets} no descriptor has a socket's state, which is slow to read. */
-  record Observe(int process, boolean withSockets, boolean withThreads)
-      implements Command<Observation> {
-    @Override
-    public Class<Observation> resultType() {
-      return Observation.class;
-    }
-  }
+  /** Kills the anchor's processes that cannot be traced back to a program; gives their number. */
+  record KillOrphans(int anchor) implements Command<Integer> {}
 
-  /** A quick look at several programs, to tell whether they have come to rest. */
-  record TakePulse(List<Integer> processes) implements Command<Pulse> {
-    @Override
-    public Class<Pulse> resultType() {
-      return Pulse.class;
-    }
-  }
+  /** Reads only the parts that are asked for, because each has its cost. */
+  record Observe(int process, Set<Observation.Part> parts) implements Command<Observation> {}
+
+  /** A quick look at a program, to tell whether it has come to rest. */
+  record CheckActivity(int process) implements Command<Activity> {}
 
   /**
    * Signs of activity.
@@ -82,66 +66,65 @@ public sealed interface Command<R> {
    * @param busy whether any thread runs or is about to
    * @param descriptors a hash of what is open
    */
-  record Pulse(boolean busy, int descriptors) {}
+  record Activity(boolean busy, int descriptors, long pageFaults, long cpuTicks) {}
 
-  /** Much cheaper than observing. */
-  record CountDescriptors(int process) implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
-  }
+  /**
+   * Gives how long the most delayed thread of any process has waited for a core, in nanoseconds.
+   */
+  record ReadRunDelay(int pid) implements Command<Long> {}
+
+  /**
+   * Gives these threads the lowest priority, and all others of the program their usual one. Does
+   * nothing, and gives false, where a priority could not be raised again.
+   */
+  record LowerPriority(int process, Set<Integer> threads) implements Command<Boolean> {}
 
   /** Sets a soft descriptor limit, and gives the one that was in force. */
-  record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {
-    @Override
-    public Class<Long> resultType() {
-      return Long.class;
-    }
-  }
+  record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {}
 
   /** Sets a {@code net.*} sysctl, and gives the value that it had. */
-  record SetSysctl(int anchor, String name, String value) implements Command<String> {
-    @Override
-    public Class<String> resultType() {
-      return String.class;
-    }
-  }
+  record SetSysctl(int anchor, String name, String value) implements Command<String> {}
 
   /** Gives the text of a file in the anchor's {@code /proc/PID/net}. */
-  record ReadNetFile(int anchor, String name) implements Command<String> {
-    @Override
-    public Class<String> resultType() {
-      return String.class;
-    }
-  }
+  record ReadNetFile(int anchor, String name) implements Command<String> {}
+
+  /** Makes directories that belong to the user. */
+  record MakeDirectories(int anchor, List<String> paths, @Nullable User owner)
+      implements Command<Boolean> {}
+
+  /** Deletes what is in a directory, but for mounts and the paths to keep. */
+  record ClearDirectory(int anchor, String path, List<String> keep) implements Command<Boolean> {}
+
+  /** Lists the regular files below a directory. */
+  record ListFiles(int anchor, String path) implements Command<FileList> {}
+
+  /** Each file's size, by its path below the directory. */
+  record FileList(Map<String, Long> sizes) {}
+
+  /** Gives a piece of a file in Base64; it is empty at the file's end. */
+  record ReadFile(int anchor, String path, long offset, int mostBytes) implements Command<String> {}
+
+  /** Opens a TCP listener that accepts nobody, until it is hung up. Gives its address. */
+  record Listen(int connection, int anchor, String host) implements Command<Endpoint> {}
 
   /** Connects, writes, and then does as {@code ending} says. Gives the connection's own end. */
   record Dial(
       int connection, int anchor, Endpoint target, String hex, Ending ending, int timeoutMillis)
-      implements Command<Endpoint> {
-    @Override
-    public Class<Endpoint> resultType() {
-      return Endpoint.class;
-    }
-  }
+      implements Command<Endpoint> {}
 
   /** Writes to a connection that stayed, and reads what has come on it, without waiting. */
-  record Converse(int connection, String hex) implements Command<Heard> {
-    @Override
-    public Class<Heard> resultType() {
-      return Heard.class;
-    }
-  }
+  record Converse(int connection, String hex) implements Command<Received> {}
 
   /** {@code ended} says that the other side has closed or reset the connection. */
-  record Heard(String hex, boolean ended) {}
+  record Received(String hex, boolean ended) {}
 
   /**
    * Has simulated ranks, from {@code firstRank} to the job's last, check in at a root. Returns when
-   * all have their answer, at the first trouble, or at the timeout.
+   * all have their answer, at the first error, at the timeout, or when {@code connection} is hung
+   * up.
    */
   record SendCrowd(
+      int connection,
       int anchor,
       Endpoint root,
       String wire,
@@ -149,39 +132,21 @@ public sealed interface Command<R> {
       int firstRank,
       int size,
       int timeoutMillis)
-      implements Command<CrowdResult> {
-    @Override
-    public Class<CrowdResult> resultType() {
-      return CrowdResult.class;
-    }
-  }
+      implements Command<CrowdResult> {}
 
   /**
-   * How a crowd fared.
+   * The outcome of a crowd's check-in.
    *
-   * @param trouble what the root did wrong, or empty
+   * @param error what the root did wrong, or empty
    * @param nanos from the first check-in to the end
    */
-  record CrowdResult(List<CrowdMember> members, String trouble, long nanos) {}
+  record CrowdResult(List<CrowdMember> members, String error, long nanos) {}
 
   /** The successor is the address that the root gave, or empty. */
   record CrowdMember(String ringAddress, String successor) {}
 
   /** Closes a connection that stayed; gives whether there was one. */
-  record HangUp(int connection) implements Command<Boolean> {
-    @Override
-    public Class<Boolean> resultType() {
-      return Boolean.class;
-    }
-  }
-
-  /** Kills every process and closes every connection; gives the number of processes. */
-  record Reset() implements Command<Integer> {
-    @Override
-    public Class<Integer> resultType() {
-      return Integer.class;
-    }
-  }
+  record HangUp(int connection, boolean reset) implements Command<Boolean> {}
 
   enum Ending {
     CLOSE,

@@ -24,6 +24,10 @@ public final class Frame {
     STDIN_END,
     STDOUT,
     STDERR,
+    /** The program's count of descriptors in decimal, sent when it has changed. */
+    DESCRIPTORS,
+    /** The program is being killed for its memory, which this gives in bytes. */
+    OUT_OF_MEMORY,
     /** The wait status in decimal, sent after the process's last output. */
     EXIT
   }

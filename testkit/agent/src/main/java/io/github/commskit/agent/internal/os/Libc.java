@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The C library. Functions that declare {@link LastErrorException} report errno through it. */
 public final class Libc {
   public static final int SIGKILL = 9;
-  static final int EINTR = 4;
-  static final int O_CLOEXEC = 0x80000;
+  public static final int EINTR = 4;
+  public static final int O_CLOEXEC = 0x80000;
 
   static {
     Native.register(Libc.class, Platform.C_LIBRARY_NAME);
@@ -24,11 +24,29 @@ public final class Libc {
 
   public static native int close(int descriptor);
 
+  public static native int setsid();
+
+  public static native int getpagesize();
+
+  public static native int getpriority(int which, int who);
+
+  public static native int setpriority(int which, int who, int niceness);
+
+  public static native long getxattr(String path, String name, byte[] value, long size);
+
+  public static native int socket(int family, int type, int protocol) throws LastErrorException;
+
+  public static native long send(int socket, byte[] bytes, long count, int flags)
+      throws LastErrorException;
+
+  public static native long recv(int socket, Pointer buffer, long count, int flags)
+      throws LastErrorException;
+
   static native int open(String path, int flags) throws LastErrorException;
 
   static native int pipe2(int[] ends, int flags) throws LastErrorException;
 
-  static native long read(int descriptor, byte[] buffer, long count) throws LastErrorException;
+  static native long read(int descriptor, Pointer buffer, long count) throws LastErrorException;
 
   static native long write(int descriptor, byte[] buffer, long count) throws LastErrorException;
 
@@ -70,6 +88,9 @@ public final class Libc {
   static native int posix_spawn_file_actions_destroy(Pointer actions);
 
   static native int posix_spawn_file_actions_adddup2(Pointer actions, int from, int to);
+
+  static native int posix_spawn_file_actions_addopen(
+      Pointer actions, int descriptor, String path, int flags, int mode);
 
   static native int posix_spawn_file_actions_addclose(Pointer actions, int descriptor);
 

@@ -18,7 +18,7 @@ public final class Limits {
 
   /** Acts as the owner: for anyone else it takes a capability that engines often cannot grant. */
   public static long limitDescriptors(int pid, long soft, @Nullable User owner) throws IOException {
-    return Visit.container(
+    return Namespaces.container(
         0,
         owner,
         () -> {

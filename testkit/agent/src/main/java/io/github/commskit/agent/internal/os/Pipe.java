@@ -1,6 +1,7 @@
 package io.github.commskit.agent.internal.os;
 
 import com.sun.jna.LastErrorException;
+import com.sun.jna.Memory;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -10,17 +11,20 @@ public record Pipe(int descriptor) implements AutoCloseable {
 
   /** Hands on all that arrives, until the other end closes. */
   public void drain(Consumer<byte[]> sink) {
-    byte[] buffer = new byte[CAPACITY];
+    try (Memory buffer = new Memory(CAPACITY)) {
+      for (int count = read(buffer); count > 0; count = read(buffer)) {
+        sink.accept(buffer.getByteArray(0, count));
+      }
+    }
+  }
+
+  private int read(Memory buffer) {
     while (true) {
       try {
-        int count = (int) Libc.read(descriptor, buffer, buffer.length);
-        if (count == 0) {
-          return;
-        }
-        sink.accept(Arrays.copyOf(buffer, count));
+        return (int) Libc.read(descriptor, buffer, CAPACITY);
       } catch (LastErrorException e) {
         if (e.getErrorCode() != Libc.EINTR) {
-          return;
+          return 0;
         }
       }
     }

@@ -1,14 +1,17 @@
 package io.github.commskit.agent.internal.os;
 
 import com.sun.jna.Memory;
+import com.sun.jna.Platform;
 import com.sun.jna.StringArray;
-import io.github.commskit.agent.internal.proc.ProcFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Starts programs with {@code posix_spawn}. Unlike {@link ProcessBuilder} it needs no helper
@@ -22,13 +25,18 @@ public final class Spawner {
   /** Other threads may open this many more descriptors while a child is being started. */
   private static final int DESCRIPTOR_HEADROOM = 128;
 
+  private static final Optional<com.sun.jna.Function> CLOSE_FROM = findCloseFrom();
+
   private Spawner() {}
 
   /** A started program and the agent's ends of its streams. */
   public record Child(int pid, Pipe input, Pipe output, Pipe errors) {}
 
   public static Child spawn(
-      List<String> arguments, Map<String, String> environment, String directory)
+      List<String> arguments,
+      Map<String, String> environment,
+      String directory,
+      int extraDescriptors)
       throws IOException {
     String program = find(arguments.get(0), environment.getOrDefault("PATH", ""), directory);
     int[] input = pipe();
@@ -36,7 +44,7 @@ public final class Spawner {
     int[] errors = pipe();
     int[] childEnds = {input[0], output[1], errors[1]};
     try {
-      int pid = start(program, arguments, environment, directory, childEnds);
+      int pid = start(program, arguments, environment, directory, childEnds, extraDescriptors);
       return new Child(pid, new Pipe(input[1]), new Pipe(output[0]), new Pipe(errors[0]));
     } catch (IOException e) {
       closeAll(input[1], output[0], errors[0]);
@@ -51,7 +59,8 @@ public final class Spawner {
       List<String> arguments,
       Map<String, String> environment,
       String directory,
-      int[] streams)
+      int[] streams,
+      int extraDescriptors)
       throws IOException {
     List<String> variables = new ArrayList<>();
     environment.forEach((name, value) -> variables.add(name + "=" + value));
@@ -71,10 +80,9 @@ public final class Spawner {
       for (int stream = 0; stream < streams.length; stream++) {
         Libc.posix_spawn_file_actions_adddup2(actions, streams[stream], stream);
       }
-      // The JVM opens files and sockets without close-on-exec.
-      int limit = highestDescriptor() + DESCRIPTOR_HEADROOM;
-      for (int descriptor = streams.length; descriptor <= limit; descriptor++) {
-        Libc.posix_spawn_file_actions_addclose(actions, descriptor);
+      closeFrom(actions, streams.length);
+      for (int extra = 0; extra < extraDescriptors; extra++) {
+        Libc.posix_spawn_file_actions_addopen(actions, streams.length + extra, "/dev/null", 0, 0);
       }
       Libc.posix_spawn_file_actions_addchdir_np(actions, directory);
       int[] pid = new int[1];
@@ -113,12 +121,29 @@ public final class Spawner {
     throw new IOException(name + " was not found on the PATH");
   }
 
-  private static int highestDescriptor() {
-    int highest = 0;
-    for (int descriptor : ProcFiles.numbersIn("/proc/self/fd")) {
-      highest = Math.max(highest, descriptor);
+  /** The JVM opens files and sockets without close-on-exec. */
+  private static void closeFrom(Memory actions, int first) {
+    if (CLOSE_FROM.isPresent()) {
+      CLOSE_FROM.get().invokeInt(new Object[] {actions, first});
+      return;
     }
-    return highest;
+    int highest = 0;
+    for (String name : Objects.requireNonNull(new File("/proc/self/fd").list())) {
+      highest = Math.max(highest, Integer.parseInt(name));
+    }
+    for (int descriptor = first; descriptor <= highest + DESCRIPTOR_HEADROOM; descriptor++) {
+      Libc.posix_spawn_file_actions_addclose(actions, descriptor);
+    }
+  }
+
+  private static Optional<com.sun.jna.Function> findCloseFrom() {
+    try {
+      return Optional.of(
+          com.sun.jna.Function.getFunction(
+              Platform.C_LIBRARY_NAME, "posix_spawn_file_actions_addclosefrom_np"));
+    } catch (UnsatisfiedLinkError beforeGlibc234) {
+      return Optional.empty();
+    }
   }
 
   private static int[] pipe() {

@@ -1,13 +1,16 @@
 package io.github.commskit.agent.internal.proc;
 
+import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
+import io.github.commskit.wire.agent.Observation.Part;
 import io.github.commskit.wire.agent.Observation.ProcessState;
 import io.github.commskit.wire.agent.Observation.SocketState;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,45 +22,81 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads what processes hold. */
 public final class Observer {
   private static final String SOCKET_PREFIX = "socket:[";
 
-  private Observer() {}
+  /** The file in {@code /proc/PID/net} that lists the sockets of each protocol. */
+  private static final Map<String, String> TABLES =
+      Map.of(
+          "TCP",
+          "tcp",
+          "TCPv6",
+          "tcp6",
+          "UDP",
+          "udp",
+          "UDPv6",
+          "udp6",
+          "UNIX",
+          "unix",
+          "UNIX-STREAM",
+          "unix");
+
+  private final Map<Integer, Optional<SocketDiagnostics>> diagnostics = new ConcurrentHashMap<>();
 
   /** Throws if a living process does not let the agent look, so that no count is silently 0. */
-  public static Observation observe(List<Integer> pids, boolean withSockets, boolean withThreads)
-      throws IOException {
+  public Observation observe(int anchor, List<Integer> pids, Set<Part> parts) throws IOException {
     List<ProcessState> processes = new ArrayList<>();
     for (int pid : pids) {
-      String directory = "/proc/" + pid;
-      Optional<Stat> stat = Stat.read(directory);
+      Optional<Stat> stat = Stat.read("/proc/" + pid);
       if (stat.isPresent()) {
+        MemoryUse memory = MemoryUse.of(pid);
         processes.add(
             new ProcessState(
-                stat.get().toTask(""),
-                descriptors(directory, withSockets),
-                withThreads ? threads(directory) : List.of()));
+                stat.get().toTask(),
+                descriptors(anchor, pid, parts),
+                parts.contains(Part.THREADS) || parts.contains(Part.SCHEDULING)
+                    ? threads(pid, parts.contains(Part.SCHEDULING))
+                    : List.of(),
+                parts.contains(Part.SHARED_MAPPINGS)
+                    ? Mappings.of(pid, permissions -> permissions.endsWith("s"))
+                    : List.of(),
+                memory.residentBytes(),
+                memory.privateBytes()));
       }
     }
     return new Observation(processes);
   }
 
-  public static Command.Pulse pulse(List<Integer> pids) throws IOException {
+  public static Command.Activity activity(List<Integer> pids) throws IOException {
     boolean busy = false;
     int descriptors = 0;
+    long pageFaults = 0;
+    long cpuTicks = 0;
     for (int pid : pids) {
-      String directory = "/proc/" + pid;
-      busy = busy || isBusy(directory);
-      descriptors = 31 * descriptors + List.copyOf(targets(directory).values()).hashCode();
+      busy = busy || isBusy(pid);
+      descriptors = 31 * descriptors + List.copyOf(targets(pid).values()).hashCode();
+      Optional<Stat> stat = Stat.read("/proc/" + pid);
+      if (stat.isPresent()) {
+        pageFaults += stat.get().usage().pageFaults();
+        cpuTicks += stat.get().usage().cpuTicks();
+      }
     }
-    return new Command.Pulse(busy, descriptors);
+    return new Command.Activity(busy, descriptors, pageFaults, cpuTicks);
   }
 
-  private static boolean isBusy(String directory) {
-    for (int id : ProcFiles.numbersIn(directory + "/task")) {
-      Optional<Stat> stat = Stat.read(directory + "/task/" + id);
+  public static long runDelay(int pid) {
+    return threads(pid, true).stream()
+        .mapToLong(thread -> thread.usage().delayNanos())
+        .max()
+        .orElse(0);
+  }
+
+  private static boolean isBusy(int pid) {
+    for (int id : ProcFiles.numbersIn("/proc/" + pid + "/task")) {
+      Optional<Stat> stat = Stat.read("/proc/" + pid + "/task/" + id);
       if (stat.isPresent() && (stat.get().state() == 'R' || stat.get().state() == 'D')) {
         return true;
       }
@@ -65,28 +104,36 @@ public final class Observer {
     return false;
   }
 
-  public static int countDescriptors(List<Integer> pids) {
-    int count = 0;
-    for (int pid : pids) {
-      count += ProcFiles.numbersIn("/proc/" + pid + "/fd").size();
-    }
-    return count;
+  /** The kernel's name of the protocol of a process's socket; empty for another descriptor. */
+  public static String protocol(int pid, int descriptor) {
+    byte[] name = new byte[32];
+    long length =
+        Libc.getxattr(
+            "/proc/" + pid + "/fd/" + descriptor, "system.sockprotoname", name, name.length);
+    return length <= 0 ? "" : new String(name, 0, (int) length - 1, StandardCharsets.US_ASCII);
   }
 
-  private static List<Descriptor> descriptors(String directory, boolean withSockets)
-      throws IOException {
-    Map<Integer, String> targets = targets(directory);
-    Set<String> inodes = new HashSet<>();
-    for (String target : targets.values()) {
-      if (target.startsWith(SOCKET_PREFIX)) {
-        inodes.add(inode(target));
-      }
-    }
+  private List<Descriptor> descriptors(int anchor, int pid, Set<Part> parts) throws IOException {
+    Map<Integer, String> targets = targets(pid);
+    Map<Integer, String> protocols = new HashMap<>();
+    Map<String, Set<String>> inodesByTable = new HashMap<>();
+    targets.forEach(
+        (number, target) -> {
+          if (target.startsWith(SOCKET_PREFIX)) {
+            String protocol = protocol(pid, number);
+            protocols.put(number, protocol);
+            inodesByTable
+                .computeIfAbsent(TABLES.getOrDefault(protocol, ""), table -> new HashSet<>())
+                .add(inode(target));
+          }
+        });
+    inodesByTable.remove("");
     Map<String, SocketState> sockets = new HashMap<>();
-    for (String file : SocketTable.FILES) {
-      if (withSockets && sockets.size() < inodes.size()) {
+    for (Map.Entry<String, Set<String>> table : inodesByTable.entrySet()) {
+      if (parts.contains(Part.SOCKETS)
+          || (parts.contains(Part.LISTENERS) && table.getKey().startsWith("tcp"))) {
         sockets.putAll(
-            SocketTable.parse(file, ProcFiles.readIfThere(directory + "/net/" + file), inodes));
+            states(anchor, pid, table.getKey(), table.getValue(), parts.contains(Part.SOCKETS)));
       }
     }
     List<Descriptor> descriptors = new ArrayList<>();
@@ -96,24 +143,42 @@ public final class Observer {
                 new Descriptor(
                     number,
                     target,
+                    protocols.getOrDefault(number, ""),
                     target.startsWith(SOCKET_PREFIX) ? sockets.get(inode(target)) : null)));
     return descriptors;
   }
 
-  private static Map<Integer, String> targets(String directory) throws IOException {
-    File table = new File(directory, "fd");
-    if (!table.canRead() && holdsMemory(directory)) {
+  /** The kernel walks all connections of the machine for any one, so listeners are tried first. */
+  private Map<String, SocketState> states(
+      int anchor, int pid, String table, Set<String> inodes, boolean all) throws IOException {
+    Optional<SocketDiagnostics> netlink =
+        table.startsWith("tcp")
+                && ProcFiles.sharesNetwork(pid, anchor == 0 ? Libc.getpid() : anchor)
+            ? diagnostics.computeIfAbsent(anchor, SocketDiagnostics::open)
+            : Optional.empty();
+    if (netlink.isEmpty()) {
+      return SocketTable.parse(
+          table, ProcFiles.readIfThere("/proc/" + pid + "/net/" + table), inodes);
+    }
+    boolean ipv6 = table.endsWith("6");
+    Map<String, SocketState> listeners = netlink.get().tcp(ipv6, true, inodes);
+    return all && listeners.size() < inodes.size()
+        ? netlink.get().tcp(ipv6, false, inodes)
+        : listeners;
+  }
+
+  private static Map<Integer, String> targets(int pid) throws IOException {
+    File table = new File("/proc/" + pid, "fd");
+    if (!table.canRead() && holdsMemory(pid)) {
       throw new AccessDeniedException(
           table.toString(), null, "the process does not let others look");
     }
     Map<Integer, String> targets = new TreeMap<>();
     for (int number : ProcFiles.numbersIn(table.toString())) {
       try {
-        targets.put(
-            number,
-            Files.readSymbolicLink(Path.of(directory, "fd", String.valueOf(number))).toString());
+        targets.put(number, Files.readSymbolicLink(Path.of(table + "/" + number)).toString());
       } catch (IOException e) {
-        if (e instanceof AccessDeniedException && holdsMemory(directory)) {
+        if (e instanceof AccessDeniedException && holdsMemory(pid)) {
           throw e;
         }
       }
@@ -122,25 +187,22 @@ public final class Observer {
   }
 
   /** False for a process that is exiting, whose entries belong to root from then on. */
-  private static boolean holdsMemory(String directory) {
-    String sizes = ProcFiles.readIfThere(directory + "/statm");
-    return !sizes.isEmpty() && !sizes.startsWith("0 ");
+  private static boolean holdsMemory(int pid) {
+    return MemoryUse.of(pid).residentBytes() > 0;
   }
 
   private static String inode(String socketTarget) {
     return socketTarget.substring(SOCKET_PREFIX.length(), socketTarget.length() - 1);
   }
 
-  private static List<Task> threads(String directory) {
+  private static List<Task> threads(int pid, boolean withScheduling) {
     List<Task> threads = new ArrayList<>();
-    for (int id : ProcFiles.numbersIn(directory + "/task")) {
-      String task = directory + "/task/" + id;
-      Stat.read(task)
+    for (int id : ProcFiles.numbersIn("/proc/" + pid + "/task")) {
+      String directory = "/proc/" + pid + "/task/" + id;
+      Stat.read(directory)
           .ifPresent(
-              stat -> {
-                String waitsIn = ProcFiles.readIfThere(task + "/wchan");
-                threads.add(stat.toTask(waitsIn.equals("0") ? "" : waitsIn));
-              });
+              stat ->
+                  threads.add(withScheduling ? stat.toScheduledTask(directory) : stat.toTask()));
     }
     return threads;
   }

@@ -16,11 +16,6 @@ import java.util.Set;
 
 /** Parses the socket tables of {@code /proc/PID/net} into states by inode. */
 final class SocketTable {
-  /**
-   * Reading stops when all sockets are found. A TCP table takes milliseconds even if it is empty.
-   */
-  static final List<String> FILES = List.of("unix", "tcp", "tcp6", "udp", "udp6");
-
   private static final List<String> STATES =
       List.of(
           "UNKNOWN",
@@ -59,7 +54,7 @@ final class SocketTable {
   private static Optional<SocketState> unixRow(List<String> fields) {
     String path = String.join(" ", fields.subList(UNIX_INODE + 1, fields.size()));
     return Optional.of(
-        new SocketState("unix", new Endpoint(path, 0), new Endpoint("", 0), "", 0, 0));
+        new SocketState("unix", new Endpoint(path, 0), new Endpoint("", 0), "", 0, 0, 0));
   }
 
   private static Optional<SocketState> ipRow(String protocol, List<String> fields) {
@@ -71,9 +66,10 @@ final class SocketTable {
               protocol,
               endpoint(fields.get(1)),
               endpoint(fields.get(2)),
-              STATES.get(state < STATES.size() ? state : 0),
+              stateName(state),
               Long.parseLong(queues[0], 16),
-              Long.parseLong(queues[1], 16)));
+              Long.parseLong(queues[1], 16),
+              0));
     } catch (IllegalArgumentException
         | IndexOutOfBoundsException
         | UnknownHostException malformed) {
@@ -89,12 +85,20 @@ final class SocketTable {
     for (int at = 0; address.hasRemaining(); at += 8) {
       address.putInt(Integer.parseUnsignedInt(parts[0], at, at + 8, 16));
     }
-    String host = InetAddress.getByAddress(address.array()).getHostAddress();
+    return endpoint(address.array(), Integer.parseInt(parts[1], 16));
+  }
+
+  static String stateName(int number) {
+    return STATES.get(number < STATES.size() ? number : 0);
+  }
+
+  static Endpoint endpoint(byte[] address, int port) throws UnknownHostException {
+    String host = InetAddress.getByAddress(address).getHostAddress();
     if (host.equals("0:0:0:0:0:0:0:0")) {
       host = "::";
     } else if (host.equals("0:0:0:0:0:0:0:1")) {
       host = "::1";
     }
-    return new Endpoint(host, Integer.parseInt(parts[1], 16));
+    return new Endpoint(host, port);
   }
 }

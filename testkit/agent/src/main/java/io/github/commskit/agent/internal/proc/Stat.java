@@ -1,11 +1,12 @@
 package io.github.commskit.agent.internal.proc;
 
 import io.github.commskit.wire.agent.Observation.Task;
+import io.github.commskit.wire.agent.Observation.Usage;
 import java.util.Optional;
 
 /** A process's or a thread's {@code /proc/PID/stat}. */
 record Stat(
-    int id, String name, char state, int parent, int session, long cpuTicks, long startTicks) {
+    int id, String name, char state, int parent, int session, Usage usage, long startTicks) {
   private static final int FIELDS_NEEDED = 20;
 
   static Optional<Stat> read(String directory) {
@@ -31,14 +32,39 @@ record Stat(
               fields[0].charAt(0),
               Integer.parseInt(fields[1]),
               Integer.parseInt(fields[3]),
-              Long.parseLong(fields[11]) + Long.parseLong(fields[12]),
+              new Usage(
+                  Long.parseLong(fields[11]),
+                  Long.parseLong(fields[12]),
+                  Long.parseLong(fields[7]) + Long.parseLong(fields[9]),
+                  0,
+                  0),
               Long.parseLong(fields[19].strip())));
     } catch (NumberFormatException malformed) {
       return Optional.empty();
     }
   }
 
-  Task toTask(String waitsIn) {
-    return new Task(id, startTicks, name, state, cpuTicks, waitsIn);
+  Task toTask() {
+    return new Task(id, startTicks, name, state, usage, "");
+  }
+
+  /** Adds what the scheduler knows of the thread in this directory. */
+  Task toScheduledTask(String directory) {
+    String[] times = ProcFiles.readIfThere(directory + "/schedstat").split(" ", 3);
+    String waitsIn = state == 'R' ? "0" : ProcFiles.readIfThere(directory + "/wchan");
+    return new Task(
+        id,
+        startTicks,
+        name,
+        state,
+        times.length < 3
+            ? usage
+            : new Usage(
+                usage.userTicks(),
+                usage.systemTicks(),
+                usage.pageFaults(),
+                Long.parseLong(times[0]),
+                Long.parseLong(times[1])),
+        waitsIn.equals("0") ? "" : waitsIn);
   }
 }

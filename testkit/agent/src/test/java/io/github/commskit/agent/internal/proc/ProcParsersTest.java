@@ -36,7 +36,8 @@ class ProcParsersTest {
               .ints(random.nextInt(15), 0, 6)
               .mapToObj(index -> "() \nR1".substring(index, index + 1))
               .collect(Collectors.joining());
-      assertThat(Stat.parse(stat(name))).contains(new Stat(42, name, 'S', 7, 41, 42, 9001));
+      assertThat(Stat.parse(stat(name)))
+          .contains(new Stat(42, name, 'S', 7, 41, new Observation.Usage(30, 12, 1, 0, 0), 9001));
     }
   }
 
@@ -52,7 +53,8 @@ class ProcParsersTest {
                     new Endpoint("192.168.0.9", 50000),
                     "CLOSE_WAIT",
                     16,
-                    3)));
+                    3,
+                    0)));
     assertThat(SocketTable.parse("tcp", TCP_ROW, Set.of("78"))).isEmpty();
   }
 
@@ -74,7 +76,7 @@ class ProcParsersTest {
 
       assertThat(SocketTable.parse(protocol + (ip.length == 4 ? "" : "6"), row, Set.of("77")))
           .containsEntry(
-              "77", new SocketState(protocol, local, remote, "ESTABLISHED", sending, receiving));
+              "77", new SocketState(protocol, local, remote, "ESTABLISHED", sending, receiving, 0));
     }
   }
 
@@ -100,7 +102,8 @@ class ProcParsersTest {
 
       assertThat(SocketTable.parse("unix", row, Set.of("77")))
           .containsEntry(
-              "77", new SocketState("unix", new Endpoint(name, 0), new Endpoint("", 0), "", 0, 0));
+              "77",
+              new SocketState("unix", new Endpoint(name, 0), new Endpoint("", 0), "", 0, 0, 0));
     }
   }
 
@@ -108,7 +111,7 @@ class ProcParsersTest {
   void damagedTextNeverThrows() {
     Random random = new Random(2);
     for (int round = 0; round < 5000; round++) {
-      String file = SocketTable.FILES.get(round % SocketTable.FILES.size());
+      String file = List.of("unix", "tcp", "tcp6", "udp", "udp6").get(round % 5);
       assertThat(SocketTable.parse(file, damaged(TCP_ROW, random), Set.of("77")).keySet())
           .isSubsetOf("77");
       assertThat(Stat.parse(damaged(stat("rank"), random))).isNotNull();
@@ -128,7 +131,12 @@ class ProcParsersTest {
     InetAddress loopback = InetAddress.getByName("127.0.0.1");
     try (ServerSocket listener = new ServerSocket(0, 5, loopback);
         Socket waiting = new Socket(loopback, listener.getLocalPort())) {
-      Observation self = Observer.observe(List.of((int) ProcessHandle.current().pid()), true, true);
+      Observation self =
+          new Observer()
+              .observe(
+                  0,
+                  List.of((int) ProcessHandle.current().pid()),
+                  Set.of(Observation.Part.values()));
 
       assertThat(self.sockets())
           .filteredOn(
@@ -139,6 +147,49 @@ class ProcParsersTest {
           .extracting(SocketState::receiveQueue)
           .isEqualTo(1L);
       assertThat(self.processes().get(0).threads()).isNotEmpty();
+    }
+  }
+
+  @Test
+  void readsSharedMappingsWithSpacesInTheirPaths() {
+    String maps =
+        """
+        7f00-7f40 rw-s 00001000 00:1a 77                         /dev/shm/a b (deleted)
+        8000-9000 r-xp 00000000 08:01 5                          /usr/lib/libc.so.6
+        a000-b000 rw-s 00000000 00:01 0\s
+        """;
+
+    assertThat(Mappings.parse(maps, permissions -> permissions.endsWith("s")))
+        .containsExactly(
+            new Observation.Mapping(0x7f00, 0x7f40, 0x1000, 77, "/dev/shm/a b (deleted)"),
+            new Observation.Mapping(0xa000, 0xb000, 0, 0, ""));
+  }
+
+  @Test
+  void socketDiagnosticsAgreeWithTheKernelsTables() throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (ServerSocket listener = new ServerSocket(0, 5, loopback);
+        Socket waiting = new Socket(loopback, listener.getLocalPort())) {
+      waiting.getOutputStream().write(new byte[7]);
+      List<Observation.Descriptor> sockets =
+          new Observer()
+              .observe(
+                  0, List.of((int) ProcessHandle.current().pid()), Set.of(Observation.Part.SOCKETS))
+              .descriptors()
+              .filter(descriptor -> descriptor.protocol().startsWith("TCP"))
+              .toList();
+
+      assertThat(sockets).hasSize(2);
+      for (Observation.Descriptor socket : sockets) {
+        String table = socket.protocol().equals("TCP") ? "tcp" : "tcp6";
+        String inode = socket.target().replaceAll("\\D", "");
+        assertThat(socket.socket())
+            .usingRecursiveComparison()
+            .ignoringFields("bytesMoved", "sendQueue")
+            .isEqualTo(
+                SocketTable.parse(table, ProcFiles.readNetFile(0, table), Set.of(inode))
+                    .get(inode));
+      }
     }
   }
 }

@@ -1,0 +1,90 @@
+package io.github.commskit.agent.internal;
+
+import io.github.commskit.agent.internal.os.Children;
+import io.github.commskit.agent.internal.os.Limits;
+import io.github.commskit.agent.internal.os.Namespaces;
+import io.github.commskit.agent.internal.proc.Observer;
+import io.github.commskit.agent.internal.proc.Priorities;
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import io.github.commskit.wire.agent.Command;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What the agent does for each {@link Command}. */
+final class Handlers {
+  private final Map<String, Entry<?>> byName = new HashMap<>();
+
+  private interface Handler<C, R> {
+    R handle(C command) throws IOException;
+  }
+
+  /** A type of command, and its handler. */
+  record Entry<C>(Class<C> type, Handler<C, ?> handler) {
+    Object run(Object command) throws IOException {
+      return handler.handle(type.cast(command));
+    }
+  }
+
+  Handlers(Children children, Programs programs) {
+    on(Command.Ping.class, ping -> true);
+    on(Command.Locate.class, locate -> ProcFiles.locate(locate.variable()));
+    on(Command.RunTool.class, tool -> Tools.run(children, tool));
+    forPrograms(programs);
+    forNetworks();
+    forFiles();
+  }
+
+  private void forPrograms(Programs programs) {
+    Observer observer = new Observer();
+    on(Command.Spawn.class, programs::spawn);
+    on(Command.Signal.class, signal -> programs.signal(signal.process(), signal.signal()));
+    on(Command.Kill.class, kill -> programs.kill(kill.process()));
+    on(Command.KillOrphans.class, kill -> programs.killOrphans(kill.anchor()));
+    on(
+        Command.Observe.class,
+        observe ->
+            observer.observe(
+                programs.anchor(observe.process()),
+                programs.pids(observe.process()),
+                observe.parts()));
+    on(Command.CheckActivity.class, check -> Observer.activity(programs.pids(check.process())));
+    on(Command.ReadRunDelay.class, read -> Observer.runDelay(read.pid()));
+    on(
+        Command.LowerPriority.class,
+        lower -> Priorities.lower(programs.pids(lower.process()), lower.threads()));
+    on(
+        Command.LimitDescriptors.class,
+        limit -> Limits.limitDescriptors(limit.pid(), limit.limit(), limit.owner()));
+  }
+
+  private void forNetworks() {
+    Dialer dialer = new Dialer();
+    on(Command.Listen.class, dialer::listen);
+    on(Command.Dial.class, dialer::dial);
+    on(Command.Converse.class, dialer::converse);
+    on(Command.SendCrowd.class, dialer::sendCrowd);
+    on(Command.HangUp.class, dialer::hangUp);
+    on(Command.SetSysctl.class, set -> Namespaces.setSysctl(set.anchor(), set.name(), set.value()));
+    on(Command.ReadNetFile.class, read -> ProcFiles.readNetFile(read.anchor(), read.name()));
+  }
+
+  private void forFiles() {
+    on(Command.MakeDirectories.class, HostFiles::makeDirectories);
+    on(Command.ClearDirectory.class, HostFiles::clear);
+    on(Command.ListFiles.class, HostFiles::list);
+    on(Command.ReadFile.class, HostFiles::read);
+  }
+
+  private <R, C extends Command<R>> void on(Class<C> type, Handler<C, R> handler) {
+    byName.put(type.getSimpleName(), new Entry<>(type, handler));
+  }
+
+  Entry<?> named(String name) throws IOException {
+    Entry<?> entry = byName.get(name);
+    if (entry == null) {
+      throw new IOException("unknown command " + name);
+    }
+    return entry;
+  }
+}

@@ -1,0 +1,62 @@
+package io.github.commskit.agent.internal;
+
+import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.proc.MemoryUse;
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import io.github.commskit.wire.agent.Frame;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** Looks at every program ten times a second: for its memory, and for the report's plot. */
+final class Watchdog implements Runnable {
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final Programs programs;
+  private final Consumer<Frame> kit;
+  private final Map<Integer, Integer> descriptors = new HashMap<>();
+
+  Watchdog(Programs programs, Consumer<Frame> kit) {
+    this.programs = programs;
+    this.kit = kit;
+  }
+
+  @Override
+  public void run() {
+    while (true) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+      Map<Integer, List<Integer>> running = programs.pidsOfAll();
+      descriptors.keySet().retainAll(running.keySet());
+      running.forEach(this::check);
+    }
+  }
+
+  private void check(int id, List<Integer> pids) {
+    long memory = 0;
+    int count = 0;
+    for (int pid : pids) {
+      long resident = MemoryUse.of(pid).residentBytes();
+      if (resident == 0) {
+        programs.reapIfOrphan(pid);
+      }
+      memory += resident;
+      count += ProcFiles.numbersIn("/proc/" + pid + "/fd").size();
+    }
+    long limit = programs.memoryLimit(id);
+    if (memory > limit) {
+      // Forked processes share pages, and the kernel can drop those of libraries.
+      long own = pids.stream().mapToLong(MemoryUse::ownBytes).sum();
+      if (own > limit) {
+        kit.accept(new Frame(Frame.Kind.OUT_OF_MEMORY, id, String.valueOf(own)));
+        programs.signal(id, Libc.SIGKILL);
+      }
+    }
+    if (count > 0 && !Objects.equals(descriptors.put(id, count), count)) {
+      kit.accept(new Frame(Frame.Kind.DESCRIPTORS, id, String.valueOf(count)));
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.github.commskit.internal.evidence;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Where a failure lies.
+ *
+ * @param key tells places apart. It holds no line number and nothing that changes from run to run
+ * @param code such as "accepted in accept_peer (gate.c:40) < serve (root.c:12)"; empty if the
+ *     stack's code is not known, and the key stands for the request or the check that failed
+ * @param sources the source lines of that code, the innermost first
+ */
+public record Place(String key, String code, List<SourceLine> sources) {
+  /** A line of a source file, whose path is as the compiler was given it. */
+  public record SourceLine(String file, int line) {}
+
+  public static Place withoutCode(String key) {
+    return new Place(key, "", List.of());
+  }
+
+  /** The method whose check failed. */
+  public static Place ofCheck(Throwable thrown) {
+    String method =
+        Stream.of(thrown.getStackTrace())
+            .filter(
+                frame ->
+                    !frame
+                        .getClassName()
+                        .matches("(org\\.(junit|opentest4j|assertj|hamcrest)|java|jdk)\\..*"))
+            .findFirst()
+            .map(
+                frame ->
+                    frame.getClassName().replaceAll(".*\\.|\\$.*", "")
+                        + "."
+                        + frame.getMethodName().replaceAll("^lambda\\$|\\$\\d+$", ""))
+            .orElse("");
+    return withoutCode(method);
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.process.RankLog;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.session.Exchange;
+import io.github.commskit.internal.session.ProtocolClient;
+import io.github.commskit.internal.time.Timing;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** The processes of one job. They start together, when the first of them is needed. */
+final class JobProcesses implements AutoCloseable {
+  private final List<RankSlot> slots = new ArrayList<>();
+  private final Closer closer = new Closer();
+  private final Timeline timeline;
+  private final JobMonitor monitor;
+  private final Timing timing;
+
+  JobProcesses(
+      JobPlan plan, List<Node> nodes, Timeline timeline, JobMonitor monitor, Timing timing) {
+    this.timeline = timeline;
+    this.monitor = monitor;
+    this.timing = timing;
+    String jobName = "job-" + UUID.randomUUID().toString().substring(0, 13);
+    for (Node node : nodes) {
+      int rank = slots.size();
+      Path log = plan.evidence().resolve("rank-" + rank + ".log");
+      slots.add(
+          new RankSlot(
+              rank,
+              node,
+              plan,
+              closer.add(new RankLog(rank, log, timeline, plan.settings().secrets())),
+              closer.add(new RankDirectories(node.files(), jobName, rank))));
+    }
+  }
+
+  List<RankSlot> slots() {
+    return slots;
+  }
+
+  /** The slot's process, which starts now, with all others that are due, if it has none. */
+  ProtocolClient client(RankSlot slot) {
+    if (slot.client().isEmpty()) {
+      startThoseDue();
+    }
+    return slot.client().orElseThrow();
+  }
+
+  private void startThoseDue() {
+    List<RankSlot> due = slots.stream().filter(slot -> slot.client().isEmpty()).toList();
+    Duration limit = timing.start(due.size());
+    List<ProtocolClient> clients =
+        due.stream().map(slot -> slot.start(slots.size(), timeline, monitor)).toList();
+    List<Exchange> hellos = clients.stream().map(client -> client.sendHello(limit)).toList();
+    for (int index = 0; index < clients.size(); index++) {
+      clients.get(index).awaitHello(hellos.get(index));
+    }
+  }
+
+  /** Those that have started and have not been told to end, also if they have died. */
+  List<ProtocolClient> inService() {
+    return slots.stream()
+        .flatMap(slot -> slot.client().stream())
+        .filter(client -> !client.process().isExitExpected())
+        .toList();
+  }
+
+  List<SupervisedProcess> running() {
+    return monitor.processes().stream().filter(SupervisedProcess::isRunning).toList();
+  }
+
+  boolean areIdle() {
+    return slots.stream().allMatch(slot -> slot.numbers().isEmpty())
+        && inService().stream()
+            .noneMatch(client -> client.isInJob() || client.waitingIn().isPresent());
+  }
+
+  /** Kills all that is left. The slots are then due again. */
+  void killAll() {
+    List<SupervisedProcess> all = monitor.processes();
+    all.forEach(SupervisedProcess::expectExit);
+    Parallel.forEach(
+        all.stream().filter(process -> !process.wasKilled()).toList(), SupervisedProcess::kill);
+    slots.forEach(RankSlot::vacate);
+  }
+
+  @Override
+  public void close() {
+    closer.onClose(this::killAll);
+    closer.close();
+  }
+}

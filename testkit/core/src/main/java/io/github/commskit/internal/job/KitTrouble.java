@@ -1,0 +1,62 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.FailureKind;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.time.Timing;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the causes of a failure that are the kit's or the machine's, and so make it an error. */
+record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
+  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+
+  Optional<RuntimeException> lostHost(Throwable thrown) {
+    return processes.slots().stream()
+        .map(RankSlot::node)
+        .distinct()
+        .flatMap(node -> node.loss().stream())
+        .findFirst()
+        .map(loss -> new KitException(loss, thrown));
+  }
+
+  /** The kit's deadlines leave out the time in which ranks cannot run, but a stack's own do not. */
+  Optional<RuntimeException> pause(Failure failure, Throwable cause) {
+    Duration paused = clock.paused();
+    String why;
+    if ((failure.kind() == FailureKind.REFUSAL
+            && paused.compareTo(timing.scaled(SHORTEST_PAUSE)) >= 0)
+        || (failure.kind() == FailureKind.HANG && paused.compareTo(timing.step()) >= 0)) {
+      why = "the kit was paused for " + Text.seconds(paused) + "; run the scenario again";
+    } else if (failure.kind() == FailureKind.REFUSAL && timedOutUnableToRun()) {
+      why =
+          "the ranks could not run for "
+              + Text.seconds(clock.stalled())
+              + ", because they were stopped or the machine is overloaded; lower comms.parallel, or"
+              + " raise comms.timeout";
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new KitException(
+            "no verdict on the stack, whose own timers may have run out: "
+                + why
+                + Text.below(List.of(failure.message())),
+            cause));
+  }
+
+  private boolean timedOutUnableToRun() {
+    return processes.inService().stream()
+        .flatMap(client -> client.lastRefused().stream())
+        .anyMatch(
+            refused ->
+                refused
+                        .timeout()
+                        .filter(timeout -> refused.wallTime().compareTo(timeout) >= 0)
+                        .isPresent()
+                    && refused.age().multipliedBy(3).compareTo(refused.wallTime()) < 0);
+  }
+}

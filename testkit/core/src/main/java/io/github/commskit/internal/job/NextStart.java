@@ -1,0 +1,33 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.internal.node.Launch;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What a scenario has changed about a rank's next process. */
+final class NextStart {
+  private final Map<String, Optional<String>> variables = new HashMap<>();
+  private Optional<List<String>> command = Optional.empty();
+  private int extraDescriptors;
+
+  void setVariable(String name, Optional<String> value) {
+    variables.put(name, value);
+  }
+
+  void useCommand(List<String> other) {
+    if (other.isEmpty()) {
+      throw new IllegalArgumentException("a command needs at least a program");
+    }
+    command = Optional.of(List.copyOf(other));
+  }
+
+  Launch apply(List<String> usualCommand, Map<String, String> usualEnvironment, Path directory) {
+    Map<String, String> environment = new TreeMap<>(usualEnvironment);
+    variables.forEach((name, value) -> environment.compute(name, (key, old) -> value.orElse(null)));
+    return new Launch(command.orElse(usualCommand), environment, directory, extraDescriptors);
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.process.SanitizerReport;
+import io.github.commskit.internal.process.SanitizerScanner;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What the ranks leave behind: their output directories, and sanitizers' reports. */
+final class RankOutput {
+  private static final long LARGEST_SEARCHED_FILE = 4 << 20;
+
+  private final List<RankSlot> slots;
+  private final Timeline timeline;
+  private final Path evidence;
+  private final Map<Integer, SanitizerReport> reports = new TreeMap<>();
+  private final Set<Path> reportedFiles = new HashSet<>();
+  private boolean collected;
+
+  RankOutput(List<RankSlot> slots, Timeline timeline, Path evidence) {
+    this.slots = slots;
+    this.timeline = timeline;
+    this.evidence = evidence;
+  }
+
+  /** Copies the output directories to the evidence, unless that has just been done. */
+  void collect() {
+    if (!collected) {
+      collected = true;
+      for (RankSlot slot : slots) {
+        slot.directories()
+            .collect(
+                evidence.resolve("rank-" + slot.index()),
+                warning -> timeline.note("warning: " + Text.rank(slot.index()) + ": " + warning))
+            .forEach(file -> search(slot.index(), file));
+      }
+    }
+  }
+
+  /** A sanitizer's {@code log_path} or Valgrind's {@code --log-file} may point there. */
+  private void search(int rank, Path file) {
+    try {
+      if (Files.size(file) <= LARGEST_SEARCHED_FILE && !reportedFiles.contains(file)) {
+        SanitizerScanner scanner = new SanitizerScanner();
+        new String(Files.readAllBytes(file), StandardCharsets.UTF_8).lines().forEach(scanner::take);
+        if (scanner.report().isPresent()) {
+          reports.putIfAbsent(rank, scanner.report().get());
+          reportedFiles.add(file);
+        }
+      }
+    } catch (IOException e) {
+      throw new KitException("cannot read " + file + ": " + e, e);
+    }
+  }
+
+  boolean hasSanitizerReport() {
+    collect();
+    slots.forEach(
+        slot ->
+            slot.log()
+                .takeSanitizerReport()
+                .ifPresent(report -> reports.putIfAbsent(slot.index(), report)));
+    return !reports.isEmpty();
+  }
+
+  /** Each rank's first report since the last call. The ranks may go on to write more. */
+  Map<Integer, SanitizerReport> takeSanitizerReports() {
+    hasSanitizerReport();
+    Map<Integer, SanitizerReport> taken = new TreeMap<>(reports);
+    reports.clear();
+    collected = false;
+    return taken;
+  }
+}

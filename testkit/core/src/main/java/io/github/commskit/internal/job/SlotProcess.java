@@ -1,0 +1,93 @@
+package io.github.commskit.internal.job;
+
+import io.github.commskit.Capability;
+import io.github.commskit.DescriptorLimit;
+import io.github.commskit.Fault;
+import io.github.commskit.RankProcess;
+import io.github.commskit.internal.fault.ProcessFaults;
+import io.github.commskit.internal.observe.IdleWaiter;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.session.ProtocolClient;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What a scenario may do to whichever process has a slot. */
+record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
+  @Override
+  public void setVariable(String name, String value) {
+    slot.nextStart().setVariable(name, Optional.of(value));
+  }
+
+  @Override
+  public void unsetVariable(String name) {
+    slot.nextStart().setVariable(name, Optional.empty());
+  }
+
+  @Override
+  public void useReferenceStack() {
+    job.stack().require(Capability.WIRE);
+    setVariable("COMMS_WIRE", job.stack().wire().orElseThrow());
+    useCommand(slot.node().files().layout().programs().stack(List.of("reference")));
+  }
+
+  @Override
+  public void useCommand(List<String> command) {
+    slot.nextStart().useCommand(command);
+  }
+
+  @Override
+  public boolean quit() {
+    return exitsAfter(ProtocolClient::quit, "`quit`");
+  }
+
+  @Override
+  public boolean endInput() {
+    return exitsAfter(ProtocolClient::endInput, "the end of its input");
+  }
+
+  private boolean exitsAfter(Consumer<ProtocolClient> request, String occasion) {
+    ProtocolClient client = job.processes().client(slot);
+    job.monitor().throwFirstFailure();
+    request.accept(client);
+    return job.exits().await(List.of(client.process()), occasion).isEmpty();
+  }
+
+  @Override
+  public void kill() {
+    faults().kill();
+  }
+
+  @Override
+  public void restart() {
+    if (slot.client().filter(client -> !client.process().isExitExpected()).isPresent()) {
+      kill();
+    }
+    slot.client().ifPresent(client -> client.process().kill());
+    slot.vacate();
+  }
+
+  @Override
+  public Fault freeze() {
+    return faults().freeze();
+  }
+
+  @Override
+  public void signal(int number) {
+    faults().signal(number);
+    IdleWaiter.await(job.monitor(), List.of(process()), job.timing());
+  }
+
+  @Override
+  public DescriptorLimit limitDescriptors(int spare) {
+    return faults().limitDescriptors(spare);
+  }
+
+  private SupervisedProcess process() {
+    return job.processes().client(slot).process();
+  }
+
+  private ProcessFaults faults() {
+    return new ProcessFaults(process(), job.faults(), job.monitor(), job.timeout());
+  }
+}

@@ -1,0 +1,61 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.CommsScenario;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+
+/**
+ * Scenarios that JUnit runs in one go, one after another.
+ *
+ * @param alone whether nothing else may run meanwhile
+ */
+record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
+  /** A class stays whole if it runs alone, or has steps that its scenarios share. */
+  static List<Batch> of(List<DiscoveredScenario> chosen) {
+    List<Batch> batches = new ArrayList<>();
+    chosen.stream()
+        .collect(
+            Collectors.groupingBy(
+                DiscoveredScenario::suite, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (suite, scenarios) -> {
+              boolean parallel =
+                  AnnotationSupport.findAnnotation(suite, CommsScenario.class)
+                      .filter(CommsScenario::parallel)
+                      .isPresent();
+              if (parallel
+                  && scenarios.stream()
+                      .map(scenario -> scenario.spec().owner())
+                      .noneMatch(Batch::sharesSteps)
+                  && !sharesSteps(suite)) {
+                scenarios.forEach(
+                    scenario ->
+                        batches.add(
+                            new Batch(List.of(scenario), scenario.tags().contains("alone"))));
+              } else {
+                batches.add(new Batch(scenarios, !parallel));
+              }
+            });
+    return batches;
+  }
+
+  private static boolean sharesSteps(Class<?> type) {
+    return Stream.of(TestInstance.class, TestMethodOrder.class)
+            .anyMatch(mark -> AnnotationSupport.isAnnotated(type, mark))
+        || Stream.of(BeforeAll.class, AfterAll.class)
+            .anyMatch(
+                mark ->
+                    !AnnotationSupport.findAnnotatedMethods(
+                            type, mark, HierarchyTraversalMode.TOP_DOWN)
+                        .isEmpty());
+  }
+}

@@ -1,0 +1,123 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.report.CatalogueEntry;
+import io.github.commskit.internal.report.CatalogueEntry.Trait;
+import io.github.commskit.internal.settings.IdPattern;
+import io.github.commskit.internal.settings.Selection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * What {@code comms.scenarios} and {@code comms.shard} take of the catalogue.
+ *
+ * @param selected by the globs, for all shards
+ * @param share this shard's part of those
+ */
+record Choice(
+    Selection selection,
+    List<DiscoveredScenario> all,
+    List<DiscoveredScenario> selected,
+    List<DiscoveredScenario> share) {
+  /**
+   * Refuses a choice that is empty.
+   *
+   * @param forListing whether those that run only on request are taken too
+   */
+  static Choice make(
+      Selection selection,
+      List<DiscoveredScenario> all,
+      boolean forListing,
+      Consumer<String> warnings) {
+    List<String> ids = all.stream().map(DiscoveredScenario::id).toList();
+    List<String> misses =
+        selection.includes().stream()
+            .filter(pattern -> all.stream().noneMatch(scenario -> names(pattern, scenario)))
+            .map(
+                pattern ->
+                    "`"
+                        + pattern.glob()
+                        + "` matches no scenario; the nearest id is "
+                        + Text.nearest(pattern.glob(), ids))
+            .toList();
+    List<DiscoveredScenario> selected =
+        all.stream()
+            .filter(
+                scenario ->
+                    selection.takes(scenario.spec().names(), scenario.slow() && !forListing))
+            .filter(
+                scenario ->
+                    !scenario.isPolicy()
+                        || (forListing && selection.includes().isEmpty())
+                        || selection.includes().stream()
+                            .anyMatch(pattern -> names(pattern, scenario)))
+            .toList();
+    if (selected.isEmpty()) {
+      throw new KitException(
+          "comms.scenarios: "
+              + (misses.isEmpty()
+                  ? "the selection matches no scenario once its exclusions are taken out"
+                  : String.join("; ", misses)));
+    }
+    misses.forEach(miss -> warnings.accept("comms.scenarios: " + miss));
+    List<DiscoveredScenario> share = selection.share(selected);
+    if (share.isEmpty()) {
+      throw new KitException(
+          "comms.shard "
+              + selection.shard()
+              + "/"
+              + selection.shards()
+              + " is empty: only "
+              + selected.size()
+              + " are selected");
+    }
+    return new Choice(selection, all, selected, share);
+  }
+
+  private static boolean names(IdPattern pattern, DiscoveredScenario scenario) {
+    return scenario.spec().names().stream().anyMatch(pattern.ofMethod()::matches)
+        && (!scenario.isPolicy()
+            || pattern
+                .glob()
+                .startsWith(scenario.id().substring(0, scenario.id().indexOf('.') + 1)));
+  }
+
+  /** Each scenario's entry for the reports, in the catalogue's order. */
+  Map<DiscoveredScenario, CatalogueEntry> entries(ReleasedScenarios released) {
+    // A glob that the release had nothing for can only be meant for what is new.
+    List<IdPattern> forNewOnes =
+        selection.includes().stream()
+            .filter(
+                pattern ->
+                    all.stream()
+                        .filter(released::has)
+                        .noneMatch(scenario -> names(pattern, scenario)))
+            .toList();
+    Map<DiscoveredScenario, CatalogueEntry> entries = new LinkedHashMap<>();
+    for (DiscoveredScenario scenario : all) {
+      Map<Trait, Boolean> traits =
+          Map.of(
+              Trait.SELECTED, share.contains(scenario),
+              Trait.IN_ANOTHER_SHARD, selected.contains(scenario) && !share.contains(scenario),
+              Trait.SLOW, scenario.slow(),
+              Trait.ABOUT_THE_ADAPTER, scenario.isAboutTheAdapter(),
+              Trait.MAY_BE_SKIPPED,
+                  !released.has(scenario)
+                      && forNewOnes.stream().noneMatch(pattern -> names(pattern, scenario)));
+      entries.put(
+          scenario,
+          new CatalogueEntry(
+              scenario.id(),
+              scenario.spec().owner().getName(),
+              scenario.spec().checks(),
+              traits.keySet().stream()
+                  .filter(trait -> Boolean.TRUE.equals(traits.get(trait)))
+                  .collect(Collectors.toSet())));
+    }
+    return entries;
+  }
+}

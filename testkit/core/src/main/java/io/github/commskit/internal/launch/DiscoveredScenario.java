@@ -1,0 +1,33 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.internal.run.ScenarioSpec;
+import java.util.Set;
+
+/**
+ * A scenario as JUnit has discovered it.
+ *
+ * @param uniqueId JUnit's id of the method
+ * @param suite the top-level class
+ * @param tags JUnit's, of the method and its classes
+ */
+record DiscoveredScenario(
+    ScenarioSpec spec, String uniqueId, Class<?> suite, Set<String> tags, boolean builtIn) {
+  String id() {
+    return spec.id();
+  }
+
+  boolean slow() {
+    return tags.contains("slow");
+  }
+
+  /**
+   * Good behaviour that a correct stack may decline. Only a glob that names the family takes it.
+   */
+  boolean isPolicy() {
+    return builtIn && tags.contains("policy");
+  }
+
+  boolean isAboutTheAdapter() {
+    return builtIn && tags.contains("adapter");
+  }
+}

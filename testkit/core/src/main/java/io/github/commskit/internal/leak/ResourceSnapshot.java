@@ -1,0 +1,118 @@
+package io.github.commskit.internal.leak;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.leak.Resource.Kind;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.Observation;
+import io.github.commskit.wire.agent.Observation.Descriptor;
+import io.github.commskit.wire.agent.Observation.Part;
+import io.github.commskit.wire.agent.Observation.ProcessState;
+import io.github.commskit.wire.agent.Observation.SocketState;
+import io.github.commskit.wire.agent.Observation.Task;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * All that one rank holds at one moment.
+ *
+ * @param start counts the rank's starts, so that a restart shows
+ */
+record ResourceSnapshot(int start, Resources held) {
+  /** Threads that a JVM or the kernel starts and stops by itself. */
+  private static final Pattern RUNTIME_THREAD =
+      Pattern.compile(
+          "C[12] CompilerThre.*|GC Thread#.*|G1 .*|ParGC Thread.*|Z(Worker|Driver).*|Sweeper"
+              + " thread|process reaper.*|iou-wrk-.*");
+
+  static ResourceSnapshot take(int start, SupervisedProcess process) {
+    Observation observation =
+        process.handle().observe(Part.SOCKETS, Part.THREADS, Part.SHARED_MAPPINGS);
+    List<Resource> held = new ArrayList<>(resourcesIn(observation).list());
+    for (Path file : process.node().files().sharedMemory()) {
+      held.add(new Resource(Kind.SHARED_MEMORY_FILE, file.toString(), file.toString()));
+    }
+    process.node().rdma().stream()
+        .flatMap(device -> device.objects(observation.pids()).stream())
+        .forEach(
+            object ->
+                held.add(
+                    new Resource(
+                        Kind.valueOf(object.table().name()), object.identity(), object.detail())));
+    return new ResourceSnapshot(start, new Resources(held));
+  }
+
+  static Resources resourcesIn(Observation observation) {
+    List<Resource> held = new ArrayList<>();
+    for (ProcessState process : observation.processes()) {
+      Task task = process.task();
+      held.add(
+          new Resource(
+              Kind.PROCESS,
+              "process " + identity(task),
+              "process " + task.name() + (task.state() == 'Z' ? " (zombie)" : "")));
+      process.descriptors().forEach(descriptor -> held.add(resource(task, descriptor)));
+      for (Observation.Mapping mapping : process.sharedMappings()) {
+        held.add(
+            new Resource(
+                Kind.SHARED_MAPPING,
+                identity(task) + " mapping " + mapping.start() + " " + mapping.inode(),
+                "mapping of "
+                    + mapping.path()
+                    + ", "
+                    + Text.bytes(mapping.end() - mapping.start())));
+      }
+      process.threads().stream()
+          .filter(
+              thread ->
+                  thread.id() != task.id() && !RUNTIME_THREAD.matcher(thread.name()).matches())
+          .forEach(
+              thread ->
+                  held.add(
+                      new Resource(
+                          Kind.THREAD, "thread " + identity(thread), "thread " + thread.name())));
+    }
+    return new Resources(held);
+  }
+
+  private static String identity(Task task) {
+    return task.id() + "@" + task.startTicks();
+  }
+
+  private static Resource resource(Task process, Descriptor descriptor) {
+    String target = descriptor.target();
+    SocketState socket = descriptor.socket();
+    Kind kind = kindOf(descriptor);
+    String variety = kind.name();
+    String detail = kind == Kind.PIPE ? "pipe" : target;
+    if (kind == Kind.UNIX_SOCKET) {
+      detail = socket == null ? "unix" : socket.toString();
+    } else if (socket != null) {
+      String peer = socket.remote().port() == 0 ? "" : " <-> " + socket.remote().host();
+      variety = socket.protocol() + " " + socket.state();
+      detail = socket.protocol() + " " + socket.local() + peer + " " + socket.state();
+    } else if (kind == Kind.SOCKET) {
+      detail =
+          descriptor.protocol().matches("(TCP|UDP).*|")
+              ? "socket that was reset or never connected"
+              : descriptor.protocol() + " socket";
+    }
+    return new Resource(
+        kind,
+        identity(process) + " " + descriptor.number() + " " + target,
+        variety,
+        detail,
+        Optional.of(new Resource.Descriptor(process.id(), descriptor.number())));
+  }
+
+  private static Kind kindOf(Descriptor descriptor) {
+    if (descriptor.isSocket()) {
+      return descriptor.protocol().startsWith("UNIX") ? Kind.UNIX_SOCKET : Kind.SOCKET;
+    } else if (descriptor.target().startsWith("pipe:")) {
+      return Kind.PIPE;
+    }
+    return descriptor.target().startsWith("anon_inode:") ? Kind.EVENT_DESCRIPTOR : Kind.FILE;
+  }
+}

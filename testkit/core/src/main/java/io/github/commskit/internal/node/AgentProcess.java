@@ -1,0 +1,62 @@
+package io.github.commskit.internal.node;
+
+import io.github.commskit.internal.agent.AgentClient;
+import io.github.commskit.wire.agent.Command;
+import io.github.commskit.wire.agent.Observation;
+import io.github.commskit.wire.agent.Observation.Part;
+import java.util.Set;
+import org.opentest4j.TestAbortedException;
+
+/** A program that an agent has spawned under a number. */
+record AgentProcess(AgentAccess access, int number, long memoryLimit) implements NodeProcess {
+  @Override
+  public void write(byte[] bytes) {
+    access.agent().write(number, bytes);
+  }
+
+  @Override
+  public void endInput() {
+    access.agent().endInput(number);
+  }
+
+  @Override
+  public int signal(int signal) {
+    return access.call(new Command.Signal(number, signal));
+  }
+
+  @Override
+  public int kill() {
+    return access.call(new Command.Kill(number));
+  }
+
+  @Override
+  public Observation observe(Part... parts) {
+    return look(new Command.Observe(number, Set.of(parts)));
+  }
+
+  @Override
+  public Command.Activity activity() {
+    return look(new Command.CheckActivity(number));
+  }
+
+  @Override
+  public void lowerPriority(Set<Integer> threads) {
+    access.call(new Command.LowerPriority(number, threads));
+  }
+
+  @Override
+  public long limitDescriptors(int pid, long limit) {
+    return access.call(new Command.LimitDescriptors(pid, limit, access.user()));
+  }
+
+  private <R> R look(Command<R> command) {
+    try {
+      return access.call(command);
+    } catch (AgentClient.Refusal e) {
+      throw new TestAbortedException(
+          "cannot look into a rank ("
+              + e.getMessage()
+              + "); run it in a container, and not set-uid");
+    }
+  }
+}

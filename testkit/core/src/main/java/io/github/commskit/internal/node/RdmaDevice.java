@@ -1,0 +1,101 @@
+package io.github.commskit.internal.node;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import com.google.gson.JsonStreamParser;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads a node's RDMA devices with {@code rdma}. */
+public record RdmaDevice(NodeNetwork network) {
+  private static final List<String> SHOWN = List.of("type", "state", "mrlen");
+
+  /** The tables of {@code rdma res}. */
+  public enum Table {
+    QUEUE_PAIR("qp", "lqpn"),
+    COMPLETION_QUEUE("cq", "cqn"),
+    MEMORY_REGION("mr", "mrn"),
+    PROTECTION_DOMAIN("pd", "pdn");
+
+    private final String word;
+    private final String numberKey;
+
+    Table(String word, String numberKey) {
+      this.word = word;
+      this.numberKey = numberKey;
+    }
+  }
+
+  /**
+   * One row of a table.
+   *
+   * @param owner the process that made it, or 0 for the kernel or a process out of sight
+   * @param detail such as "queue pair type=RC state=RTS"
+   */
+  public record RdmaObject(Table table, String identity, int owner, String detail) {}
+
+  /** The objects of these processes. Others may use the same device. */
+  public List<RdmaObject> objects(Set<Integer> pids) {
+    String batch =
+        Stream.of(Table.values())
+            .map(table -> "res show " + table.word + "\n")
+            .collect(Collectors.joining());
+    return parseObjects(network.runWithInput(batch, "rdma", "-j", "-b", "-")).stream()
+        .filter(object -> pids.contains(object.owner()))
+        .toList();
+  }
+
+  /** Reads one JSON array per table. */
+  static List<RdmaObject> parseObjects(String output) {
+    List<RdmaObject> objects = new ArrayList<>();
+    JsonStreamParser arrays = new JsonStreamParser(output);
+    for (Table table : Table.values()) {
+      if (!arrays.hasNext()) {
+        throw new KitException("`rdma res` printed no " + table.word + " table: " + output);
+      }
+      for (JsonElement element : arrays.next().getAsJsonArray()) {
+        JsonObject row = element.getAsJsonObject();
+        if (row.has(table.numberKey)) {
+          String detail =
+              SHOWN.stream()
+                  .filter(row::has)
+                  .map(key -> " " + key + "=" + row.get(key).getAsString())
+                  .collect(Collectors.joining());
+          objects.add(
+              new RdmaObject(
+                  table,
+                  table.word + " " + row.get("ifindex") + "/" + row.get(table.numberKey),
+                  row.has("pid") ? row.get("pid").getAsInt() : 0,
+                  Text.word(table).replace('-', ' ') + detail));
+        }
+      }
+    }
+    return objects;
+  }
+
+  /** The devices' own counters, summed. */
+  public Map<String, Long> counters() {
+    Map<String, Long> counters = new TreeMap<>();
+    for (JsonElement link :
+        JsonParser.parseString(network.run("rdma", "-j", "stat", "show", "link"))
+            .getAsJsonArray()) {
+      for (Map.Entry<String, JsonElement> field : link.getAsJsonObject().entrySet()) {
+        JsonElement value = field.getValue();
+        if (value.isJsonPrimitive()
+            && value.getAsJsonPrimitive().isNumber()
+            && !List.of("ifindex", "port").contains(field.getKey())) {
+          counters.merge(field.getKey(), value.getAsLong(), Long::sum);
+        }
+      }
+    }
+    return counters;
+  }
+}

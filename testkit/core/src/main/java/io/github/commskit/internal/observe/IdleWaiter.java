@@ -1,0 +1,90 @@
+package io.github.commskit.internal.observe;
+
+import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.time.Timing;
+import io.github.commskit.wire.agent.Command;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+
+/** Waits until ranks have nothing left to do. A busy machine stretches the wait by itself. */
+public final class IdleWaiter {
+  private static final Duration INTERVAL = Duration.ofMillis(10);
+  private static final Duration LIMIT = Duration.ofMillis(1500);
+  private static final int IDLE_LOOKS = 3;
+
+  /** A rank that polls never sleeps. It has settled once it has run this long with no change. */
+  private static final long POLLING_TICKS = 5;
+
+  /** Likewise for one that touches new memory all the while, and so may still be at work. */
+  private static final long WORKING_TICKS = 40;
+
+  private final List<SupervisedProcess> processes;
+  private final int slowdown;
+  private final List<Progress> progress = new ArrayList<>();
+
+  /** What one rank has done since any rank's descriptors last changed. */
+  private final class Progress {
+    private final Command.Activity atChange;
+    private Command.Activity atPageFault;
+    private int idleLooks;
+
+    Progress(Command.Activity first) {
+      atChange = first;
+      atPageFault = first;
+    }
+
+    boolean hasSettled(Command.Activity now) {
+      idleLooks = now.busy() ? 0 : idleLooks + 1;
+      atPageFault = now.pageFaults() == atPageFault.pageFaults() ? atPageFault : now;
+      return idleLooks >= IDLE_LOOKS
+          || now.cpuTicks() - atPageFault.cpuTicks() >= POLLING_TICKS * slowdown
+          || now.cpuTicks() - atChange.cpuTicks() >= WORKING_TICKS * slowdown;
+    }
+  }
+
+  private IdleWaiter(List<SupervisedProcess> processes, int slowdown) {
+    this.processes = processes;
+    this.slowdown = slowdown;
+  }
+
+  public static void await(JobMonitor monitor, List<SupervisedProcess> processes, Timing timing) {
+    monitor.expectWork();
+    IdleWaiter waiter = new IdleWaiter(processes, timing.slowdown());
+    AtomicLong nextLook = new AtomicLong(System.nanoTime());
+    monitor.poll(
+        "the ranks to settle",
+        timing.scaled(LIMIT),
+        INTERVAL,
+        () -> {
+          // An answer ends a pause early, and looks in quick succession would prove nothing.
+          if (System.nanoTime() - nextLook.get() < 0) {
+            return false;
+          }
+          boolean settled = waiter.look();
+          nextLook.set(System.nanoTime() + INTERVAL.toNanos() * 9 / 10);
+          return settled;
+        });
+  }
+
+  private boolean look() {
+    List<Command.Activity> now = Parallel.map(processes, process -> process.handle().activity());
+    if (progress.isEmpty()
+        || IntStream.range(0, now.size())
+            .anyMatch(
+                index ->
+                    now.get(index).descriptors() != progress.get(index).atChange.descriptors())) {
+      progress.clear();
+      now.forEach(activity -> progress.add(new Progress(activity)));
+    }
+    boolean settled = true;
+    for (int index = 0; index < now.size(); index++) {
+      settled &= progress.get(index).hasSettled(now.get(index));
+    }
+    return settled;
+  }
+}

@@ -1,0 +1,57 @@
+package io.github.commskit.internal.process;
+
+import java.util.List;
+import java.util.Set;
+
+/** How a process ended. */
+public record ExitStatus(int waitStatus) {
+  private static final List<String> SIGNALS =
+      List.of(
+          "SIGHUP", "SIGINT", "SIGQUIT", "SIGILL", "SIGTRAP", "SIGABRT", "SIGBUS", "SIGFPE",
+          "SIGKILL", "SIGUSR1", "SIGSEGV", "SIGUSR2", "SIGPIPE", "SIGALRM", "SIGTERM");
+
+  /**
+   * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE and SIGSEGV: those that a program brings on itself.
+   */
+  private static final Set<Integer> FAULTS = Set.of(4, 5, 6, 7, 8, 11);
+
+  private static final int SHELL_SIGNAL_BASE = 128;
+
+  public static String signalName(int number) {
+    return number >= 1 && number <= SIGNALS.size() ? SIGNALS.get(number - 1) : "signal " + number;
+  }
+
+  public boolean isSuccess() {
+    return waitStatus == 0;
+  }
+
+  public boolean isSignal() {
+    return (waitStatus & 0x7f) != 0;
+  }
+
+  /** The status that a shell gives for it. */
+  public int code() {
+    return isSignal() ? SHELL_SIGNAL_BASE + (waitStatus & 0x7f) : (waitStatus >> 8) & 0xff;
+  }
+
+  /** The signal that ended it, or that a wrapper script's status stands for; else 0. */
+  public int signal() {
+    int passedOn = code() - SHELL_SIGNAL_BASE;
+    return isSignal() || (passedOn >= 1 && passedOn <= SIGNALS.size()) ? passedOn : 0;
+  }
+
+  /** Whether it died of its own error, which no way of shutting down explains. */
+  public boolean isFault() {
+    return FAULTS.contains(signal());
+  }
+
+  @Override
+  public String toString() {
+    if (isSignal()) {
+      return "crashed with " + signalName(signal());
+    }
+    return "exited with status "
+        + code()
+        + (signal() == 0 ? "" : " (a shell's status for " + signalName(signal()) + ")");
+  }
+}

@@ -1,0 +1,105 @@
+package io.github.commskit.internal.process;
+
+import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
+import io.github.commskit.wire.agent.Observation.Part;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time that counts against a job's ranks. It leaves out the kit's own pauses, and the time in
+ * which a rank had work and could not run. Only the scenario's thread calls {@link #look}.
+ */
+public final class JobClock {
+  static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
+
+  /** A look that takes longer than this shows that an agent was not running. */
+  private static final Duration SLOWEST_LOOK = Duration.ofSeconds(1);
+
+  /** Pollers get their usual priority back this long before a deadline. */
+  private static final Duration LAST_STRETCH = Duration.ofMillis(700);
+
+  private final KitClock kit;
+  private final Timing timing;
+  private final Duration pausedBefore;
+  private final Map<SupervisedProcess, Set<Integer>> lowered = new HashMap<>();
+  private List<SupervisedProcess> measured = List.of();
+  private @Nullable StallMeter meter;
+  private final AtomicLong stalledNanos = new AtomicLong();
+  private long agentPauseNanos;
+
+  JobClock(KitClock kit, Timing timing) {
+    this.kit = kit;
+    this.timing = timing;
+    this.pausedBefore = kit.paused();
+  }
+
+  public long nanos() {
+    return kit.nanos() - stalledNanos.get();
+  }
+
+  /** For how long the kit or an agent has stood still during this job. */
+  public Duration paused() {
+    return kit.paused().minus(pausedBefore).plusNanos(agentPauseNanos);
+  }
+
+  /** For how long the job could not run, for lack of a core or of an agent. */
+  public Duration stalled() {
+    return Duration.ofNanos(stalledNanos.get());
+  }
+
+  /** Takes a look during a long wait, which has this much time left. */
+  void look(List<SupervisedProcess> processes, Duration timeLeft) {
+    List<SupervisedProcess> awake =
+        processes.stream().filter(process -> !process.isFrozen()).toList();
+    long start = kit.nanos();
+    StallMeter.Look look =
+        new StallMeter.Look(
+            start,
+            awake.stream()
+                .map(process -> process.handle().observe(Part.SCHEDULING, Part.SOCKETS))
+                .toList(),
+            awake.stream().mapToLong(process -> process.node().stolenTime().toNanos()).sum());
+    long took = kit.nanos() - start;
+    if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
+      stalledNanos.addAndGet(took);
+      agentPauseNanos += took;
+      forget();
+    } else if (meter == null || !awake.equals(measured)) {
+      measured = awake;
+      meter = new StallMeter(look);
+    } else {
+      StallMeter.Reading reading = meter.next(look);
+      stalledNanos.addAndGet(reading.stalledNanos());
+      prioritise(timeLeft.compareTo(LAST_STRETCH) > 0 ? reading.polling() : Set.of());
+    }
+  }
+
+  private void prioritise(Set<StallMeter.Place> polling) {
+    for (int index = 0; index < measured.size(); index++) {
+      int program = index;
+      SupervisedProcess process = measured.get(index);
+      Set<Integer> threads =
+          polling.stream()
+              .filter(place -> place.program() == program)
+              .map(StallMeter.Place::thread)
+              .collect(Collectors.toSet());
+      if (!threads.equals(lowered.getOrDefault(process, Set.of()))) {
+        process.handle().lowerPriority(threads);
+        lowered.put(process, threads);
+      }
+    }
+  }
+
+  /** Ends a row of looks, because the ranks are about to get new work. */
+  void forget() {
+    prioritise(Set.of());
+    meter = null;
+  }
+}

@@ -1,0 +1,142 @@
+package io.github.commskit.internal.process;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.EvidenceFile;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.settings.Secrets;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one rank prints, over all its processes. It keeps the text, without secrets, and picks out
+ * sanitizers' reports and the lines that are meant for the kit. Thread-safe.
+ */
+public final class RankLog implements AutoCloseable {
+  private static final String CALL = "@comms-call";
+  private static final String NOTE = "@comms-note ";
+  private static final int LONGEST_LINE = 64 << 10;
+  private static final int LONGEST_REMARK = 300;
+
+  private final int rank;
+  private final Path path;
+  private final EvidenceFile file;
+  private final Timeline timeline;
+  private final Secrets secrets;
+  private final Lines errors = new Lines();
+  private final Lines output = new Lines();
+  private SanitizerScanner sanitizer = new SanitizerScanner();
+  private String call = "";
+
+  /** One stream, cut into lines. */
+  private final class Lines {
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+
+    void feed(byte[] bytes) {
+      ByteArrayOutputStream kept = new ByteArrayOutputStream();
+      int from = 0;
+      for (int at = 0; at < bytes.length; at++) {
+        if (bytes[at] == '\n' || line.size() + at - from >= LONGEST_LINE) {
+          line.write(bytes, from, at + 1 - from);
+          kept.writeBytes(take(line.toByteArray()));
+          line.reset();
+          from = at + 1;
+        }
+      }
+      line.write(bytes, from, bytes.length - from);
+      file.write(kept.toByteArray());
+    }
+
+    void flush() {
+      if (line.size() > 0) {
+        feed(new byte[] {'\n'});
+      }
+    }
+  }
+
+  public RankLog(int rank, Path path, Timeline timeline, Secrets secrets) {
+    this.rank = rank;
+    this.path = path;
+    this.file = new EvidenceFile(path);
+    this.timeline = timeline;
+    this.secrets = secrets;
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  synchronized void onStderr(byte[] bytes) {
+    errors.feed(bytes);
+  }
+
+  public synchronized void onStdout(byte[] bytes) {
+    output.feed(bytes);
+  }
+
+  /** Gives the line as it is to be kept. */
+  private byte[] take(byte[] bytes) {
+    String raw = new String(bytes, StandardCharsets.UTF_8);
+    String text = secrets.hide(raw);
+    String line = text.stripTrailing();
+    sanitizer.take(line);
+    if (line.contains(CALL)) {
+      call = remarkAfter(CALL, line);
+    } else if (line.contains(NOTE)) {
+      timeline.note(Text.rank(rank) + ": " + remarkAfter(NOTE, line));
+    }
+    return text.equals(raw) ? bytes : text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static String remarkAfter(String marker, String line) {
+    String text = line.substring(line.indexOf(marker) + marker.length()).strip();
+    return text.substring(0, Math.min(text.length(), LONGEST_REMARK));
+  }
+
+  /** The call of the stack that the rank has said it is in. */
+  public synchronized Optional<String> call() {
+    return Optional.of(call).filter(name -> !name.isEmpty());
+  }
+
+  public synchronized void endCall() {
+    call = "";
+  }
+
+  /** Takes in the last lines, even if they have no end yet. */
+  public synchronized void flush() {
+    output.flush();
+    errors.flush();
+  }
+
+  /** Gives the report that has been printed, if any, and looks for another from here on. */
+  public synchronized Optional<SanitizerReport> takeSanitizerReport() {
+    flush();
+    Optional<SanitizerReport> report = sanitizer.report();
+    sanitizer = new SanitizerScanner();
+    return report;
+  }
+
+  public synchronized long size() {
+    return file.size() + output.line.size() + errors.line.size();
+  }
+
+  /** Completes a message with the last lines, if there are any. */
+  public String lastOutput() {
+    List<String> last = lastLines();
+    return last.isEmpty() ? "" : "; its last output:" + Text.below(last);
+  }
+
+  public synchronized List<String> lastLines() {
+    flush();
+    return file.lastLines().stream().filter(line -> !line.startsWith(CALL)).toList();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    flush();
+    file.close();
+  }
+}

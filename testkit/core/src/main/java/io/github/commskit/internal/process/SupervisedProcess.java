@@ -1,0 +1,195 @@
+package io.github.commskit.internal.process;
+
+import io.github.commskit.FailureKind;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.agent.ProgramListener;
+import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.node.NodeProcess;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One program on a node: its output, its end, and whether that end was asked for. */
+public final class SupervisedProcess {
+  private final int rank;
+  private final String who;
+  private final Node node;
+  private final RankLog log;
+  private final Timeline timeline;
+  private final JobMonitor monitor;
+  private final CompletableFuture<ExitStatus> exit = new CompletableFuture<>();
+  private @Nullable NodeProcess handle;
+  private volatile boolean exitExpected;
+  private volatile boolean killed;
+  private volatile boolean frozen;
+
+  /** Whoever talks to the program. It is called on the thread that reads the agent's channel. */
+  public interface Owner {
+    void onStdout(byte[] bytes);
+
+    /**
+     * Comes after the last output. Gives the failure or error that an unexpected exit is, if any.
+     */
+    Optional<Throwable> onExit(ExitStatus status);
+  }
+
+  /**
+   * Prepares a start.
+   *
+   * @param who how messages name it, such as "rank 2"
+   */
+  public SupervisedProcess(
+      int rank, String who, Node node, RankLog log, Timeline timeline, JobMonitor monitor) {
+    this.rank = rank;
+    this.who = who;
+    this.node = node;
+    this.log = log;
+    this.timeline = timeline;
+    this.monitor = monitor;
+  }
+
+  public void start(Launch launch, Owner owner) {
+    log.endCall();
+    timeline.add(rank, Event.Kind.START, "started");
+    handle = node.spawn(launch, new Events(owner));
+    monitor.watch(this);
+  }
+
+  public int rank() {
+    return rank;
+  }
+
+  public String who() {
+    return who;
+  }
+
+  public Node node() {
+    return node;
+  }
+
+  public RankLog log() {
+    return log;
+  }
+
+  public NodeProcess handle() {
+    return Objects.requireNonNull(handle, "not started");
+  }
+
+  public Optional<ExitStatus> exitStatus() {
+    return Optional.ofNullable(exit.getNow(null));
+  }
+
+  public boolean hasExited() {
+    return exit.isDone();
+  }
+
+  /** From now on its exit is no failure by itself. */
+  public void expectExit() {
+    exitExpected = true;
+  }
+
+  public boolean isExitExpected() {
+    return exitExpected;
+  }
+
+  /** Whether it is neither dead nor on its way out. */
+  public boolean isRunning() {
+    return handle != null && !exitExpected && !hasExited();
+  }
+
+  public boolean wasKilled() {
+    return killed;
+  }
+
+  /** Says that a fault has stopped it, so the time in which it cannot run is part of the test. */
+  public void setFrozen(boolean byAFault) {
+    frozen = byAFault;
+  }
+
+  boolean isFrozen() {
+    return frozen;
+  }
+
+  /** Kills all that is left of it, and gives the number of those processes. */
+  public int kill() {
+    if (handle == null || killed) {
+      return 0;
+    }
+    exitExpected = true;
+    killed = true;
+    return handle.kill();
+  }
+
+  @Override
+  public String toString() {
+    return who;
+  }
+
+  private final class Events implements ProgramListener {
+    private final Owner owner;
+
+    Events(Owner owner) {
+      this.owner = owner;
+    }
+
+    @Override
+    public void onStdout(byte[] bytes) {
+      owner.onStdout(bytes);
+    }
+
+    @Override
+    public void onStderr(byte[] bytes) {
+      log.onStderr(bytes);
+    }
+
+    @Override
+    public void onDescriptors(int count) {
+      if (!exitExpected) {
+        timeline.add(rank, Event.Kind.DESCRIPTORS, count, "", "");
+      }
+    }
+
+    @Override
+    public void onOutOfMemory(long bytes) {
+      if (!killed) {
+        monitor.report(
+            new Symptom(rank, "memory")
+                .toFailure(
+                    FailureKind.CRASH,
+                    who
+                        + " ran out of memory: it was killed at "
+                        + Text.bytes(bytes)
+                        + ", over the limit of "
+                        + Text.bytes(handle().memoryLimit())
+                        + " for a rank; comms.memoryLimit sets that"
+                        + (node.rdma().isPresent() ? ", up to what a guest has" : "")));
+      }
+    }
+
+    @Override
+    public void onExit(int waitStatus) {
+      ExitStatus status = new ExitStatus(waitStatus);
+      Optional<Throwable> failure = owner.onExit(status).filter(cause -> !exitExpected);
+      if (!killed) {
+        timeline.add(
+            rank,
+            failure.isPresent() || status.isFault() ? Event.Kind.DEATH : Event.Kind.EXIT,
+            status.toString());
+      }
+      // The failure comes first, so that nobody who sees the exit misses it.
+      failure.ifPresent(monitor::report);
+      exit.complete(status);
+      monitor.changed();
+    }
+
+    @Override
+    public void onAgentLost(KitException cause) {
+      monitor.report(cause);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Text;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** Puts text into HTML. */
+final class Html {
+  private Html() {}
+
+  static String escape(String text) {
+    return StringEscapeUtils.escapeXml10(Text.printable(text));
+  }
+
+  /** A path or a fragment as it stands in a link. */
+  static String link(String text) {
+    return URLEncoder.encode(Text.printable(text), StandardCharsets.UTF_8)
+        .replace("+", "%20")
+        .replace("%2F", "/")
+        .replace("%40", "@");
+  }
+
+  /** A link to a scenario's part of the page. */
+  static String linkTo(String id) {
+    return "<a href='#" + link(id) + "'>" + escape(id) + "</a>";
+  }
+}

@@ -1,0 +1,61 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.settings.IdPattern;
+import io.github.commskit.internal.settings.KnownFailure;
+import io.github.commskit.internal.settings.ShellWords;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** The known failures that would accept a run, in the form that its user can paste. */
+record KnownFailureSuggestion(Report report) {
+  String text() {
+    List<KnownFailure> entries = entries();
+    if (report.settings().knownFailuresInPom()) {
+      return "To accept today's failures, put this in the plugin's <configuration>:\n"
+          + "  <knownFailures>"
+          + entries.stream().map(KnownFailureSuggestion::element).collect(Collectors.joining())
+          + "\n  </knownFailures>";
+    }
+    return "To accept today's failures, add this to the command:\n  "
+        + ShellWords.quote(
+            entries.stream()
+                .map(KnownFailure::text)
+                .collect(Collectors.joining(",", "-Dcomms.knownFailures=", "")));
+  }
+
+  private List<KnownFailure> entries() {
+    List<KnownFailure> stale = new KnownFailures(report).stale();
+    List<KnownFailure> entries = new ArrayList<>(report.settings().knownFailures());
+    // What did not run may still fail.
+    entries.removeIf(
+        known ->
+            stale.contains(known)
+                && report.facts().unselected().stream()
+                    .noneMatch(entry -> known.pattern().matches(entry.id())));
+    Set<String> failed =
+        report.having(Verdict.FAILED).stream().map(Result::id).collect(Collectors.toSet());
+    report.having(Verdict.FAILED).stream()
+        .map(result -> shortest(result.id(), failed))
+        .distinct()
+        .forEach(pattern -> entries.add(new KnownFailure(pattern, "", "")));
+    return entries;
+  }
+
+  /** The glob of the id's family if all of that failed, so that it hides nothing; else the id. */
+  private IdPattern shortest(String id, Set<String> failed) {
+    IdPattern family = new IdPattern(id.replaceFirst("\\.[^.@#]+(?=@|$)", ".*"));
+    List<String> members = report.facts().ids().filter(family::matches).toList();
+    return members.size() > 2 && failed.containsAll(members) ? family : new IdPattern(id);
+  }
+
+  private static String element(KnownFailure entry) {
+    String id = StringEscapeUtils.escapeXml10(entry.text());
+    String reason = StringEscapeUtils.escapeXml10(entry.reason());
+    return "\n    <knownFailure>"
+        + (reason.isEmpty() ? id : "<id>" + id + "</id><reason>" + reason + "</reason>")
+        + "</knownFailure>";
+  }
+}

@@ -1,0 +1,74 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.session.HelloReply;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.ShellWords;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What is known of a run before its first scenario.
+ *
+ * @param catalogue all ids for this stack, in their order
+ */
+public record RunFacts(
+    Settings settings,
+    Instant started,
+    String runtime,
+    Optional<HelloReply> stack,
+    List<CatalogueEntry> catalogue,
+    Optional<Baseline> baseline) {
+  /** For a run whose runtime or stack has not started yet. */
+  public static RunFacts atStart(Settings settings) {
+    return new RunFacts(
+        settings,
+        Instant.now(),
+        Text.word(settings.runtime()),
+        Optional.empty(),
+        List.of(),
+        Optional.empty());
+  }
+
+  Stream<String> ids() {
+    return catalogue.stream().map(CatalogueEntry::id);
+  }
+
+  List<CatalogueEntry> selected() {
+    return catalogue.stream().filter(entry -> entry.is(CatalogueEntry.Trait.SELECTED)).toList();
+  }
+
+  List<CatalogueEntry> unselected() {
+    return catalogue.stream().filter(entry -> !entry.is(CatalogueEntry.Trait.SELECTED)).toList();
+  }
+
+  String title() {
+    return stack
+        .map(hello -> (hello.name() + " " + hello.version()).strip())
+        .orElse("The stack did not start");
+  }
+
+  /** The library or the command under test; empty for the reference stack. */
+  String subject() {
+    return settings
+        .secrets()
+        .hide(
+            settings.command().isEmpty()
+                ? settings.library().map(Path::toString).orElse("")
+                : ShellWords.join(settings.command()));
+  }
+
+  String circumstances() {
+    return (Text.count(settings.ranks(), "rank")
+            + ", runtime "
+            + runtime
+            + ", seed "
+            + settings.seed()
+            + ". "
+            + stack.map(HelloReply::remark).orElse(""))
+        .strip();
+  }
+}

@@ -1,0 +1,57 @@
+package io.github.commskit.internal.run;
+
+import io.github.commskit.internal.runtime.RankRuntime;
+import io.github.commskit.internal.settings.Settings;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * How many scenarios run at once.
+ *
+ * @param least so many run whatever the machine's load
+ * @param most more than {@code least} run only while the machine has a core to spare
+ * @param reason why they run one at a time although more were wanted, or empty
+ */
+public record Parallelism(int least, int most, String reason) {
+  /** Most of a scenario is waiting, and a failing one waits out a timeout. */
+  private static final int MOST_PER_CORE = 6;
+
+  private static final int MOST_OF_ALL = 32;
+  private static final int ON_A_CLUSTER = 2;
+
+  public static Parallelism exactly(int count) {
+    return new Parallelism(count, count, "");
+  }
+
+  static Parallelism choose(RankRuntime runtime, TrialRanks trials, StackSurvey survey) {
+    Settings settings = trials.program().settings();
+    OptionalInt wanted = settings.parallel();
+    if (wanted.equals(OptionalInt.of(1)) || settings.hold()) {
+      return exactly(1);
+    }
+    boolean reference = trials.program().isBuiltIn() && settings.library().isEmpty();
+    if (runtime.sharesHosts() && !reference) {
+      Optional<String> reason =
+          wanted.isEmpty()
+              ? Optional.of(
+                  "process ranks share ports and files; set comms.parallel if your stack can")
+              : new SharedHostTrial(trials, survey).conflict();
+      if (reason.isPresent()) {
+        return new Parallelism(1, 1, reason.get());
+      }
+    }
+    if (wanted.isPresent() || !runtime.isLocal()) {
+      return exactly(wanted.orElse(ON_A_CLUSTER));
+    }
+    int cores = Runtime.getRuntime().availableProcessors();
+    return new Parallelism(
+        Math.min(cores, MOST_OF_ALL), Math.min(MOST_PER_CORE * cores, MOST_OF_ALL), "");
+  }
+
+  @Override
+  public String toString() {
+    return most == 1
+        ? "one at a time" + (reason.isEmpty() ? "" : ", because " + reason)
+        : "up to " + most + " at once";
+  }
+}

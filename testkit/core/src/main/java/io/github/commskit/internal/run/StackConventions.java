@@ -1,0 +1,26 @@
+package io.github.commskit.internal.run;
+
+import io.github.commskit.Capability;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What the kit knows about particular stacks, kept out of the code that serves all of them. */
+final class StackConventions {
+  private StackConventions() {}
+
+  /** RAS opens and closes links on timers of its own, which would blur every other count. */
+  static Map<String, String> variablesFor(Set<Capability> needs) {
+    return needs.contains(Capability.RAS) ? Map.of() : Map.of("NCCL_RAS_ENABLE", "0");
+  }
+
+  static String missingLibrary(String transport) {
+    String packages =
+        transport.startsWith("ofi")
+            ? "libfabric1"
+            : List.of("verbs", "ib").contains(transport) ? "libibverbs1 ibverbs-providers" : "";
+    return "this machine lacks the library of the transport "
+        + transport
+        + (packages.isEmpty() ? "; install it" : "; run `sudo apt-get install " + packages + "`");
+  }
+}

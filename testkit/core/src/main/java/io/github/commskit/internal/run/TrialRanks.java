@@ -1,0 +1,60 @@
+package io.github.commskit.internal.run;
+
+import io.github.commskit.StackFailure;
+import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.evidence.EvidenceDirectory;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.job.RankDirectories;
+import io.github.commskit.internal.job.RankProgram;
+import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.process.RankLog;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.runtime.RankRuntime;
+import io.github.commskit.internal.session.HelloReply;
+import io.github.commskit.internal.session.ProtocolClient;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.time.KitClock;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Starts the stack outside any scenario, to find out about it. */
+record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
+  /** A rank 0 of a job of 1 that has said hello. */
+  record Trial(ProtocolClient client, JobMonitor monitor, HelloReply hello) {}
+
+  /**
+   * Starts a rank, which lives until the closer closes.
+   *
+   * @param name tells its logs from those of other trials
+   */
+  Trial start(Optional<String> transport, String name, Closer closer) {
+    Settings settings = program.settings();
+    Node node = closer.add(runtime.lease(1, false)).nodes().get(0);
+    String suffix =
+        EvidenceDirectory.nameOf(name + transport.map(word -> "@" + word).orElse("")) + ".log";
+    Path evidence = settings.reportsDirectory().resolve("hello");
+    Timeline timeline =
+        closer.add(new Timeline(evidence.resolve("transcript" + suffix), settings.secrets()));
+    RankLog log =
+        closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, settings.secrets()));
+    Map<String, String> environment = program.environment(node, 0, 1, transport);
+    closer.add(new RankDirectories(node.files(), "hello" + name, 0)).describeIn(environment);
+    JobMonitor monitor = new JobMonitor(clock, node.timing());
+    SupervisedProcess process =
+        new SupervisedProcess(0, program.name(), node, log, timeline, monitor);
+    ProtocolClient client = new ProtocolClient(process, timeline, monitor);
+    closer.onClose(process::kill);
+    process.start(
+        new Launch(program.command(node), environment, settings.baseDirectory(), 0), client);
+    try {
+      return new Trial(
+          client, monitor, client.awaitHello(client.sendHello(node.timing().start(1))));
+    } catch (StackFailure beforeAnyScenario) {
+      throw new KitException(String.valueOf(beforeAnyScenario.getMessage()), beforeAnyScenario);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.github.commskit.internal.runtime;
+
+import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.node.NodeLimits;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.time.KitClock;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/**
+ * What every runtime is built from.
+ *
+ * @param programs the kit's own programs on this machine
+ * @param progress takes a line for the user about a step that is slow
+ */
+public record RunContext(
+    Settings settings,
+    RunDirectory directory,
+    JavaPrograms programs,
+    KitClock clock,
+    Consumer<String> progress) {
+  /** The limits of a node that is neither emulated nor small. */
+  public NodeLimits limits() {
+    return new NodeLimits(settings.timing(), settings.memoryLimit());
+  }
+
+  /** Where the output of an agent or a guest is kept, beside the reports. */
+  public Path log(String name) {
+    return Directories.create(settings.reportsDirectory().resolve("runtime"))
+        .resolve(name + ".log");
+  }
+}

@@ -1,0 +1,73 @@
+package io.github.commskit.internal.session;
+
+import io.github.commskit.Stack;
+import io.github.commskit.wire.protocol.Fields;
+import io.github.commskit.wire.protocol.Request;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * The requests that a declared capability promises. A program may decline a form of a verb, such as
+ * an empty slice or a job of one, but not the verb itself.
+ */
+public final class PromisedRequests {
+  private static final int PLAIN_BYTES = 4096;
+  private static final Pattern IPV4 = Pattern.compile("[\\d.]+:\\d+");
+  private static final Map<String, String> CAPABILITIES =
+      Map.ofEntries(
+          Map.entry("root", "bootstrap"),
+          Map.entry("join", "bootstrap"),
+          Map.entry("allgather", "bootstrap"),
+          Map.entry("barrier", "bootstrap"),
+          Map.entry("leave", "bootstrap"),
+          Map.entry("root address", "address"),
+          Map.entry("join address", "address"),
+          Map.entry("allgather ranks", "groups"),
+          Map.entry("barrier ranks", "groups"),
+          Map.entry("send", "messages"),
+          Map.entry("recv", "messages"),
+          Map.entry("abort", "abort"),
+          Map.entry("listen", "transport"),
+          Map.entry("connect", "transport"),
+          Map.entry("accept", "transport"),
+          Map.entry("write", "transport"),
+          Map.entry("read", "transport"),
+          Map.entry("close", "transport"),
+          Map.entry("check", "check"));
+
+  private PromisedRequests() {}
+
+  static String formOf(Request request) {
+    Fields fields = request.fields();
+    return request.verb()
+        + (fields.has("address") ? " address" : fields.has("ranks") ? " ranks" : "");
+  }
+
+  /**
+   * The capability under which the stack must not answer {@code unsupported} to this request.
+   *
+   * @param jobSize the size of the scenario's job, which is the plain one
+   */
+  public static Optional<String> capabilityBehind(Request request, Stack stack, int jobSize) {
+    return Optional.ofNullable(CAPABILITIES.get(formOf(request)))
+        .filter(stack::declares)
+        .filter(capability -> isPlain(request.fields(), jobSize));
+  }
+
+  private static boolean isPlain(Fields fields, int jobSize) {
+    if (fields.has("data")) {
+      int bytes = fields.bytes("data").length;
+      return bytes > 0 && bytes <= PLAIN_BYTES;
+    } else if (fields.has("handle")) {
+      // The kit's bad handles are zeros, or a few bytes.
+      byte[] handle = fields.bytes("handle");
+      return handle.length > 4 && !Arrays.equals(handle, new byte[handle.length]);
+    } else if (fields.has("bytes")) {
+      return fields.integer("bytes") > 0 && fields.integer("bytes") <= PLAIN_BYTES;
+    }
+    return (!fields.has("size") || (fields.integer("size") == jobSize && jobSize > 1))
+        && fields.find("address").map(address -> IPV4.matcher(address).matches()).orElse(true);
+  }
+}

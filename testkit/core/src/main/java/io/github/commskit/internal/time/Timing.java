@@ -1,0 +1,52 @@
+package io.github.commskit.internal.time;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * How long things may take on one kind of node. Every limit that emulation stretches comes from
+ * here.
+ *
+ * @param timeout {@code comms.timeout}
+ * @param startTimeout {@code comms.startTimeout}
+ * @param slowdown how many times longer things take than on the machine itself
+ */
+public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
+  private static final int EMULATION_SLOWDOWN = 4;
+  private static final Duration LEAST_MARGIN = Duration.ofSeconds(2);
+  private static final int STARTS_PER_CORE = 8;
+
+  public Timing(Duration timeout, Duration startTimeout) {
+    this(timeout, startTimeout, 1);
+  }
+
+  public Timing emulated() {
+    return new Timing(timeout, startTimeout, EMULATION_SLOWDOWN);
+  }
+
+  public static Timing slowest(List<Timing> timings) {
+    return Collections.max(timings, Comparator.comparingInt(Timing::slowdown));
+  }
+
+  public Duration scaled(Duration duration) {
+    return duration.multipliedBy(slowdown);
+  }
+
+  /** The limit of one step. */
+  public Duration step() {
+    return scaled(timeout);
+  }
+
+  /** How far past its timeout a stack that declares {@code deadline} may answer. */
+  public Duration deadlineMargin() {
+    return scaled(Collections.max(List.of(LEAST_MARGIN, timeout.dividedBy(2))));
+  }
+
+  /** The limit of a start. Those that start at once share the cores. */
+  public Duration start(int atOnce) {
+    int crowding = 1 + atOnce / (STARTS_PER_CORE * Runtime.getRuntime().availableProcessors());
+    return scaled(startTimeout).multipliedBy(crowding);
+  }
+}

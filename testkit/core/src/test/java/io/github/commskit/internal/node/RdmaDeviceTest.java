@@ -1,0 +1,25 @@
+package io.github.commskit.internal.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import org.junit.jupiter.api.Test;
+
+class RdmaDeviceTest {
+  @Test
+  void readsObjectsTableByTableWithTheirOwners() {
+    assertThat(
+            RdmaDevice.parseObjects(
+                """
+                [{"lqpn":17,"type":"RC","state":"RTS","pdn":3,"pid":40}]
+                [{"cqn":2}]
+                []
+                [{"pdn":3,"pid":41}]
+                """))
+        .extracting(RdmaDevice.RdmaObject::detail, RdmaDevice.RdmaObject::owner)
+        .containsExactly(
+            tuple("queue pair type=RC state=RTS", 40),
+            tuple("completion queue", 0),
+            tuple("protection domain", 41));
+  }
+}
