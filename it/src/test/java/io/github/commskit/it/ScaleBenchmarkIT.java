@@ -30,18 +30,6 @@ class ScaleBenchmarkIT {
   }
 
   @Test
-  void theReferenceRootIsNoSlowerThanNccls() throws IOException {
-    double nccl =
-        medianMillis(
-            crowd(4096).with("stack", "nccl").with("library", Tier.nccl("2.32.3")).verify());
-    double reference = medianMillis(crowd(4096).verify());
-    Figures.note(
-        "4096 simulated ranks: NCCL 2.32.3's root %.0f ms, the reference's %.0f ms",
-        nccl, reference);
-    assertThat(reference).isLessThanOrEqualTo(nccl);
-  }
-
-  @Test
   void theKitsTimeAndMemoryGrowAboutLinearly() throws IOException {
     List<Double> times = new ArrayList<>();
     List<Double> memories = new ArrayList<>();

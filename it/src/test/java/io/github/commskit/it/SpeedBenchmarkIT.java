@@ -1,115 +1,95 @@
 package io.github.commskit.it;
 
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Parallel;
-import io.github.commskit.internal.container.Engine;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
 import io.github.commskit.internal.guest.PreparedGuest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
-import org.testcontainers.containers.BindMode;
-import org.testcontainers.containers.GenericContainer;
-import org.testcontainers.containers.Network;
-import org.testcontainers.lifecycle.Startables;
-import org.testcontainers.utility.DockerImageName;
 
 /** Each figure is measured beside its yardstick, in one run. Needs an idle machine. */
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
   @Test
-  void containersCostLittleMoreThanProcesses() throws IOException {
-    Outcome processes =
-        Build.of("reference").asProcesses().with("seed", 1).verify().assertSucceeded();
-    Outcome containers =
-        Build.of("reference")
-            .inContainers()
-            .with("rdma", "off")
-            .with("seed", 1)
-            .verify()
-            .assertSucceeded();
-    Set<String> skipped =
-        processes.scenarios().stream()
-            .filter(scenario -> scenario.verdict().equals("skipped"))
-            .map(Outcome.Scenario::id)
-            .collect(Collectors.toSet());
-    double whole = Figures.seconds(containers.took());
-    double same =
-        whole
-            - containers.scenarios().stream()
-                .filter(scenario -> skipped.contains(scenario.id()))
-                .mapToDouble(Outcome.Scenario::seconds)
-                .sum();
-    double bare = Figures.seconds(processes.took());
-    Figures.note(
-        "Default suite in containers, without guests: %d passed in %.0f s",
-        containers.scenarios().stream()
-            .filter(scenario -> scenario.verdict().equals("passed"))
-            .count(),
-        whole);
-    Figures.note(
-        "The scenarios that both runtimes run: containers %.0f s, processes %.0f s, ratio %.2f",
-        same, bare, same / bare);
-    assertThat(same / bare).isLessThanOrEqualTo(1.5);
+  void theReferenceStackIsTwiceAsFastAsInTheRelease() throws IOException {
+    compare(
+        "The reference stack's default suite",
+        2,
+        "",
+        () -> Build.withNoPom().inContainers().with("rdma", "off"));
   }
 
   @Test
-  void aScenarioCostsLessThanAFifthOfNewContainers() throws IOException {
-    Outcome outcome =
-        Build.withNoPom()
-            .inContainers()
-            .with("command", Fixtures.command(Fixtures.cRank(), ""))
-            .verify()
-            .assertSucceeded();
-    double[] passed =
-        outcome.scenarios().stream()
-            .filter(scenario -> scenario.verdict().equals("passed"))
-            .mapToDouble(Outcome.Scenario::seconds)
-            .toArray();
-    double plain = outcome.scenarios("allgather.ordered").get(0).seconds();
-    double median = Figures.median(DoubleStream.of(passed));
-    double yardstick = Figures.timed(SpeedBenchmarkIT::startAndStopFourContainers);
-    Figures.note(
-        "A scenario of the C program: allgather.ordered %.3f s, median %.3f s and mean %.3f s of"
-            + " %d; four new containers %.2f s",
-        plain, median, DoubleStream.of(passed).average().orElseThrow(), passed.length, yardstick);
-    assertThat(median).isLessThanOrEqualTo(yardstick / 5);
+  void ncclIsThreeTimesAsFast() throws IOException {
+    compare(
+        "NCCL 2.27.3's default suite",
+        3,
+        "",
+        () ->
+            Build.withNoPom()
+                .inContainers()
+                .with("rdma", "off")
+                .with("stack", "nccl")
+                .with("library", Tier.nccl("2.27.3")));
   }
 
-  private static void startAndStopFourContainers() {
-    try (Network network =
-        Network.builder().createNetworkCmdModifier(command -> command.withInternal(true)).build()) {
-      List<GenericContainer<?>> containers = new ArrayList<>();
-      for (int index = 0; index < 4; index++) {
-        GenericContainer<?> container =
-            new GenericContainer<>(DockerImageName.parse(Engine.emptyImage()));
-        container
-            .withImagePullPolicy(image -> false)
-            .withNetwork(network)
-            .withCommand("/usr/bin/sleep", "60");
-        Stream.of("/usr", "/lib", "/lib64")
-            .forEach(path -> container.withFileSystemBind(path, path, BindMode.READ_ONLY));
-        containers.add(container);
-      }
-      try {
-        Startables.deepStart(containers).join();
-      } finally {
-        containers.parallelStream().forEach(GenericContainer::stop);
-      }
-    }
+  @Test
+  void guestsAreOneAndAHalfTimesAsFast() throws IOException {
+    compare("`*@verbs` in guests", 1.5, "*@verbs", () -> Build.withNoPom().inGuests());
+  }
+
+  /** Runs the release, and then the current build on the ids that the release ran to a result. */
+  private static void compare(String what, double target, String scenarios, Supplier<Build> build)
+      throws IOException {
+    Outcome released = timed(build.get().using(Release.repository()), scenarios);
+    List<String> ids =
+        released.scenarios().stream()
+            .filter(scenario -> scenario.verdict().matches("passed|failed"))
+            .map(Outcome.Scenario::id)
+            .toList();
+    // An id with no transport would also select its namesakes that have one.
+    Stream<String> namesakes =
+        ids.stream()
+            .filter(
+                id ->
+                    !id.contains("@")
+                        && ids.stream().noneMatch(other -> other.startsWith(id + "@")))
+            .map(id -> "!" + id + "@*");
+    Outcome current =
+        timed(build.get(), Stream.concat(ids.stream(), namesakes).collect(Collectors.joining(",")));
+    double ratio = Figures.seconds(released.took()) / Figures.seconds(current.took());
+    Figures.note(
+        "%s, %d scenarios: the release %.0f s, now %.0f s; %.2f times as fast",
+        what, ids.size(), Figures.seconds(released.took()), Figures.seconds(current.took()), ratio);
+    assertThat(current.scenarios())
+        .filteredOn(scenario -> scenario.verdict().matches("passed|failed"))
+        .extracting(Outcome.Scenario::id)
+        .containsExactlyInAnyOrderElementsOf(ids);
+    assertThat(ratio).as(what).isGreaterThanOrEqualTo(target);
+  }
+
+  /** A first run fills the caches, as on a machine that has run the kit before. */
+  private static Outcome timed(Build build, String scenarios) {
+    build
+        .with("seed", 1)
+        .with(
+            "scenarios",
+            scenarios.contains("@verbs") ? "transport.transfer@verbs" : "rendezvous.basic")
+        .verify()
+        .assertSucceeded();
+    return build.with("scenarios", scenarios).verify();
   }
 
   @Test

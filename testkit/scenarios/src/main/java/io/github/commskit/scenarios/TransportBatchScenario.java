@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The data path as NCCL's proxy drives it. */
-@CommsScenario(ranks = 2, needs = Capability.TRANSPORT)
+@CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportBatchScenario {
   /** Each round goes through a pool of 32 requests; together they pass NCCL's 256 slots. */
   private static final int MESSAGES = 32;

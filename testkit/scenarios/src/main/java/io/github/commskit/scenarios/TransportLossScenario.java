@@ -15,7 +15,7 @@ import java.util.function.Function;
  * A connection loses its other end. A stack with {@code peer-loss} must notice by itself: its
  * requests get timeouts that end later than the scenario waits. Others may end by their deadline.
  */
-@CommsScenario(ranks = 2, needs = Capability.TRANSPORT)
+@CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportLossScenario {
   @Scenario(
       id = "transport.peer-killed",
