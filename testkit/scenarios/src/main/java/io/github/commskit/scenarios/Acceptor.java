@@ -51,16 +51,16 @@ final class Acceptor {
   }
 
   /** Ends the scenario as unsupported if the behaviour needs a handshake that is not known. */
-  Round beVisited(Behaviour behaviour) {
+  StrayVisits beVisited(Behaviour behaviour) {
     Stray stray = behaviour.at(job.stack(), post.listener());
     if (!post.ports().isEmpty() && post.ports().stream().noneMatch(Port::isOpen)) {
       throw new StackFailure(
           FailureKind.REFUSAL, rank + " closed its listener after a stray" + lastError());
     }
     errors = 0;
-    Round round = Round.visit(post.ports(), stray);
-    Round.requireAny(List.of(round));
-    return round;
+    StrayVisits strays = StrayVisits.visit(post.ports(), stray);
+    StrayVisits.requireAny(List.of(strays));
+    return strays;
   }
 
   /** Keeps an accept open, and says whether it has given a connection. */
@@ -82,7 +82,11 @@ final class Acceptor {
       next = post.listener().nextConnection();
     }
     post =
-        new Post(post.listener(), post.ports(), next, Optional.of(next.beginOpen(Jobs.held(job))));
+        new Post(
+            post.listener(),
+            post.ports(),
+            next,
+            Optional.of(next.beginOpen(Jobs.holdTimeout(job))));
     return false;
   }
 
@@ -116,7 +120,7 @@ final class Acceptor {
 
   Link admit(Rank connector) {
     Connection out = connector.connectionTo(post.listener().handle());
-    Call connect = out.beginOpen(Jobs.held(job));
+    Call connect = out.beginOpen(Jobs.holdTimeout(job));
     errors = 0;
     boolean ended =
         job.happensWithin(

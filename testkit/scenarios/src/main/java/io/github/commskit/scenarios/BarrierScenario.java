@@ -69,7 +69,7 @@ class BarrierScenario {
 
   private static void hold(Job job, Ranks members, Rank last, Function<Rank, Call> entering) {
     List<Call> waiting =
-        members.without(last).within(Jobs.held(job)).list().stream().map(entering).toList();
+        members.without(last).within(Jobs.holdTimeout(job)).list().stream().map(entering).toList();
     job.settle();
     if (job.happensWithin(
         "a rank to leave the barrier early",

@@ -56,15 +56,15 @@ class CleanupScenario {
   }
 
   private static void visitRoot(Job job, Behaviour behaviour) {
-    WaitingRoot root = WaitingRoot.start(job, Jobs.held(job));
-    Round round = Round.visit(root.ports(), behaviour.at(job.stack(), root.id()));
-    Round.requireAny(List.of(round));
+    WaitingRoot root = WaitingRoot.start(job, Jobs.holdTimeout(job));
+    StrayVisits strays = StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
+    StrayVisits.requireAny(List.of(strays));
     job.during(
-        round.circumstance(),
+        strays.circumstance(),
         () -> {
           job.settle();
           if (behaviour == Behaviour.SILENT) {
-            round.leave();
+            strays.leave();
             job.settle();
           }
           // Ranks sent to a dead root would add the leaks of their own failed joins to the count.

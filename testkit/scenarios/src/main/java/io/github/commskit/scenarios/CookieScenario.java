@@ -117,7 +117,7 @@ class CookieScenario {
         peer.connectionTo(Handshake.withCookie(acceptor.listener().handle(), BUILT_IN)).beginOpen();
     job.happensWithin(
         "the intruder to be dealt with",
-        Jobs.brief(job).multipliedBy(4),
+        Jobs.shortTimeout(job).multipliedBy(4),
         () -> acceptor.hasAccepted() || intrusion.hasEnded());
     if (acceptor.tookAStray()) {
       throw new StackFailure(

@@ -31,7 +31,7 @@ final class FailingConnect {
 
   /** The rank, with a timeout that cannot be what ends the connect. */
   static Rank patient(Job job, Rank rank) {
-    return Link.isPolled(job) ? rank.within(Jobs.held(job).plus(job.timeout())) : rank;
+    return Link.isPolled(job) ? rank.within(Jobs.holdTimeout(job).plus(job.timeout())) : rank;
   }
 
   static void attempt(Job job, Rank rank, byte[] deadHandle) {
@@ -40,8 +40,8 @@ final class FailingConnect {
       finish(job, connection);
       return;
     }
-    Call connect = connection.beginOpen(Jobs.brief(job));
-    connect.endsWithin(Jobs.brief(job).multipliedBy(3));
+    Call connect = connection.beginOpen(Jobs.shortTimeout(job));
+    connect.endsWithin(Jobs.shortTimeout(job).multipliedBy(3));
     Link.abandonInPlace(job, connection, connect);
   }
 

@@ -16,7 +16,7 @@ record JobAttempt(Job job) {
 
   /** Says whether every request worked. All ranks have left afterwards. */
   boolean works() {
-    Ranks ranks = job.ranks().within(Jobs.brief(job));
+    Ranks ranks = job.ranks().within(Jobs.shortTimeout(job));
     boolean worked =
         job.rank(0).tryRoot(job.size()).filter(id -> allSucceed(ranks.beginJoin(id))).isPresent()
             && gathers(ranks)
@@ -64,7 +64,7 @@ record JobAttempt(Job job) {
 
   /** Ends all the requests, and gives those that answered ok by themselves. */
   private List<Call> succeeded(List<Call> calls) {
-    List<Call> open = Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
+    List<Call> open = Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job));
     Jobs.release(job, open);
     return calls.stream().filter(call -> !open.contains(call) && call.succeeds()).toList();
   }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class Jobs {
   private static final int SLICE_BYTES = 64;
   private static final Duration HOLD_ALLOWANCE = Duration.ofSeconds(3);
-  private static final Duration BRIEF = Duration.ofMillis(500);
+  private static final Duration SHORT_TIMEOUT = Duration.ofMillis(500);
 
   private static final int TIMEOUTS_UNTIL_ABORTED = 5;
 
@@ -66,13 +66,13 @@ final class Jobs {
   }
 
   /** The timeout for a request that the scenario keeps waiting: that time is not the stack's. */
-  static Duration held(Job job) {
+  static Duration holdTimeout(Job job) {
     return job.timeout().plus(job.scaled(HOLD_ALLOWANCE));
   }
 
   /** The timeout for a request that is meant to fail, so that it may be short. */
-  static Duration brief(Job job) {
-    return job.scaled(BRIEF);
+  static Duration shortTimeout(Job job) {
+    return job.scaled(SHORT_TIMEOUT);
   }
 
   /** The timeout for a request that an abort must end: so long that it cannot end it instead. */
@@ -112,7 +112,7 @@ final class Jobs {
   static void release(Job job, List<Call> calls) {
     if (job.stack().offers(Capability.ABORT)) {
       abortOpen(job, calls);
-    } else if (!stillOpenAfter(job, calls, brief(job)).isEmpty()) {
+    } else if (!stillOpenAfter(job, calls, shortTimeout(job)).isEmpty()) {
       throw new Unsupported(
           "the stack waits for a missing peer, and declares neither `abort` nor `deadline`");
     }

@@ -120,7 +120,7 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
    * @return whether the rank's process is still the same
    */
   static boolean abandon(Job job, Connection connection, Call request) {
-    request.endsWithin(Jobs.brief(job));
+    request.endsWithin(Jobs.shortTimeout(job));
     connection.pause();
     if (job.stack().offers(Capability.DEADLINE) || request.endsWithin(job.timeout())) {
       connection.discard();

@@ -43,7 +43,7 @@ class LossScenario {
 
   private static void joinWithout(Job job, Rank victim) {
     List<Call> joins = waiting(job, job.ranks().without(victim)).beginJoin(job.rank(0).root());
-    List<Call> open = Jobs.stillOpenAfter(job, joins, Jobs.brief(job));
+    List<Call> open = Jobs.stillOpenAfter(job, joins, Jobs.shortTimeout(job));
     // A join may return once the rank's own neighbours are there.
     List<Call> barriers =
         joins.stream()
@@ -95,7 +95,7 @@ class LossScenario {
         (victim, collective) -> {
           PacketFault partition = cutOff(job, victim);
           List<Call> calls = collective.begin(job, job.ranks());
-          Jobs.stillOpenAfter(job, calls, Jobs.brief(job));
+          Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job));
           job.happensWithin(
               "a packet to be dropped",
               job.timeout(),
@@ -179,11 +179,11 @@ class LossScenario {
   /** The ranks, with a timeout for requests that wait for the lost one. */
   private static Ranks waiting(Job job, Ranks ranks) {
     return ranks.within(
-        job.stack().offers(Capability.DEADLINE) ? Jobs.brief(job) : Jobs.untilAborted(job));
+        job.stack().offers(Capability.DEADLINE) ? Jobs.shortTimeout(job) : Jobs.untilAborted(job));
   }
 
   private static void expectNoResult(Job job, List<Call> collectives, Rank victim) {
-    Jobs.stillOpenAfter(job, collectives, Jobs.brief(job));
+    Jobs.stillOpenAfter(job, collectives, Jobs.shortTimeout(job));
     rejectResults(collectives, victim);
     Jobs.abortOpen(job, collectives);
   }

@@ -20,7 +20,7 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
   private static final int SLICE_BYTES = 16;
 
   void run() {
-    Duration timeout = Jobs.brief(job).multipliedBy(2);
+    Duration timeout = Jobs.shortTimeout(job).multipliedBy(2);
     JobId id = job.rank(0).root(size);
     List<byte[]> slices =
         job.ranks().list().stream().map(rank -> job.payload(SLICE_BYTES)).toList();

@@ -65,7 +65,8 @@ class NetworkScenario {
   void backlog(Job job) {
     Rank first = job.rank(0);
     // The root may stay paused through two waits, for its queue to fill and to overflow.
-    Duration timeout = Jobs.held(job).plus(job.timeout().multipliedBy(2)).plus(RETRANSMISSIONS);
+    Duration timeout =
+        Jobs.holdTimeout(job).plus(job.timeout().multipliedBy(2)).plus(RETRANSMISSIONS);
     List<Fault> faults =
         new ArrayList<>(
             List.of(
@@ -85,7 +86,9 @@ class NetworkScenario {
                   () -> first.host().listenOverflows() > before);
           // Long enough for a connect that does not wait for a second SYN to give up.
           job.happensWithin(
-              "a rank to give up", Jobs.brief(job), () -> others.stream().anyMatch(Call::hasEnded));
+              "a rank to give up",
+              Jobs.shortTimeout(job),
+              () -> others.stream().anyMatch(Call::hasEnded));
           faults.forEach(Fault::undo);
           job.awaitAll(
               Jobs.plus(

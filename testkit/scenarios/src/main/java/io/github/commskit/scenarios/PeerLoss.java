@@ -45,7 +45,7 @@ final class PeerLoss {
 
   /** A timeout that ends long after the scenario has stopped waiting. */
   static Duration requestTimeout(Job job) {
-    return limit(job).multipliedBy(2).plus(Jobs.held(job));
+    return limit(job).multipliedBy(2).plus(Jobs.holdTimeout(job));
   }
 
   static void awaitEnd(Job job, Call request, String verb) {

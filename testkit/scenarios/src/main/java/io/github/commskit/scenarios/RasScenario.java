@@ -55,7 +55,7 @@ class RasScenario {
     Rank late = Jobs.last(job);
     for (int cycle = 0; cycle < CYCLES; cycle++) {
       JobId id = job.rank(0).root();
-      List<Call> early = job.ranks().without(late).within(Jobs.held(job)).beginJoin(id);
+      List<Call> early = job.ranks().without(late).within(Jobs.holdTimeout(job)).beginJoin(id);
       job.settle();
       job.during("while " + late + " had not joined", () -> queryAll(job, ras));
       job.during(
@@ -152,15 +152,15 @@ class RasScenario {
         .assertNoneAfter(
             STRAYS_PER_PORT + " strays at each RAS port",
             () -> {
-              Round round = Round.visit(visits, stray);
+              StrayVisits strays = StrayVisits.visit(visits, stray);
               job.during(
-                  round.circumstance(),
+                  strays.circumstance(),
                   () -> {
                     ports.forEach(port -> awaitAccepted(job, port));
                     peerPorts.forEach(port -> requireReply(ras, port));
                     RasStatusChecks.awaitAllAlive(job, ras);
                   });
-              round.leave();
+              strays.leave();
             });
     RasStatusChecks.finish(job, ras);
   }

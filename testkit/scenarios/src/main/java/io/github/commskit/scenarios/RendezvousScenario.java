@@ -29,7 +29,7 @@ class RendezvousScenario {
   @Scenario(id = "rendezvous.any-order", checks = "Ranks join in seeded orders, one of them late.")
   void anyOrder(Job job) {
     for (int round = 0; round < ORDERS; round++) {
-      List<Rank> order = new ArrayList<>(job.ranks().within(Jobs.held(job)).list());
+      List<Rank> order = new ArrayList<>(job.ranks().within(Jobs.holdTimeout(job)).list());
       Collections.shuffle(order, job.random());
       // Whatever the seed, rank 0 is the first once and the last once.
       if (round < 2) {
@@ -143,7 +143,7 @@ class RendezvousScenario {
     job.during(
         "with the root at " + id.address().orElseThrow(),
         () -> {
-          List<Call> early = job.ranks().without(root).within(Jobs.held(job)).beginJoin(id);
+          List<Call> early = job.ranks().without(root).within(Jobs.holdTimeout(job)).beginJoin(id);
           job.settle();
           root.beginRoot(id).await();
           job.awaitAll(Jobs.plus(early, List.of(root.beginJoin(id))));

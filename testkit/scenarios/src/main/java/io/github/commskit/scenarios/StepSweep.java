@@ -58,7 +58,7 @@ final class StepSweep {
     }
 
     boolean isBlocked() {
-      return step != null && !step.endsWithin(Jobs.brief(job));
+      return step != null && !step.endsWithin(Jobs.shortTimeout(job));
     }
 
     void giveUp() {

@@ -21,11 +21,11 @@ class StrayScenario {
       minRanks = 2)
   void atRoot(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
-    WaitingRoot root = WaitingRoot.start(job, Jobs.held(job));
-    Round round = Round.visit(root.ports(), behaviour.at(job.stack(), root.id()));
-    Round.requireAny(List.of(round));
+    WaitingRoot root = WaitingRoot.start(job, Jobs.holdTimeout(job));
+    StrayVisits strays = StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
+    StrayVisits.requireAny(List.of(strays));
     job.during(
-        round.circumstance(),
+        strays.circumstance(),
         () -> {
           job.settle();
           boolean closed = root.hasClosedAListener();
@@ -41,7 +41,7 @@ class StrayScenario {
                     failure)
                 : failure;
           }
-          finish(job, round);
+          finish(job, strays);
         });
   }
 
@@ -53,22 +53,23 @@ class StrayScenario {
       minRanks = 2)
   void duringJoin(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
-    List<Round> rounds = new ArrayList<>();
+    List<StrayVisits> visits = new ArrayList<>();
     for (Rank late : job.ranks(0, job.size() - 1)) {
       JobId id = job.rank(0).root();
-      List<Call> early = job.ranks().without(late).within(Jobs.held(job)).beginJoin(id);
+      List<Call> early = job.ranks().without(late).within(Jobs.holdTimeout(job)).beginJoin(id);
       job.settle();
-      Round round = Round.visit(Round.listeners(job.ranks()), behaviour.at(job.stack(), id));
-      rounds.add(round);
+      StrayVisits strays =
+          StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));
+      visits.add(strays);
       job.during(
-          round.circumstance() + ", with " + late + " held back",
+          strays.circumstance() + ", with " + late + " held back",
           () -> {
             job.awaitAll(Jobs.plus(early, List.of(late.beginJoin(id))));
             Jobs.proveHealth(job, job.ranks());
           });
     }
-    Round.requireAny(rounds);
-    joinAgainIfStillListening(job, rounds);
+    StrayVisits.requireAny(visits);
+    joinAgainIfStillListening(job, visits);
   }
 
   @Scenario(
@@ -83,9 +84,10 @@ class StrayScenario {
     JobId id = job.rank(0).root();
     job.ranks().join(id);
     job.ranks().allGather(8);
-    Round round = Round.visit(Round.listeners(job.ranks()), behaviour.at(job.stack(), id));
-    Round.requireAny(List.of(round));
-    job.during(round.circumstance(), () -> finish(job, round));
+    StrayVisits strays =
+        StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));
+    StrayVisits.requireAny(List.of(strays));
+    job.during(strays.circumstance(), () -> finish(job, strays));
     if (!NewConnections.areOffered(job)) {
       job.note(
           "the stack declares neither `messages` nor `groups`, so the scenario could not ask the"
@@ -93,14 +95,14 @@ class StrayScenario {
     }
   }
 
-  private static void finish(Job job, Round round) {
+  private static void finish(Job job, StrayVisits strays) {
     Jobs.proveHealth(job, job.ranks());
-    joinAgainIfStillListening(job, List.of(round));
+    joinAgainIfStillListening(job, List.of(strays));
   }
 
   /** A listener that outlives its job may be needed only by the next one. */
-  private static void joinAgainIfStillListening(Job job, List<Round> rounds) {
-    if (rounds.stream().flatMap(round -> round.ports().stream()).anyMatch(Port::isOpen)) {
+  private static void joinAgainIfStillListening(Job job, List<StrayVisits> visits) {
+    if (visits.stream().flatMap(strays -> strays.ports().stream()).anyMatch(Port::isOpen)) {
       Jobs.proveRecovery(job);
     }
   }

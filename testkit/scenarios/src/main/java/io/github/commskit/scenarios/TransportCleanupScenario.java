@@ -49,9 +49,9 @@ class TransportCleanupScenario {
                 if (acceptor.hasAccepted()) {
                   dropStray.run();
                 }
-                Round round = acceptor.beVisited(behaviour);
-                job.during(round.circumstance(), acceptor::drain);
-                round.leave();
+                StrayVisits strays = acceptor.beVisited(behaviour);
+                job.during(strays.circumstance(), acceptor::drain);
+                strays.leave();
               }
               if (acceptor.tookAStray()) {
                 dropStray.run();
@@ -121,7 +121,7 @@ class TransportCleanupScenario {
                       Link first = Link.open(job);
                       Connection out = job.rank(0).connectionTo(first.listener().handle());
                       Connection in = first.listener().nextConnection();
-                      Duration patience = Jobs.brief(job).multipliedBy(2);
+                      Duration patience = Jobs.shortTimeout(job).multipliedBy(2);
                       Call connect = out.beginOpen(patience);
                       Link.abandonInPlace(job, in, in.beginOpen(patience));
                       // Closing the listener frees a connector that is blocked on it.
@@ -188,7 +188,8 @@ class TransportCleanupScenario {
   private static boolean attemptLink(Job job, Listener listener) {
     Connection out = job.rank(0).connectionTo(listener.handle());
     Connection in = listener.nextConnection();
-    List<Call> calls = List.of(out.beginOpen(Jobs.brief(job)), in.beginOpen(Jobs.brief(job)));
+    List<Call> calls =
+        List.of(out.beginOpen(Jobs.shortTimeout(job)), in.beginOpen(Jobs.shortTimeout(job)));
     if (allSucceed(job, calls)) {
       return attemptTransfer(job, new Link(job, listener, out, in));
     }
@@ -200,8 +201,8 @@ class TransportCleanupScenario {
 
   private static boolean attemptTransfer(Job job, Link link) {
     byte[] sent = job.payload(Link.USUAL_BYTES);
-    Call write = link.out().beginWrite(sent, Jobs.brief(job));
-    Call read = link.in().beginRead(sent.length, Jobs.brief(job));
+    Call write = link.out().beginWrite(sent, Jobs.shortTimeout(job));
+    Call read = link.in().beginRead(sent.length, Jobs.shortTimeout(job));
     boolean worked = allSucceed(job, List.of(write, read));
     if (worked) {
       link.requireSame("`read`", read.data(), sent);
@@ -219,7 +220,7 @@ class TransportCleanupScenario {
   }
 
   private static boolean allSucceed(Job job, List<Call> calls) {
-    return Jobs.stillOpenAfter(job, calls, Jobs.brief(job)).isEmpty()
+    return Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job)).isEmpty()
         && calls.stream().allMatch(Call::succeeds);
   }
 }

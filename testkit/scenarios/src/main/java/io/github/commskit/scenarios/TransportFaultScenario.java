@@ -38,7 +38,7 @@ class TransportFaultScenario {
 
   private static void closeOppositeRead(Job job) {
     Link link = Link.open(job);
-    Call read = link.in().beginRead(Link.USUAL_BYTES, Jobs.brief(job).multipliedBy(4));
+    Call read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job).multipliedBy(4));
     job.settle();
     if (read.hasEnded() && read.succeeds()) {
       throw link.readFromNowhere();
@@ -61,8 +61,8 @@ class TransportFaultScenario {
   private static Call writeUntilOneWaits(Job job, Link link) {
     byte[] message = job.payload(LARGE);
     for (int written = 0; written < MOST_WRITES; written++) {
-      Call write = link.out().beginWrite(message, Jobs.brief(job).multipliedBy(6));
-      if (!write.endsWithin(Jobs.brief(job))) {
+      Call write = link.out().beginWrite(message, Jobs.shortTimeout(job).multipliedBy(6));
+      if (!write.endsWithin(Jobs.shortTimeout(job))) {
         job.settle();
       }
       if (!write.hasEnded()) {

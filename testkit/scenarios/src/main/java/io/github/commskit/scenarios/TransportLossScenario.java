@@ -48,7 +48,7 @@ class TransportLossScenario {
     } else {
       job.rank(0).process().restart();
       if (job.stack().offers(Capability.DEADLINE)) {
-        requireNothingRead(link, link.in().beginRead(Link.USUAL_BYTES, Jobs.brief(job)));
+        requireNothingRead(link, link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job)));
       }
     }
     link.in().discard();
@@ -60,13 +60,13 @@ class TransportLossScenario {
     link.use();
     if (job.stack().offers(Capability.PEER_LOSS)) {
       // An RDMA sender may wait for the receiver's word before it sends anything.
-      link.in().beginRead(Link.USUAL_BYTES, Jobs.held(job));
+      link.in().beginRead(Link.USUAL_BYTES, Jobs.holdTimeout(job));
       job.settle();
       job.rank(0).process().restart();
       PeerLoss.writeUntilItFails(job, link);
     } else {
       job.rank(0).process().restart();
-      link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.brief(job)).succeeds();
+      link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job)).succeeds();
     }
     link.out().discard();
   }
@@ -116,7 +116,7 @@ class TransportLossScenario {
     PacketFault cut;
     Call read;
     if (PeerLoss.isPromisedOnRdma(job)) {
-      read = link.in().beginRead(Link.USUAL_BYTES, Jobs.brief(job).multipliedBy(4));
+      read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job).multipliedBy(4));
       job.settle();
       cut = cutting.apply(job.rank(0).host());
       try {
@@ -130,8 +130,8 @@ class TransportLossScenario {
       }
     } else {
       cut = cutting.apply(job.rank(0).host());
-      Call write = link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.brief(job));
-      read = link.in().beginRead(Link.USUAL_BYTES, Jobs.brief(job));
+      Call write = link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job));
+      read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job));
       read.succeeds();
       write.succeeds();
     }

@@ -163,7 +163,7 @@ class TransportScenario {
                             FailureKind.WRONG_DATA, rank + " answered `check` with ok for " + what);
                       }
                       Connection connection = rank.connectionTo(handle);
-                      Call connect = connection.beginOpen(Jobs.brief(job));
+                      Call connect = connection.beginOpen(Jobs.shortTimeout(job));
                       if (Link.abandon(job, connection, connect) && connect.succeeds()) {
                         throw new StackFailure(
                             FailureKind.WRONG_DATA,
@@ -188,7 +188,8 @@ class TransportScenario {
                 "after a connect to " + what,
                 () -> {
                   Connection connection = job.rank(0).connectionTo(handle);
-                  Link.abandonInPlace(job, connection, connection.beginOpen(Jobs.brief(job)));
+                  Link.abandonInPlace(
+                      job, connection, connection.beginOpen(Jobs.shortTimeout(job)));
                   Link.runWhole(job);
                 }));
   }

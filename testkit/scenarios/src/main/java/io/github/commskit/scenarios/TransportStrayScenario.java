@@ -16,9 +16,9 @@ class TransportStrayScenario {
       ranks = 2)
   void onTransport(Job job, Behaviour behaviour) {
     Acceptor acceptor = new Acceptor(job, job.rank(1));
-    Round round = acceptor.beVisited(behaviour);
+    StrayVisits strays = acceptor.beVisited(behaviour);
     job.during(
-        round.circumstance(),
+        strays.circumstance(),
         () -> {
           if (acceptor.tookAStray()) {
             if (!mayPassForAPeer(job, behaviour)) {
@@ -27,7 +27,7 @@ class TransportStrayScenario {
                   "rank 1 took a stray for its peer: `accept` answered ok before any valid peer had"
                       + " connected");
             }
-            Acceptor.noteAccepted(job, round.stray());
+            Acceptor.noteAccepted(job, strays.stray());
             acceptor.startOver();
           }
           acceptor.admit(job.rank(0)).useAndClose();

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** One stray's visit to every listener of a phase: the ports that it reached. */
-record Round(Stray stray, List<Port> ports, List<StrayVisit> visits) {
+record StrayVisits(Stray stray, List<Port> ports, List<StrayVisit> visits) {
   private static final int SHOWN_PORTS = 3;
 
   static List<Port> listeners(Ranks ranks) {
     return ranks.list().stream().flatMap(rank -> rank.listeners().stream()).toList();
   }
 
-  static Round visit(List<Port> listeners, Stray stray) {
+  static StrayVisits visit(List<Port> listeners, Stray stray) {
     List<Port> reached = new ArrayList<>();
     List<StrayVisit> visits = new ArrayList<>();
     for (Port port : listeners) {
@@ -28,11 +28,11 @@ record Round(Stray stray, List<Port> ports, List<StrayVisit> visits) {
                 visits.add(visit);
               });
     }
-    return new Round(stray, reached, visits);
+    return new StrayVisits(stray, reached, visits);
   }
 
-  static void requireAny(List<Round> rounds) {
-    if (rounds.stream().allMatch(round -> round.ports().isEmpty())) {
+  static void requireAny(List<StrayVisits> all) {
+    if (all.stream().allMatch(strays -> strays.ports().isEmpty())) {
       throw Unsupported.faultNotSetUp("the ranks have no TCP listener in this phase");
     }
   }
