@@ -148,7 +148,7 @@ static bool keeps_socket(const struct comm* comm) {
   static int failures;
   if (defect("failed-send-keeps-socket")) return comm->failed == SEND;
   if (defect("second-failure-keeps-socket"))
-    return comm->failed == RECEIVE && ++failures % 2 == 1;
+    return comm->failed == RECEIVE && ++failures % 2 == 0;
   return defect("open-request-keeps-socket") && comm->current && !comm->failed;
 }
 

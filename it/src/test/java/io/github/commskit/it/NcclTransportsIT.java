@@ -54,13 +54,15 @@ class NcclTransportsIT {
                 version,
                 "socket",
                 "transport.transfer@T,transport.pipelined@T,transport.peer-killed@T",
-                "stray.transport.hello-only@T,cleanup.connect-failure@T",
+                "stray.transport.hello-only@T,stray.transport.bad-length@T,cleanup.connect-failure@T",
                 COOKIE_ONLY,
                 COOKIES)
             .verify()
             .assertVerdict("transport.*", "passed")
             .assertVerdict("*.cookie-only@socket", cookieOnly)
             .assertVerdict("cookie.*", cookies)
+            .assertVerdict(
+                "*.bad-length@socket", "passed", "`accept` returned a stray", "as a connection")
             .assertVerdict(
                 "*.hello-only@socket",
                 "failed",

@@ -31,6 +31,7 @@ class NetPluginIT {
   void theHealthyPluginPassesEveryTransportScenario() {
     Outcome outcome = everyScenario(NEWEST_ABI);
 
+    outcome.assertVerdict("transport.partitioned@default", "passed", "the stack has no timer");
     assertThat(outcome.file("transport.bad-handle@default/rank-0.log"))
         .containsPattern("plugin WARN connections.c:\\d+ NET/Fixture: the handle has no tag");
   }
@@ -141,6 +142,14 @@ class NetPluginIT {
   @Test
   void retriesAsNcclHasThemAreCutShortSoThatTheConnectFails() {
     withHabit("retries-as-nccl", "cleanup.connect-failure").verify().assertVerdict("*", "passed");
+  }
+
+  @Test
+  void aCallThatBlocksAndReturnsIsNotedOnAPass() {
+    withHabit("connect-sleeps", "transport.transfer")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed", "rank 0: the plugin's connect blocked for", " ms");
   }
 
   private static Build withHabit(String habit, String scenarios) {

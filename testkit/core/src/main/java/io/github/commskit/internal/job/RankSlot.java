@@ -79,6 +79,7 @@ final class RankSlot {
   ProtocolClient start(int size, Timeline timeline, JobMonitor monitor) {
     Map<String, String> environment =
         plan.program().environment(node, index, size, plan.stack().transport());
+    plan.stack().greeting().preload().ifPresent(list -> environment.put("LD_PRELOAD", list));
     directories.describeIn(environment);
     environment.put("COMMS_ADDRESS", address);
     environment.put("COMMS_SCENARIO", plan.id());

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * A rank program's answer to {@code hello}.
  *
  * @param transportWire the format of the transport's hello, where it is not that of {@code wire}
+ * @param preload what the program wants in {@code LD_PRELOAD} at its later starts
  * @param note a sentence that the program wants shown in reports, or empty
  */
 public record HelloReply(
@@ -23,6 +24,7 @@ public record HelloReply(
     List<String> unavailable,
     Optional<String> wire,
     Optional<String> transportWire,
+    Optional<String> preload,
     String note) {
   static HelloReply parse(Fields fields) {
     if (fields.integer("protocol") != 1) {
@@ -44,6 +46,7 @@ public record HelloReply(
         fields.list("unavailable"),
         fields.find("wire"),
         fields.find("transport-wire"),
+        fields.find("preload").map(HelloReply::decoded),
         decoded(fields.find("note").orElse("")));
   }
 
@@ -63,6 +66,7 @@ public record HelloReply(
         general.unavailable,
         wire,
         transportWire,
+        preload,
         note);
   }
 

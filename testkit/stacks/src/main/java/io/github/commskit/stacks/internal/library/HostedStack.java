@@ -5,6 +5,8 @@ import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.StackFactory;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -36,7 +38,11 @@ public abstract class HostedStack {
         new StackFactory() {
           @Override
           public RankStack open(Map<String, String> environment) throws IOException {
-            return HostedStack.this.open(file, host, environment);
+            // Told this, the kit spares later ranks the restart, which doubles their start.
+            return HostedStack.this
+                .open(file, host, environment)
+                .withDetail(
+                    "preload", URLEncoder.encode(Preloads.current(), StandardCharsets.UTF_8));
           }
         };
     try {

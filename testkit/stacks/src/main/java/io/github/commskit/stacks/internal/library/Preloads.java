@@ -71,7 +71,7 @@ final class Preloads {
     libc.check("execv", java.toString(), new StringArray(words, charset.name()));
   }
 
-  private static String current() {
+  static String current() {
     String list = System.getenv(VARIABLE);
     return list == null ? "" : list;
   }
