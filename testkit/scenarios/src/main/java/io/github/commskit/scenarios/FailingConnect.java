@@ -4,11 +4,13 @@ import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
+import io.github.commskit.Unsupported;
+import java.time.Duration;
 
 /**
  * Lets a connect whose listener has gone come to its end, so that what it leaves can be counted.
  */
-final class FailingConnect {
+record FailingConnect(Job job, Connection connection, Call call) {
   /** The stack cannot cancel the connect, so what it holds for it is no leak yet. */
   static final class StillPending extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -22,11 +24,18 @@ final class FailingConnect {
     }
   }
 
-  private FailingConnect() {}
-
-  /** NCCL and the plugins derived from it retry a refused connect for a minute. Call this first. */
-  static void shortenRetries(Job job) {
+  /**
+   * Runs a scenario in which connects fail, and ends it as unsupported if one stays pending. Call
+   * it before the ranks start.
+   */
+  static void expectIn(Job job, Runnable scenario) {
+    // NCCL and the plugins derived from it retry a refused connect for a minute.
     job.ranks().forEach(rank -> rank.process().setVariable("NCCL_SOCKET_RETRY_CNT", "1"));
+    try {
+      scenario.run();
+    } catch (StillPending pending) {
+      throw Unsupported.faultNotSetUp(String.valueOf(pending.getMessage()));
+    }
   }
 
   /** The rank, with a timeout that cannot be what ends the connect. */
@@ -34,20 +43,23 @@ final class FailingConnect {
     return Link.isPolled(job) ? rank.within(Jobs.holdTimeout(job).plus(job.timeout())) : rank;
   }
 
-  static void attempt(Job job, Rank rank, byte[] deadHandle) {
-    Connection connection = patient(job, rank).connectionTo(deadHandle);
-    if (Link.isPolled(job)) {
-      finish(job, connection);
-      return;
-    }
-    Call connect = connection.beginOpen(Jobs.shortTimeout(job));
-    connect.endsWithin(Jobs.shortTimeout(job).multipliedBy(3));
-    Link.abandonInPlace(job, connection, connect);
+  /** Begins a connect that may find no peer. The timeout is for a stack that can give it up. */
+  static FailingConnect begin(Job job, Rank rank, byte[] handle, Duration timeout) {
+    Connection connection = patient(job, rank).connectionTo(handle);
+    return new FailingConnect(
+        job,
+        connection,
+        Link.isPolled(job) ? connection.beginOpen() : connection.beginOpen(timeout));
   }
 
-  /** Polls a {@link #patient} rank's connect to its end, and closes it. */
-  static void finish(Job job, Connection connection) {
-    boolean ended = connection.beginOpen().endsWithin(job.timeout());
+  /** Waits for its end, and closes it. The listener must have gone by now. */
+  void finish() {
+    if (!Link.isPolled(job)) {
+      call.endsWithin(Jobs.shortTimeout(job).multipliedBy(3));
+      Link.abandonInPlace(job, connection, call);
+      return;
+    }
+    boolean ended = call.endsWithin(job.timeout());
     connection.discard();
     if (!ended) {
       throw new StillPending(job);

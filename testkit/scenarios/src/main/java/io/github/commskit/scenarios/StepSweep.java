@@ -68,7 +68,6 @@ final class StepSweep {
 
   /** Kills the connector at each step, then the acceptor. Every step that fails is reported. */
   void run() {
-    FailingConnect.shortenRetries(job);
     sweep(true);
     sweep(false);
     Link.proveRecovery(job);
@@ -144,7 +143,7 @@ final class StepSweep {
       listener.discard();
       Link.abandon(job, rescuer, rescue);
     } else if (!victimConnects && Link.isPolled(job) && survivor.isPending()) {
-      FailingConnect.finish(job, survivor.connection);
+      new FailingConnect(job, survivor.connection, survivor.connection.beginOpen()).finish();
     } else {
       survivor.giveUp();
       if (victimConnects) {

@@ -6,14 +6,13 @@ import io.github.commskit.CommsScenario;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
-import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.Stray;
-import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -65,23 +64,19 @@ class TransportCleanupScenario {
       id = "cleanup.connect-failure",
       checks = "Connecting to a listener that has gone leaves nothing.")
   void connectFailure(Job job) {
-    FailingConnect.shortenRetries(job);
-    try {
-      Link.faultLeaks(job, job.ranks(0))
-          .assertNoneAfter(
-              DEAD_CONNECTS
-                  + " connects that failed"
-                  + (Link.isPolled(job) ? "" : " or were given up"),
-              () -> {
-                byte[] dead = TransportScenario.deadHandle(job);
-                for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {
-                  FailingConnect.attempt(job, job.rank(0), dead);
-                }
-              });
-    } catch (FailingConnect.StillPending pending) {
-      throw Unsupported.faultNotSetUp(String.valueOf(pending.getMessage()));
-    }
+    String what =
+        DEAD_CONNECTS + " connects that failed" + (Link.isPolled(job) ? "" : " or were given up");
+    FailingConnect.expectIn(
+        job,
+        () -> Link.faultLeaks(job, job.ranks(0)).assertNoneAfter(what, () -> connectInVain(job)));
     Link.proveRecovery(job);
+  }
+
+  private static void connectInVain(Job job) {
+    byte[] dead = TransportScenario.deadHandle(job);
+    for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {
+      FailingConnect.begin(job, job.rank(0), dead, Jobs.shortTimeout(job)).finish();
+    }
   }
 
   @Scenario(id = "cleanup.listen-close", checks = "A listener that accepted nobody leaves nothing.")
@@ -111,27 +106,26 @@ class TransportCleanupScenario {
           "A second accept works or is refused, with no crash, no leak and no harm to the first"
               + " connection.")
   void secondAccept(Job job) {
-    Link.faultLeaks(job, job.ranks())
-        .assertNoneAfter(
-            "a second accept",
-            () ->
-                job.during(
-                    "after a second accept on one listener",
-                    () -> {
-                      Link first = Link.open(job);
-                      Connection out = job.rank(0).connectionTo(first.listener().handle());
-                      Connection in = first.listener().nextConnection();
-                      Duration patience = Jobs.shortTimeout(job).multipliedBy(2);
-                      Call connect = out.beginOpen(patience);
-                      Link.abandonInPlace(job, in, in.beginOpen(patience));
-                      // Closing the listener frees a connector that is blocked on it.
-                      first.listener().discard();
-                      Link.abandonInPlace(job, out, connect);
-                      first.use();
-                      first.out().close();
-                      first.in().close();
-                    }));
+    Runnable episode =
+        () -> job.during("after a second accept on one listener", () -> acceptTwice(job));
+    FailingConnect.expectIn(
+        job, () -> Link.faultLeaks(job, job.ranks()).assertNoneAfter("a second accept", episode));
     Link.proveRecovery(job);
+  }
+
+  private static void acceptTwice(Job job) {
+    Link first = Link.open(job);
+    Duration patience = Jobs.shortTimeout(job).multipliedBy(2);
+    FailingConnect connect =
+        FailingConnect.begin(job, job.rank(0), first.listener().handle(), patience);
+    Connection in = first.listener().nextConnection();
+    Link.abandonInPlace(job, in, in.beginOpen(patience));
+    // Closing the listener frees a connector that is blocked on it.
+    first.listener().discard();
+    connect.finish();
+    first.use();
+    first.out().close();
+    first.in().close();
   }
 
   @Scenario(
@@ -140,7 +134,7 @@ class TransportCleanupScenario {
           "The connector, then the acceptor, is killed after each step of the handshake; the other"
               + " side is left with nothing.")
   void killedAtStep(Job job) {
-    new StepSweep(job).run();
+    FailingConnect.expectIn(job, new StepSweep(job)::run);
   }
 
   @Scenario(
@@ -175,27 +169,30 @@ class TransportCleanupScenario {
           "When each allocation of a descriptor fails in turn, a connection works or gives an"
               + " error, and leaves nothing.")
   void descriptorSweep(Job job) {
-    for (Rank victim : job.ranks()) {
-      DescriptorSweep.run(
-          job,
-          victim,
-          () -> Link.runWhole(job),
-          () -> job.rank(1).tryListen().filter(listener -> attemptLink(job, listener)).isPresent());
-    }
+    BooleanSupplier attempt =
+        () -> job.rank(1).tryListen().filter(listener -> attemptLink(job, listener)).isPresent();
+    FailingConnect.expectIn(
+        job,
+        () ->
+            job.ranks()
+                .forEach(
+                    victim -> DescriptorSweep.run(job, victim, () -> Link.runWhole(job), attempt)));
     Link.proveRecovery(job);
   }
 
   private static boolean attemptLink(Job job, Listener listener) {
-    Connection out = job.rank(0).connectionTo(listener.handle());
+    FailingConnect connect =
+        FailingConnect.begin(job, job.rank(0), listener.handle(), Jobs.shortTimeout(job));
     Connection in = listener.nextConnection();
-    List<Call> calls =
-        List.of(out.beginOpen(Jobs.shortTimeout(job)), in.beginOpen(Jobs.shortTimeout(job)));
-    if (allSucceed(job, calls)) {
-      return attemptTransfer(job, new Link(job, listener, out, in));
+    Call accept = in.beginOpen(Jobs.shortTimeout(job));
+    if (allSucceed(job, List.of(accept))
+        && connect.call().endsWithin(Jobs.shortTimeout(job))
+        && connect.call().succeeds()) {
+      return attemptTransfer(job, new Link(job, listener, connect.connection(), in));
     }
-    Link.abandonInPlace(job, in, calls.get(1));
+    Link.abandonInPlace(job, in, accept);
     listener.discard();
-    Link.abandonInPlace(job, out, calls.get(0));
+    connect.finish();
     return false;
   }
 
