@@ -7,7 +7,7 @@
 #include "leaks.h"
 #include "requests.h"
 
-enum { DEFAULT_PORT = 29500 };
+enum { DEFAULT_PORT = 29500, FEW_DESCRIPTORS = 20 };
 
 static struct {
   bool has_deadline;
@@ -176,10 +176,14 @@ static comms_status on_send(comms_call* call) {
 
 static comms_status on_recv(comms_call* call) {
   if (check_peer(call) < 0) return status_of(call, -1);
-  return shortened_to(
-      call, mailbox_receive(state.job->mailbox, call->peer, call->tag,
-                            comms_reply(call, call->bytes), call->bytes,
-                            limit_of(call)));
+  unsigned char* data = comms_reply(call, call->bytes);
+  int size = mailbox_receive(state.job->mailbox, call->peer, call->tag, data,
+                             call->bytes, limit_of(call));
+  if (defect("exhaustion-garbles-message") && size > 0 &&
+      sysconf(_SC_OPEN_MAX) < FEW_DESCRIPTORS) {
+    data[0] ^= 1;
+  }
+  return shortened_to(call, size);
 }
 
 static comms_status on_abort(comms_call* call) {

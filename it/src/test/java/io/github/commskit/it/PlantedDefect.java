@@ -2,12 +2,14 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonElement;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -19,12 +21,15 @@ import org.junit.jupiter.api.DynamicTest;
  *
  * <p>A table's row is {@code scenario | defect | words | more words}. A scenario with a {@code *}
  * stands for all that match it and have no row of their own in that table. The verdict is {@code
- * failed}, unless the first words are {@code verdict=error}.
+ * failed}, unless the first words are {@code verdict=error}. Or they may name the failure's kind,
+ * as in {@code kind=leak}.
  */
-record PlantedDefect(String scenario, String name, String verdict, List<String> words) {
+record PlantedDefect(
+    String scenario, String name, String verdict, Optional<String> kind, List<String> words) {
   static final Path TABLES = Places.MODULE.resolve("src/test/resources/defects");
 
   private static final String ERROR = "verdict=error";
+  private static final String KIND = "kind=";
 
   static List<String> tableNames() {
     try (Stream<Path> files = Files.list(TABLES)) {
@@ -51,11 +56,14 @@ record PlantedDefect(String scenario, String name, String verdict, List<String> 
   private static PlantedDefect parse(String row) {
     List<String> cells = List.of(row.split(" *\\| *", -1));
     boolean error = cells.indexOf(ERROR) == 2;
+    Optional<String> kind =
+        cells.stream().skip(2).limit(1).filter(cell -> cell.startsWith(KIND)).findFirst();
     return new PlantedDefect(
         cells.get(0),
         cells.get(1),
         error ? "error" : "failed",
-        cells.subList(error ? 3 : 2, cells.size()));
+        kind.map(cell -> cell.substring(KIND.length())),
+        cells.subList(error || kind.isPresent() ? 3 : 2, cells.size()));
   }
 
   private Stream<PlantedDefect> expand(List<String> except) {
@@ -70,7 +78,7 @@ record PlantedDefect(String scenario, String name, String verdict, List<String> 
             .filter(id -> id.matches(pattern) && !except.contains(id))
             .toList();
     assertThat(ids).as("scenarios that match %s", scenario).isNotEmpty();
-    return ids.stream().map(id -> new PlantedDefect(id, name, verdict, words));
+    return ids.stream().map(id -> new PlantedDefect(id, name, verdict, kind, words));
   }
 
   /** One test for each defect, on as few builds as can give each scenario one defect. */
@@ -94,8 +102,19 @@ record PlantedDefect(String scenario, String name, String verdict, List<String> 
   private DynamicTest testOn(Outcome outcome) {
     return DynamicTest.dynamicTest(
         scenario + " catches " + name,
-        () ->
-            outcome.assertVerdict(scenario, verdict, words.toArray(String[]::new)).assertFailed());
+        () -> {
+          outcome.assertVerdict(scenario, verdict, words.toArray(String[]::new)).assertFailed();
+          kind.ifPresent(expected -> assertThat(kindIn(outcome)).isEqualTo(expected));
+        });
+  }
+
+  private String kindIn(Outcome outcome) {
+    return outcome.report().getAsJsonArray("scenarios").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(result -> result.get("id").getAsString().equals(scenario))
+        .map(result -> result.get("kind").getAsString())
+        .findFirst()
+        .orElseThrow();
   }
 
   private static List<List<PlantedDefect>> rounds(List<PlantedDefect> defects) {

@@ -49,9 +49,9 @@ class PlantedDefectsIT {
 
   @TestFactory
   @Tag("sweep")
-  Stream<DynamicTest> everyStrayInEveryPhase() {
+  Stream<DynamicTest> everyStrayInEveryPhaseAndTheDescriptorSweep() {
     return PlantedDefect.tests(
-        PlantedDefect.table("strays"), round -> inContainers(arguments(round)));
+        PlantedDefect.table("tcp-sweep"), round -> inContainers(arguments(round)));
   }
 
   @TestFactory
@@ -67,7 +67,7 @@ class PlantedDefectsIT {
             .map(line -> line.substring(0, line.indexOf('\t')))
             .toList();
     assertThat(
-            Stream.of("headline", "tcp", "no-deadline", "strays", "verbs")
+            Stream.of("headline", "tcp", "no-deadline", "tcp-sweep", "verbs")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))
         .hasSameElementsAs(known);

@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Tag;
 
 @CommsScenario(needs = Capability.ROOT, parallel = true)
 class CleanupScenario {
-  private static final int CYCLES = 10;
+  /** For each run of the episode, of which a leak check makes at least two. */
+  private static final int CYCLES = 5;
 
   @Scenario(
       id = "cleanup.cycles",
