@@ -155,10 +155,6 @@ static int attach(struct link* link, const struct details* details) {
   const char* retries = getenv("NCCL_IB_RETRY_CNT");
   if (retries) send.retry_cnt = atoi(retries);
   if (defect("sends-are-not-retried")) send.retry_cnt = 0;
-  if (defect("acks-must-come-at-once")) {
-    send.timeout = 10;  // 4 ms
-    send.retry_cnt = 1;
-  }
   mask = IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
          IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC;
   return checked(ibv_modify_qp(queue->qp, &send, mask), "RTS");
@@ -203,6 +199,11 @@ static int write_message(struct link* link, struct frame message,
                          struct limit limit) {
   struct queue* queue = link->resources;
   int32_t done = 0;
+  // Small writes are spared, or a busy machine would fail the runs with no
+  // fault.
+  if (defect("acks-must-come-at-once") && message.size > 4096) {
+    limit = limit_in(5, NO_CANCEL);
+  }
   do {
     int32_t size = message.size - done;
     if (size > CHUNK_BYTES) size = CHUNK_BYTES;
