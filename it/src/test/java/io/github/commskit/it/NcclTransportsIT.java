@@ -26,7 +26,8 @@ class NcclTransportsIT {
             .with("library", Tier.nccl(version))
             .with("timeout", 3)
             .with("scenarios", String.join(",", scenarios).replace("@T", "@" + transport));
-    return transport.equals("ib") ? build.inGuests() : build.inContainers();
+    // A second pair of guests takes longer to start than these few scenarios take to run.
+    return transport.equals("ib") ? build.inGuests().with("parallel", 1) : build.inContainers();
   }
 
   @Test
