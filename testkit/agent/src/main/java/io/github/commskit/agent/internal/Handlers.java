@@ -31,6 +31,7 @@ final class Handlers {
     on(Command.Locate.class, locate -> ProcFiles.locate(locate.variable()));
     on(Command.RunTool.class, tool -> Tools.run(children, tool));
     forPrograms(programs);
+    forTracing(programs);
     forNetworks();
     forFiles();
   }
@@ -56,6 +57,27 @@ final class Handlers {
     on(
         Command.LimitDescriptors.class,
         limit -> Limits.limitDescriptors(limit.pid(), limit.limit(), limit.owner()));
+  }
+
+  private void forTracing(Programs programs) {
+    on(Command.DumpCrashes.class, dump -> programs.traced(dump.process()).crashes());
+    on(
+        Command.DumpThreads.class,
+        dump -> programs.traced(dump.process()).threads(dump.limitMillis()));
+    on(
+        Command.RecordOrigins.class,
+        start -> programs.traced(start.process()).recordOrigins(start.hook()));
+    on(
+        Command.DumpOrigin.class,
+        dump -> programs.traced(dump.process()).origin(dump.hook(), dump.pid(), dump.thing()));
+    on(
+        Command.InterceptCalls.class,
+        start -> programs.traced(start.process()).intercept(start.hook(), start.rule()));
+    on(
+        Command.ReadInterception.class,
+        read -> programs.traced(read.process()).interception(read.hook(), read.withStack()));
+    on(Command.RemoveHook.class, remove -> programs.traced(remove.process()).remove(remove.hook()));
+    on(Command.Detach.class, detach -> programs.traced(detach.process()).detach());
   }
 
   private void forNetworks() {

@@ -8,6 +8,7 @@ import io.github.commskit.agent.internal.os.Spawner;
 import io.github.commskit.agent.internal.os.Threads;
 import io.github.commskit.agent.internal.proc.ProcFiles;
 import io.github.commskit.agent.internal.proc.ProcessTree;
+import io.github.commskit.agent.internal.trace.TracedProgram;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Frame;
 import java.io.IOException;
@@ -36,10 +37,12 @@ final class Programs {
   private final Children children;
   private final Consumer<Frame> kit;
   private final ProcessTree tree = new ProcessTree(Libc.getpid());
+  private final TracedProgram.Factory tracing = new TracedProgram.Factory();
   private final Map<Integer, Program> programs = new ConcurrentHashMap<>();
 
   /** Input has its own thread, so that a program that never reads blocks nobody else. */
-  private record Program(Command.Spawn command, Pipe input, ExecutorService writer) {
+  private record Program(
+      Command.Spawn command, Pipe input, ExecutorService writer, TracedProgram traced) {
     void closeInput() {
       if (!writer.isShutdown()) {
         writer.execute(input::close);
@@ -70,16 +73,24 @@ final class Programs {
                             command.directory(),
                             command.extraDescriptors())));
     tree.add(id, child.pid());
+    TracedProgram traced = tracing.create(command, child.pid(), () -> pids(id));
     programs.put(
         id,
         new Program(
             command,
             child.input(),
-            Executors.newSingleThreadExecutor(work -> Threads.daemon("input", work))));
+            Executors.newSingleThreadExecutor(work -> Threads.daemon("input", work)),
+            traced));
     Thread output = Threads.start("output", () -> forward(child.output(), Frame.Kind.STDOUT, id));
     Thread errors = Threads.start("errors", () -> forward(child.errors(), Frame.Kind.STDERR, id));
     Threads.start(
-        "exit", () -> reportExit(id, children.await(child.pid()), List.of(output, errors)));
+        "tracer",
+        () ->
+            traced.await(
+                status -> {
+                  children.forget(child.pid());
+                  Threads.start("exit", () -> reportExit(id, status, List.of(output, errors)));
+                }));
     return child.pid();
   }
 
@@ -104,9 +115,17 @@ final class Programs {
       return Map.of();
     }
     Map<Integer, List<Integer>> all = tree.byProgram();
-    all.getOrDefault(ProcessTree.NO_PROGRAM, List.of()).forEach(children::reapIfOrphan);
+    all.getOrDefault(ProcessTree.NO_PROGRAM, List.of()).forEach(this::reapIfOrphan);
     all.remove(ProcessTree.NO_PROGRAM);
     return all;
+  }
+
+  TracedProgram traced(int id) throws IOException {
+    Program program = programs.get(id);
+    if (program == null) {
+      throw new IOException("the program has been killed");
+    }
+    return program.traced();
   }
 
   int anchor(int id) {
@@ -120,7 +139,9 @@ final class Programs {
   }
 
   void reapIfOrphan(int pid) {
-    children.reapIfOrphan(pid);
+    if (ProcFiles.status(String.valueOf(pid), "State").startsWith("Z")) {
+      children.reapIfOrphan(pid);
+    }
   }
 
   int signal(int id, int signal) {

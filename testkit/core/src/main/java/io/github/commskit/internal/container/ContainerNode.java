@@ -12,15 +12,23 @@ import java.util.Optional;
 /** A rank's container. */
 public final class ContainerNode extends AgentNode {
   private final String containerId;
+  private final Probe probe;
 
   ContainerNode(
       String hostName,
       String containerId,
+      Probe probe,
       NodeNetwork network,
       NodeFiles.Layout files,
       NodeLimits limits) {
     super(hostName, network, files, limits);
     this.containerId = containerId;
+    this.probe = probe;
+  }
+
+  @Override
+  public String debugCommand(int pid) {
+    return probe.gdbCommand("-p " + pid);
   }
 
   String containerId() {

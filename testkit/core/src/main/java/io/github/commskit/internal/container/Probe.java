@@ -56,6 +56,11 @@ public record Probe(AgentClient agent, String containerId) {
     return "container:" + containerId;
   }
 
+  /** What the user types to run gdb here, where it sees the ranks and may attach to them. */
+  public String gdbCommand(String arguments) {
+    return "docker exec -it " + containerId.substring(0, 12) + " gdb -q " + arguments;
+  }
+
   /** The variable by which {@link #locate} finds a container. */
   public static Map<String, String> marker(String hostName) {
     return Map.of("COMMS_NODE", hostName);

@@ -106,6 +106,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
     return new ContainerNode(
         hostName,
         started.id(),
+        probe,
         NodeNetwork.ofItsOwn(started.address(), access, AgentAccess.of(probe.agent())),
         new NodeFiles.Layout(
             context.directory().forRanks(),

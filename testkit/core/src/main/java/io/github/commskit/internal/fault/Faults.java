@@ -5,12 +5,16 @@ import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.wire.agent.Endpoint;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The faults that a scenario has in force. Closing it undoes them, the latest first. */
 public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
   private final Timeline timeline;
+  private final Set<Endpoint> strays = new HashSet<>();
 
   public Faults(Timeline timeline) {
     this.timeline = timeline;
@@ -19,6 +23,15 @@ public final class Faults implements AutoCloseable {
   /** Records a fault that cannot be undone. */
   void record(int rank, String what) {
     timeline.add(rank, Event.Kind.FAULT, what);
+  }
+
+  void addStray(Endpoint source) {
+    strays.add(source);
+  }
+
+  /** The ends from which the kit has connected to ranks. */
+  public Set<Endpoint> strays() {
+    return Set.copyOf(strays);
   }
 
   void recordKill(int rank) {

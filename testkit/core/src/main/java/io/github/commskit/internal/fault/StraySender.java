@@ -37,6 +37,7 @@ public record StraySender(
                 Hex.encode(bytes),
                 Command.Ending.valueOf(ending.name()),
                 millis()));
+    faults.addStray(source);
     String what = description + ", from " + source + " to " + target;
     if (ending != Stray.Ending.STAY) {
       faults.record(process.rank(), what);

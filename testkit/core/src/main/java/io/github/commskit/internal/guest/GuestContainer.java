@@ -181,6 +181,10 @@ final class GuestContainer implements AutoCloseable {
         .withSecurityOpts(List.of("label=disable"));
   }
 
+  Probe probe() {
+    return probe;
+  }
+
   /** The time for which QEMU has waited for one of the machine's cores. */
   Duration runDelay() {
     return Duration.ofNanos(probe.agent().call(new Command.ReadRunDelay(qemuPid)));

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.guest;
 
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.node.AgentNode;
 import io.github.commskit.internal.node.NodeFiles;
 import io.github.commskit.internal.node.NodeLimits;
@@ -10,6 +11,8 @@ import java.util.Optional;
 
 /** A guest with an rxe device. */
 final class GuestNode extends AgentNode {
+  private static final int FIRST_DEBUG_PORT = 12_000;
+
   private final GuestContainer container;
 
   GuestNode(
@@ -34,5 +37,24 @@ final class GuestNode extends AgentNode {
   @Override
   public Duration stolenTime() {
     return container.runDelay();
+  }
+
+  /** A guest has no terminal, so gdb talks to a server in it, which ends with the scenario. */
+  @Override
+  public String debugCommand(int pid) {
+    int port = FIRST_DEBUG_PORT + pid % 1000;
+    String server = "gdbserver --once --attach :" + port + " " + pid;
+    try {
+      network()
+          .run(
+              "sh",
+              "-c",
+              "command -v gdbserver && setsid -f " + server + " </dev/null >/dev/null 2>&1");
+    } catch (KitException missing) {
+      return "# gdb reaches a guest through gdbserver: sudo apt-get install gdbserver";
+    }
+    return container
+        .probe()
+        .gdbCommand("-ex 'target remote " + network().address() + ":" + port + "'");
   }
 }

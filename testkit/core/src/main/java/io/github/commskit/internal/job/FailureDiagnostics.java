@@ -1,11 +1,15 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.FailureKind;
-import io.github.commskit.StackFailure;
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.diagnosis.Diagnosis;
+import io.github.commskit.internal.diagnosis.Elfutils;
+import io.github.commskit.internal.diagnosis.HangAnalysis;
+import io.github.commskit.internal.diagnosis.JobStacks;
+import io.github.commskit.internal.diagnosis.ThreadStack;
 import io.github.commskit.internal.evidence.Failure;
-import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SanitizerReport;
@@ -14,32 +18,47 @@ import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.internal.time.Polling;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.opentest4j.TestAbortedException;
 
-/** After a failure: saves the state of every rank, and puts what matters of it into the message. */
+/** After a failure: looks at the ranks, and finds its kind, its place and its message. */
 final class FailureDiagnostics {
-  private static final int SHOWN_RANKS = 8;
   private static final int SHOWN_REPORT_LINES = 14;
+
+  /** Of a larger job's ranks, rank 0, the one that hangs and those that spin are traced first. */
+  private static final int MOST_TRACED_RANKS = 16;
+
   private static final Duration EXIT_LIMIT = Duration.ofSeconds(6);
 
   private final JobProcesses processes;
   private final JobMonitor monitor;
   private final RankOutput output;
-  private final Path evidence;
-  private final StringBuilder record = new StringBuilder();
+  private final RankStates states;
+  private final JobStacks stacks;
+  private final Faults faults;
 
-  FailureDiagnostics(JobProcesses processes, JobMonitor monitor, RankOutput output, Path evidence) {
+  FailureDiagnostics(
+      JobProcesses processes,
+      JobMonitor monitor,
+      RankOutput output,
+      RankStates states,
+      JobStacks stacks,
+      Faults faults) {
     this.processes = processes;
     this.monitor = monitor;
     this.output = output;
-    this.evidence = evidence;
+    this.states = states;
+    this.stacks = stacks;
+    this.faults = faults;
   }
 
   /** Looks at the ranks. When it returns, the death of any of them has been reported. */
@@ -57,103 +76,132 @@ final class FailureDiagnostics {
                   .allMatch(snapshot -> snapshot.isAlive() || snapshot.process().hasExited()));
       return snapshots;
     } catch (TestAbortedException closedToUs) {
-      record.append(closedToUs.getMessage()).append('\n');
       return List.of();
     }
   }
 
   Failure describe(Throwable thrown, Optional<String> circumstance, List<RankSnapshot> snapshots) {
     Throwable cause =
-        Symptom.of(thrown)
-            .filter(symptom -> symptom.equals(thrown.getCause()))
-            .flatMap(Symptom::correction)
-            .map(Throwable.class::cast)
-            .orElse(thrown);
-    FailureKind kind =
-        cause instanceof StackFailure failure ? failure.kind() : FailureKind.WRONG_DATA;
-    String headline = Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip();
-    Place place =
-        Symptom.of(cause)
-            .map(symptom -> Place.withoutCode(symptom.subject()))
-            .orElseGet(() -> Place.ofCheck(cause));
-    List<String> lines = new ArrayList<>();
+        thrown.getCause() instanceof Symptom symptom
+            ? symptom.correction().map(Throwable.class::cast).orElse(thrown)
+            : thrown;
+    String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip();
     Map<Integer, SanitizerReport> reports = output.takeSanitizerReports();
-    if (!reports.isEmpty()) {
-      SanitizerReport report = reports.values().iterator().next();
-      lines.addAll(
-          report.lines().stream()
-              .skip(1)
-              .filter(line -> !line.isBlank())
-              .limit(SHOWN_REPORT_LINES)
-              .toList());
-      headline
-          .lines()
-          .findFirst()
-          .ifPresent(line -> lines.add(line.replaceFirst("; its last output:$", "")));
-      headline =
-          report.tool()
-              + " reports an error in "
-              + Text.ranks(List.copyOf(reports.keySet()))
-              + ": "
-              + report.headline();
-      kind = FailureKind.SANITIZER;
-      place = Place.withoutCode(report.tool());
+    Failure failure =
+        reports.isEmpty() ? withStacks(cause, message, snapshots) : ofSanitizer(reports, message);
+    List<String> lines = new ArrayList<>(circumstance.stream().toList());
+    lines.addAll(states.describe(snapshots, failure.message()));
+    if (!stacks.isAvailable()
+        && List.of(FailureKind.CRASH, FailureKind.HANG, FailureKind.LEAK)
+            .contains(failure.kind())) {
+      lines.add(Elfutils.MISSING);
     }
-    circumstance.ifPresent(lines::add);
-    lines.addAll(states(snapshots, headline));
-    Directories.write(evidence.resolve("ranks.txt"), record.toString());
-    return new Failure(kind, headline + Text.below(lines), place);
+    return new Failure(failure.kind(), failure.message() + Text.below(lines), failure.place());
   }
 
-  /** Gives the lines that belong in the message, and records all. */
-  private List<String> states(List<RankSnapshot> snapshots, String headline) {
+  private static Failure ofSanitizer(Map<Integer, SanitizerReport> reports, String consequence) {
+    SanitizerReport report = reports.values().iterator().next();
+    List<String> lines =
+        new ArrayList<>(
+            report.lines().stream()
+                .skip(1)
+                .filter(line -> !line.isBlank())
+                .limit(SHOWN_REPORT_LINES)
+                .toList());
+    consequence
+        .lines()
+        .findFirst()
+        .ifPresent(line -> lines.add(line.replaceFirst("; its last output:$", "")));
+    return new Failure(
+        FailureKind.SANITIZER,
+        report.tool()
+            + " reports an error in "
+            + Text.ranks(List.copyOf(reports.keySet()))
+            + ": "
+            + report.headline()
+            + Text.below(lines),
+        Diagnosis.placeOf(report));
+  }
+
+  private Failure withStacks(Throwable cause, String message, List<RankSnapshot> snapshots) {
+    Failure plain = Failure.of(cause, message);
+    Optional<Symptom> symptom = Symptom.of(cause);
+    int rank = symptom.map(Symptom::rank).orElse(-1);
+    Diagnosis diagnosis =
+        switch (plain.kind()) {
+          case CRASH -> crashes(rank);
+          case HANG -> hang(rank, snapshots).diagnose();
+          case REFUSAL ->
+              aRankHasTimedOut() ? hang(rank, snapshots).diagnoseIfClear() : Diagnosis.NONE;
+          default -> Diagnosis.NONE;
+        };
+    // The frames come before the rank's last output, which they may make needless.
+    String[] parts = message.split("; its last output:", 2);
+    return new Failure(
+        plain.kind() == FailureKind.REFUSAL && diagnosis.place().isPresent()
+            ? FailureKind.HANG
+            : plain.kind(),
+        diagnosis.lines().isEmpty()
+            ? message
+            : parts[0]
+                + Text.below(diagnosis.lines())
+                + (parts.length == 1
+                    ? ""
+                    : "\n  its last output:" + parts[1].replace("\n", "\n  ")),
+        diagnosis.place().or(() -> symptom.map(Symptom::place)).orElse(plain.place()));
+  }
+
+  /** Of several ranks that died, the first to be reported may only have followed another. */
+  private Diagnosis crashes(int rank) {
+    List<ThreadStack> dead =
+        monitor.processes().stream()
+            .filter(process -> process.hasExited() && !process.wasKilled())
+            .sorted(Comparator.comparing(process -> process.rank() != rank))
+            .limit(MOST_TRACED_RANKS)
+            .flatMap(process -> stacks.crash(process).stream())
+            .toList();
     List<String> lines = new ArrayList<>();
-    for (RankSnapshot snapshot : snapshots) {
-      SupervisedProcess process = snapshot.process();
-      ProtocolClient client = processes.slots().get(process.rank()).client().orElseThrow();
-      Optional<Exchange> request = client.waitingIn();
-      String state =
-          process.who()
-              + process
-                  .exitStatus()
-                  .map(status -> " " + status)
-                  .orElseGet(
-                      () ->
-                          request
-                                  .map(open -> " waits in `" + open.verb() + "`")
-                                  .orElse(" has no request open")
-                              + process.log().call().map(call -> ", in " + call).orElse("")
-                              + " ("
-                              + snapshot.activity()
-                              + ")");
-      record
-          .append(state)
-          .append(
-              request
-                  .map(open -> "\n  for " + Text.seconds(open.age()) + ": " + open.request())
-                  .orElse(""))
-          .append(Text.below(snapshot.lines()))
-          .append("\n\n");
-      if (process.hasExited()
-          ? !headline.contains(state)
-          : (request.isPresent() || snapshot.spins()) && lines.size() < SHOWN_RANKS) {
-        lines.add(state);
+    Set<List<String>> shown = new HashSet<>();
+    for (ThreadStack thread : dead) {
+      List<String> trace = Diagnosis.ofCrash(thread).lines();
+      if (shown.add(trace)) {
+        trace.forEach(
+            line ->
+                lines.add(
+                    thread.rank() == rank ? line : Text.rank(thread.rank()) + " crashed " + line));
       }
-      client
-          .lastRefused()
-          .filter(
-              refused ->
-                  lines.size() < SHOWN_RANKS
-                      && !headline.contains(refused.answer().orElseThrow().text()))
-          .ifPresent(
-              refused ->
-                  lines.add(
-                      process.who()
-                          + " had answered `"
-                          + refused.verb()
-                          + "` with an error: "
-                          + refused.answer().orElseThrow().text()));
     }
-    return lines;
+    return new Diagnosis(
+        lines, dead.stream().findFirst().flatMap(thread -> Diagnosis.ofCrash(thread).place()));
+  }
+
+  /** It may have been waiting for a rank that hangs. */
+  private boolean aRankHasTimedOut() {
+    return processes.inService().stream()
+        .flatMap(client -> client.lastRefused().stream())
+        .anyMatch(Exchange::outlivedItsTimeout);
+  }
+
+  private HangAnalysis hang(int rank, List<RankSnapshot> snapshots) {
+    List<RankSnapshot> living =
+        snapshots.stream().filter(snapshot -> snapshot.process().isRunning()).toList();
+    List<SupervisedProcess> traced =
+        living.stream()
+            .sorted(
+                Comparator.comparing(
+                        (RankSnapshot each) ->
+                            each.process().rank() != rank && each.process().rank() != 0)
+                    .thenComparing(each -> !each.spins()))
+            .limit(MOST_TRACED_RANKS)
+            .map(RankSnapshot::process)
+            .filter(process -> !process.isFrozen())
+            .sorted(Comparator.comparingInt(SupervisedProcess::rank))
+            .toList();
+    return new HangAnalysis(
+        Parallel.map(traced, stacks::threads).stream().flatMap(List::stream).toList(),
+        living.stream()
+            .collect(Collectors.toMap(snapshot -> snapshot.process().rank(), RankSnapshot::second)),
+        faults.strays(),
+        rank);
   }
 }

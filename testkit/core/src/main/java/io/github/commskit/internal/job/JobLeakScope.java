@@ -1,5 +1,6 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.leak.LeakScope;
 import io.github.commskit.internal.process.JobMonitor;
@@ -30,6 +31,11 @@ record JobLeakScope(RunningJob job, List<Integer> ranks) implements LeakScope {
     JobProcesses processes = job.processes();
     return Optional.of(processes.client(processes.slots().get(rank)).process())
         .filter(process -> !process.isExitExpected());
+  }
+
+  @Override
+  public JobStacks stacks() {
+    return job.stacks();
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class JobOutcome {
   private final JobMonitor monitor;
   private final Timeline timeline;
   private final Timing timing;
+  private final Consumer<Failure> onFailure;
   private final KitTrouble kitTrouble;
   private final FailureDiagnostics diagnostics;
   private final RankOutput output;
@@ -37,15 +39,23 @@ final class JobOutcome {
   private boolean ended;
   private boolean aborted;
 
-  JobOutcome(
-      JobProcesses processes, JobMonitor monitor, Timeline timeline, Timing timing, Path evidence) {
-    this.processes = processes;
-    this.monitor = monitor;
-    this.timeline = timeline;
-    this.timing = timing;
+  /** {@code onFailure} is called while the ranks are still as the failure left them. */
+  JobOutcome(RunningJob job, Path evidence, Consumer<Failure> onFailure) {
+    this.processes = job.processes();
+    this.monitor = job.monitor();
+    this.timeline = job.timeline();
+    this.timing = job.timing();
+    this.onFailure = onFailure;
     this.kitTrouble = new KitTrouble(processes, monitor.clock(), timing);
     this.output = new RankOutput(processes.slots(), timeline, evidence);
-    this.diagnostics = new FailureDiagnostics(processes, monitor, output, evidence);
+    this.diagnostics =
+        new FailureDiagnostics(
+            processes,
+            monitor,
+            output,
+            new RankStates(processes, evidence.resolve("ranks.txt")),
+            job.stacks(),
+            job.faults());
   }
 
   List<Failure> failures() {
@@ -103,6 +113,7 @@ final class JobOutcome {
       if (error.isEmpty()) {
         failures.add(failure);
         timeline.remark("failed: " + failure.message().lines().findFirst().orElse(""));
+        onFailure.accept(failure);
       }
       return error;
     } catch (KitException e) {

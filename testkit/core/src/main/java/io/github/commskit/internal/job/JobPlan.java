@@ -1,9 +1,11 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -11,6 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *
  * @param variables what the scenario's needs put into the ranks' environment, unless it is set
  * @param evidence the directory for its logs
+ * @param unwinder nothing if this machine lacks the tools for stack traces
  * @param portNumbers one count for the run, whose jobs may share loopback
  */
 public record JobPlan(
@@ -19,6 +22,7 @@ public record JobPlan(
     Map<String, String> variables,
     RankProgram program,
     Path evidence,
+    Optional<Unwinder> unwinder,
     AtomicInteger portNumbers) {
   Settings settings() {
     return program.settings();

@@ -14,6 +14,9 @@ import java.util.Optional;
 record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
 
+  /** A rank that spins looks starved too, but on any usable machine it gets more than this. */
+  private static final int MOST_TIME_PER_RUNNING_TIME = 12;
+
   Optional<RuntimeException> lostHost(Throwable thrown) {
     return processes.slots().stream()
         .map(RankSlot::node)
@@ -53,10 +56,11 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
         .flatMap(client -> client.lastRefused().stream())
         .anyMatch(
             refused ->
-                refused
-                        .timeout()
-                        .filter(timeout -> refused.wallTime().compareTo(timeout) >= 0)
-                        .isPresent()
-                    && refused.age().multipliedBy(3).compareTo(refused.wallTime()) < 0);
+                refused.outlivedItsTimeout()
+                    && refused
+                            .age()
+                            .multipliedBy(MOST_TIME_PER_RUNNING_TIME)
+                            .compareTo(refused.wallTime())
+                        < 0);
   }
 }

@@ -1,7 +1,6 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.internal.node.Launch;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +24,15 @@ final class NextStart {
     command = Optional.of(List.copyOf(other));
   }
 
-  Launch apply(List<String> usualCommand, Map<String, String> usualEnvironment, Path directory) {
-    Map<String, String> environment = new TreeMap<>(usualEnvironment);
+  Launch apply(Launch usual) {
+    Map<String, String> environment = new TreeMap<>(usual.environment());
     variables.forEach((name, value) -> environment.compute(name, (key, old) -> value.orElse(null)));
-    return new Launch(command.orElse(usualCommand), environment, directory, extraDescriptors);
+    return new Launch(
+        command.orElse(usual.command()),
+        environment,
+        usual.directory(),
+        extraDescriptors,
+        usual.traceCrashes(),
+        command.isPresent() ? List.of() : usual.hostPaths());
   }
 }

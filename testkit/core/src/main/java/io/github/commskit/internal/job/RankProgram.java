@@ -1,6 +1,8 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.node.KitPrograms;
+import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.ShellWords;
@@ -41,7 +43,23 @@ public record RankProgram(Settings settings) {
         : "the rank program `" + ShellWords.join(settings.command()) + "`";
   }
 
-  public List<String> command(Node node) {
+  /** The reference stack is Java, and has no native stack worth tracing. */
+  public Launch launch(Node node, Map<String, String> environment, boolean withStackTraces) {
+    KitPrograms kit = node.files().layout().programs();
+    return new Launch(
+        command(node),
+        environment,
+        settings.baseDirectory(),
+        0,
+        withStackTraces && (!isBuiltIn() || hostsALibrary()),
+        hostsALibrary() ? List.of(kit.javaHome(), kit.directory()) : List.of());
+  }
+
+  public boolean hostsALibrary() {
+    return isBuiltIn() && settings.library().isPresent();
+  }
+
+  private List<String> command(Node node) {
     return isBuiltIn()
         ? node.files()
             .layout()
@@ -61,7 +79,7 @@ public record RankProgram(Settings settings) {
       HOST_VARIABLES.forEach(name -> environment.remove(name, System.getenv(name)));
     }
     node.files().layout().environment().forEach(environment::putIfAbsent);
-    if (isBuiltIn() && settings.library().isPresent()) {
+    if (hostsALibrary()) {
       // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
       environment.putIfAbsent(
           "LD_PRELOAD",

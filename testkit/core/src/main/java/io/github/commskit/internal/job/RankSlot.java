@@ -88,7 +88,7 @@ final class RankSlot {
         new SupervisedProcess(index, Text.rank(index), node, log, timeline, monitor);
     ProtocolClient started = new ProtocolClient(process, timeline, monitor);
     process.start(
-        nextStart.apply(plan.program().command(node), environment, plan.settings().baseDirectory()),
+        nextStart.apply(plan.program().launch(node, environment, plan.unwinder().isPresent())),
         started);
     client = started;
     return started;

@@ -5,6 +5,7 @@ import io.github.commskit.Job;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stack;
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.evidence.ScenarioRecord;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.fault.Faults;
@@ -41,6 +42,7 @@ public final class RunningJob implements Job, AutoCloseable {
   private final Faults faults;
   private final Seeds seeds;
   private final JobProcesses processes;
+  private final JobStacks stacks;
   private final JobOutcome outcome;
   private final JobListener listener;
   private final Closer closer = new Closer();
@@ -60,7 +62,13 @@ public final class RunningJob implements Job, AutoCloseable {
     this.seeds = new Seeds(plan.settings().seed(), plan.id());
     this.faults = closer.add(new Faults(timeline));
     this.processes = closer.add(new JobProcesses(plan, lease.nodes(), timeline, monitor, timing));
-    this.outcome = new JobOutcome(processes, monitor, timeline, timing, plan.evidence());
+    this.stacks = closer.add(new JobStacks(plan.unwinder(), plan.evidence().resolve("stacks.txt")));
+    DebugHold hold = new DebugHold(processes, plan.evidence(), listener::progress);
+    this.outcome =
+        new JobOutcome(
+            this,
+            plan.evidence(),
+            plan.settings().hold() ? failure -> hold.hold(plan.id(), failure) : failure -> {});
     if (plan.stack().usesRdma()) {
       try {
         closer.add(RdmaRecord.begin(lease.nodes(), plan.evidence().resolve("rdma-counters.json")));
@@ -93,6 +101,10 @@ public final class RunningJob implements Job, AutoCloseable {
 
   JobProcesses processes() {
     return processes;
+  }
+
+  JobStacks stacks() {
+    return stacks;
   }
 
   JobOutcome outcome() {

@@ -6,6 +6,7 @@ import io.github.commskit.ProtocolBreach;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.internal.session.Exchange;
@@ -143,7 +144,7 @@ record SentCall(
   }
 
   private StackFailure hang() {
-    return new Symptom(rank.index(), verb(), this::lateAnswer)
+    return new Symptom(rank.index(), Place.withoutCode(verb()), this::lateAnswer)
         .toFailure(
             FailureKind.HANG,
             rank

@@ -2,6 +2,7 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.container.Engine;
+import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.MissingPrerequisite;
 import io.github.commskit.internal.guest.PreparedGuest;
@@ -32,7 +33,7 @@ record MachineGoals(Settings settings, Console console) {
     say("Container ranks", Engine.obstacle().stream().toList());
     say("Partitions and packet loss", missingTool("nft", "nftables"));
     say("Interfaces and rate limits", missingTool("tc", "iproute2"));
-    say("Native stack traces", missingTool("eu-stack", "elfutils"));
+    say("Native stack traces", Elfutils.find().isPresent() ? List.of() : List.of(Elfutils.MISSING));
     say("Whole NCCL ranks", missingTool("gdb", "gdb"));
     List<String> gaps = guests().missing().stream().map(MissingPrerequisite::toString).toList();
     say(

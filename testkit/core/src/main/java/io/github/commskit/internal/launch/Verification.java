@@ -38,7 +38,7 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
     try (closer) {
       try {
         runAll(start(closer), atStart.started(), baseline, recorder);
-      } catch (RuntimeException | AssertionError | OutOfMemoryError e) {
+      } catch (RuntimeException | Error e) {
         recorder.recordBreakdown(e);
       }
       recorder.finish();

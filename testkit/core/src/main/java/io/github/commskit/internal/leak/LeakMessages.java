@@ -3,10 +3,7 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.leak.LeakRules.Judgement;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * The words of one leak check.
@@ -14,7 +11,6 @@ import java.util.stream.Collectors;
  * @param what completes "rank 1 kept 20 sockets after ..."
  */
 record LeakMessages(String what, boolean hasControl) {
-  private static final int SHOWN_LINES = 6;
 
   String leak(int rank, Judgement judgement, Resources allowance) {
     return Text.rank(rank)
@@ -59,29 +55,5 @@ record LeakMessages(String what, boolean hasControl) {
       notes.add(allowed + judgement.unproven().totals() + " once, and no more on repeats");
     }
     return notes;
-  }
-
-  /** Such as "20 x tcp 10.0.0.3:40213 <-> 10.0.0.9 CLOSE_WAIT", each on a line below. */
-  static String details(Resources kept) {
-    List<String> lines = new ArrayList<>();
-    kept.list().stream()
-        .collect(Collectors.groupingBy(Resource::detail, LinkedHashMap::new, Collectors.counting()))
-        .forEach((detail, count) -> lines.add(count + " x " + detail));
-    if (lines.size() > SHOWN_LINES) {
-      lines.subList(SHOWN_LINES, lines.size()).clear();
-      lines.add("and more, listed in ranks.txt");
-    }
-    return Text.below(lines);
-  }
-
-  /** The sorts of things that leaked, without their numbers. */
-  static String subject(Collection<Resources> kept) {
-    return kept.stream()
-        .flatMap(things -> things.list().stream())
-        .map(Resource::kind)
-        .sorted()
-        .distinct()
-        .map(Resource.Kind::noun)
-        .collect(Collectors.joining(", "));
   }
 }

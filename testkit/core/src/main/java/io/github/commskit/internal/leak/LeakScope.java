@@ -1,5 +1,6 @@
 package io.github.commskit.internal.leak;
 
+import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -14,6 +15,8 @@ public interface LeakScope {
   Timeline timeline();
 
   Timing timing();
+
+  JobStacks stacks();
 
   /** The ranks whose holdings are counted. */
   List<Integer> ranks();

@@ -9,12 +9,16 @@ import java.util.Optional;
  * @param identity tells it from every other thing, also from one that takes its place
  * @param variety things of one variety are alike, such as TCP listeners
  * @param detail how a message shows it
- * @param descriptor where it is held, if it is a descriptor
+ * @param handle how its process knows it, if it does
  */
 public record Resource(
-    Kind kind, String identity, String variety, String detail, Optional<Descriptor> descriptor) {
-  /** A descriptor's place. */
-  public record Descriptor(int pid, int number) {}
+    Kind kind, String identity, String variety, String detail, Optional<Handle> handle) {
+  /** {@code name} is such as "fd 7", "task 120" or "mapping 4096". */
+  public record Handle(int pid, String name) {}
+
+  boolean isDescriptor() {
+    return handle.filter(known -> known.name().startsWith("fd ")).isPresent();
+  }
 
   /** The sorts of things that are counted. */
   public enum Kind {
@@ -46,5 +50,9 @@ public record Resource(
 
   Resource(Kind kind, String identity, String detail) {
     this(kind, identity, kind.name(), detail, Optional.empty());
+  }
+
+  Resource(Kind kind, String identity, String detail, Handle handle) {
+    this(kind, identity, kind.name(), detail, Optional.of(handle));
   }
 }

@@ -52,17 +52,16 @@ record ResourceSnapshot(int start, Resources held) {
           new Resource(
               Kind.PROCESS,
               "process " + identity(task),
-              "process " + task.name() + (task.state() == 'Z' ? " (zombie)" : "")));
+              "process " + task.name() + (task.state() == 'Z' ? " (zombie)" : ""),
+              new Resource.Handle(task.id(), "task " + task.id())));
       process.descriptors().forEach(descriptor -> held.add(resource(task, descriptor)));
       for (Observation.Mapping mapping : process.sharedMappings()) {
         held.add(
             new Resource(
                 Kind.SHARED_MAPPING,
                 identity(task) + " mapping " + mapping.start() + " " + mapping.inode(),
-                "mapping of "
-                    + mapping.path()
-                    + ", "
-                    + Text.bytes(mapping.end() - mapping.start())));
+                "mapping of " + mapping.path() + ", " + Text.bytes(mapping.end() - mapping.start()),
+                new Resource.Handle(task.id(), "mapping " + mapping.start())));
       }
       process.threads().stream()
           .filter(
@@ -72,7 +71,10 @@ record ResourceSnapshot(int start, Resources held) {
               thread ->
                   held.add(
                       new Resource(
-                          Kind.THREAD, "thread " + identity(thread), "thread " + thread.name())));
+                          Kind.THREAD,
+                          "thread " + identity(thread),
+                          "thread " + thread.name(),
+                          new Resource.Handle(task.id(), "task " + thread.id()))));
     }
     return new Resources(held);
   }
@@ -104,7 +106,7 @@ record ResourceSnapshot(int start, Resources held) {
         identity(process) + " " + descriptor.number() + " " + target,
         variety,
         detail,
-        Optional.of(new Resource.Descriptor(process.id(), descriptor.number())));
+        Optional.of(new Resource.Handle(process.id(), "fd " + descriptor.number())));
   }
 
   private static Kind kindOf(Descriptor descriptor) {

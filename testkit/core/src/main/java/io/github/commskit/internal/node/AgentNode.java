@@ -54,7 +54,9 @@ public abstract class AgentNode implements Node {
               launch.directory().toString(),
               access.user(),
               limits.memory(),
-              launch.extraDescriptors()));
+              launch.extraDescriptors(),
+              launch.traceCrashes(),
+              launch.hostPaths().stream().map(path -> path + "/").toList()));
     } catch (AgentClient.Refusal e) {
       throw new KitException("cannot start the rank program: " + e.getMessage(), e);
     }

@@ -59,4 +59,9 @@ record AgentProcess(AgentAccess access, int number, long memoryLimit) implements
               + "); run it in a container, and not set-uid");
     }
   }
+
+  @Override
+  public ProcessTracer tracer() {
+    return new ProcessTracer(access, number);
+  }
 }

@@ -8,6 +8,18 @@ import java.util.Map;
  * How a program is started.
  *
  * @param extraDescriptors how many descriptors it inherits beyond its three streams
+ * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal
+ * @param hostPaths the directories of code that only hosts the stack, and gets no faults
  */
 public record Launch(
-    List<String> command, Map<String, String> environment, Path directory, int extraDescriptors) {}
+    List<String> command,
+    Map<String, String> environment,
+    Path directory,
+    int extraDescriptors,
+    boolean traceCrashes,
+    List<Path> hostPaths) {
+  /** A start with nothing special about it. */
+  public Launch(List<String> command, Map<String, String> environment, Path directory) {
+    this(command, environment, directory, 0, false, List.of());
+  }
+}

@@ -26,6 +26,9 @@ public interface Node {
   /** For a guest, the time for which its processor has waited for one of the machine's; else 0. */
   Duration stolenTime();
 
+  /** What the user types to attach gdb to one of the node's processes. */
+  String debugCommand(int pid);
+
   /** Ends the processes that its programs have left, and deletes their temporary files. */
   void reset();
 }

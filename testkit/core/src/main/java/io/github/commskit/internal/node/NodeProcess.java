@@ -31,4 +31,6 @@ public interface NodeProcess {
 
   /** The bytes of memory at which it is killed. */
   long memoryLimit();
+
+  ProcessTracer tracer();
 }

@@ -54,7 +54,9 @@ public final class IdleWaiter {
 
   public static void await(JobMonitor monitor, List<SupervisedProcess> processes, Timing timing) {
     monitor.expectWork();
-    IdleWaiter waiter = new IdleWaiter(processes, timing.slowdown());
+    IdleWaiter waiter =
+        new IdleWaiter(
+            processes.stream().filter(process -> !process.isFrozen()).toList(), timing.slowdown());
     AtomicLong nextLook = new AtomicLong(System.nanoTime());
     monitor.poll(
         "the ranks to settle",

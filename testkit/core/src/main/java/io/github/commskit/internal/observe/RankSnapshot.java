@@ -65,13 +65,18 @@ public record RankSnapshot(
                     || (thread.state() == 'R' && ranAtFirst.contains(thread.id())));
   }
 
+  /** "frozen", "spinning" or "blocked". */
+  public String doing() {
+    return second.threads().allMatch(thread -> "Tt".indexOf(thread.state()) >= 0)
+        ? "frozen"
+        : spins() ? "spinning" : "blocked";
+  }
+
   /** Such as "spinning, 98% of a core". */
   public String activity() {
-    String doing =
-        second.threads().allMatch(thread -> "Tt".indexOf(thread.state()) >= 0)
-            ? "frozen"
-            : spins() ? "spinning" : "blocked";
-    return doing + ", " + second.threads().mapToLong(this::percent).sum() + "% of a core";
+    return isAlive()
+        ? doing() + ", " + second.threads().mapToLong(this::percent).sum() + "% of a core"
+        : "dead";
   }
 
   public List<String> lines() {

@@ -111,7 +111,7 @@ public final class SupervisedProcess {
     frozen = byAFault;
   }
 
-  boolean isFrozen() {
+  public boolean isFrozen() {
     return frozen;
   }
 

@@ -3,6 +3,7 @@ package io.github.commskit.internal.process;
 import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Place;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -16,24 +17,25 @@ public final class Symptom extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final int rank;
-  private final String subject;
+  private final transient Place place;
   private final transient Supplier<Optional<StackFailure>> correction;
 
   /**
    * Describes a failure.
    *
-   * @param subject what failed, in words that are the same on every run, such as a request's verb
+   * @param place as far as it is known without a look at the ranks, such as by a request's verb
    * @param correction gives the failure in other words if what has happened since calls for that
    */
-  public Symptom(int rank, String subject, Supplier<Optional<StackFailure>> correction) {
-    super(Text.rank(rank) + ": " + subject, null, false, false);
+  public Symptom(int rank, Place place, Supplier<Optional<StackFailure>> correction) {
+    super(Text.rank(rank) + ": " + place.key(), null, false, false);
     this.rank = rank;
-    this.subject = subject;
+    this.place = place;
     this.correction = correction;
   }
 
+  /** The subject is what failed, in words that are the same on every run. */
   public Symptom(int rank, String subject) {
-    this(rank, subject, Optional::empty);
+    this(rank, Place.withoutCode(subject), Optional::empty);
   }
 
   public static Optional<Symptom> of(Throwable failure) {
@@ -53,8 +55,8 @@ public final class Symptom extends Exception {
     return rank;
   }
 
-  public String subject() {
-    return subject;
+  public Place place() {
+    return place;
   }
 
   public Optional<StackFailure> correction() {

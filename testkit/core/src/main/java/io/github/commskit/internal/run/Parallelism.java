@@ -29,7 +29,7 @@ public record Parallelism(int least, int most, String reason) {
     if (wanted.equals(OptionalInt.of(1)) || settings.hold()) {
       return exactly(1);
     }
-    boolean reference = trials.program().isBuiltIn() && settings.library().isEmpty();
+    boolean reference = trials.program().isBuiltIn() && !trials.program().hostsALibrary();
     if (runtime.sharesHosts() && !reference) {
       Optional<String> reason =
           wanted.isEmpty()

@@ -3,6 +3,8 @@ package io.github.commskit.internal.run;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.diagnosis.Elfutils;
+import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.evidence.ScenarioRecord;
 import io.github.commskit.internal.job.JobListener;
@@ -34,6 +36,7 @@ public final class Run implements AutoCloseable {
   private final RankRuntime runtime;
   private final RankProgram program;
   private final StackSurvey survey;
+  private final Optional<Unwinder> unwinder;
   private final Map<String, ScenarioRecord> records = new ConcurrentHashMap<>();
 
   /** Not seeded, since two builds with one seed may share loopback. */
@@ -43,6 +46,12 @@ public final class Run implements AutoCloseable {
     this.closer = closer;
     this.context = context;
     this.runtime = runtime;
+    this.unwinder =
+        Elfutils.find()
+            .map(
+                tools ->
+                    new Unwinder(
+                        new Elfutils(tools, context.directory().control(), context.clock())));
     this.program = new RankProgram(context.settings());
     this.survey = StackSurvey.take(new TrialRanks(program, runtime, context.clock()));
   }
@@ -107,7 +116,13 @@ public final class Run implements AutoCloseable {
     Directories.delete(evidence);
     return new RunningJob(
         new JobPlan(
-            id, stack, StackConventions.variablesFor(spec.needs()), program, evidence, portNumbers),
+            id,
+            stack,
+            StackConventions.variablesFor(spec.needs()),
+            program,
+            evidence,
+            unwinder,
+            portNumbers),
         runtime.lease(sizeOf(spec), stack.usesRdma()),
         context.clock(),
         new JobListener() {

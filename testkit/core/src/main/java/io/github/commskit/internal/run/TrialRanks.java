@@ -7,7 +7,6 @@ import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.job.RankDirectories;
 import io.github.commskit.internal.job.RankProgram;
-import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
@@ -48,8 +47,7 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
         new SupervisedProcess(0, program.name(), node, log, timeline, monitor);
     ProtocolClient client = new ProtocolClient(process, timeline, monitor);
     closer.onClose(process::kill);
-    process.start(
-        new Launch(program.command(node), environment, settings.baseDirectory(), 0), client);
+    process.start(program.launch(node, environment, false), client);
     try {
       return new Trial(
           client, monitor, client.awaitHello(client.sendHello(node.timing().start(1))));

@@ -71,7 +71,7 @@ public final class JavaPrograms {
 
   /** The programs wherever this machine's JDK and cache are visible at their own paths. */
   public KitPrograms local() {
-    return new KitPrograms(javaHome(), command("rank.jar"), command("agent.jar"));
+    return new KitPrograms(javaHome(), directory, command("rank.jar"), command("agent.jar"));
   }
 
   private List<String> command(String jar) {

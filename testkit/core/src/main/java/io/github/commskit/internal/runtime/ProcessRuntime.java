@@ -49,6 +49,11 @@ public final class ProcessRuntime implements RankRuntime {
     public Optional<RdmaDevice> rdma() {
       return Optional.empty();
     }
+
+    @Override
+    public String debugCommand(int pid) {
+      return (Owner.user().uid() == 0 ? "" : "sudo ") + "gdb -p " + pid;
+    }
   }
 
   public ProcessRuntime(RunContext context) {

@@ -76,6 +76,11 @@ public final class Exchange {
         .map(millis -> Duration.ofMillis(Long.parseLong(millis)));
   }
 
+  /** Whether the answer came when the stack's own timer, if it has one, had about run out. */
+  public boolean outlivedItsTimeout() {
+    return timeout().filter(timeout -> wallTime.toMillis() >= timeout.toMillis() * 0.9).isPresent();
+  }
+
   public Optional<Answer> answer() {
     return Optional.ofNullable(answer);
   }

@@ -80,6 +80,7 @@ class RunningJobTest {
             Map.of(),
             new RankProgram(settings),
             base.resolve("a.b"),
+            Optional.empty(),
             new AtomicInteger());
     JobListener listener =
         new JobListener() {

@@ -33,7 +33,7 @@ class ResourceSnapshotTest {
   @Test
   void aSocketThatChangesItsStateIsStillTheSame() {
     assertThat(holdingTcp("CLOSE_WAIT").notIn(holdingTcp("ESTABLISHED")).list()).isEmpty();
-    assertThat(LeakMessages.details(holdingTcp("CLOSE_WAIT").strict()))
+    assertThat(LeakFailure.details(holdingTcp("CLOSE_WAIT").strict(), List.of()))
         .contains("1 x tcp 10.0.0.1:80 <-> 10.0.0.9 CLOSE_WAIT");
   }
 

@@ -128,6 +128,11 @@ public final class ScriptedNode implements Node {
     }
 
     @Override
+    public ProcessTracer tracer() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
     public long memoryLimit() {
       return Long.MAX_VALUE;
     }
@@ -166,7 +171,12 @@ public final class ScriptedNode implements Node {
     return new NodeFiles() {
       @Override
       public Layout layout() {
-        return new Layout(Path.of("/scratch"), true, false, null, Map.of());
+        return new Layout(
+            Path.of("/scratch"),
+            true,
+            false,
+            new KitPrograms(Path.of("/jdk"), Path.of("/kit"), List.of(), List.of()),
+            Map.of());
       }
 
       @Override
@@ -195,6 +205,11 @@ public final class ScriptedNode implements Node {
   @Override
   public Duration stolenTime() {
     return Duration.ZERO;
+  }
+
+  @Override
+  public String debugCommand(int pid) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

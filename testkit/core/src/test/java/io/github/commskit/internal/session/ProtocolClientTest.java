@@ -47,7 +47,7 @@ class ProtocolClientTest {
     log = new RankLog(2, evidence.resolve("log"), timeline, secrets);
     SupervisedProcess process = new SupervisedProcess(2, "rank 2", node, log, timeline, monitor);
     client = new ProtocolClient(process, timeline, monitor);
-    process.start(new Launch(List.of("rank"), Map.of(), evidence, 0), client);
+    process.start(new Launch(List.of("rank"), Map.of(), evidence), client);
     program = node.programs().get(0);
     assertThat(client.awaitHello(client.sendHello(LIMIT)).name()).isEqualTo("scripted");
   }

@@ -30,6 +30,8 @@ public sealed interface Command<R> {
    *
    * @param memoryLimit the bytes of memory at which the program is killed
    * @param extraDescriptors how many descriptors it inherits beyond its three streams
+   * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal
+   * @param hostPaths the directories of code that only hosts the stack, such as a JVM
    */
   record Spawn(
       int process,
@@ -39,7 +41,9 @@ public sealed interface Command<R> {
       String directory,
       @Nullable User user,
       long memoryLimit,
-      int extraDescriptors)
+      int extraDescriptors,
+      boolean traceCrashes,
+      List<String> hostPaths)
       implements Command<Integer> {}
 
   /** Runs a tool to its end, with the agent's files and privileges, on the anchor's network. */
@@ -78,6 +82,31 @@ public sealed interface Command<R> {
    * nothing, and gives false, where a priority could not be raised again.
    */
   record LowerPriority(int process, Set<Integer> threads) implements Command<Boolean> {}
+
+  /** Gives the threads that have died of a signal, each as it was at its fault. */
+  record DumpCrashes(int process) implements Command<ProcessDump.Dumps> {}
+
+  /** Gives the threads that may be in the stack's code, each where it waits or polls. */
+  record DumpThreads(int process, int limitMillis) implements Command<ProcessDump.Dumps> {}
+
+  /** From now on, keeps the stack that makes each descriptor, thread and shared mapping. */
+  record RecordOrigins(int process, int hook) implements Command<Boolean> {}
+
+  /** Gives the stack that made a thing, such as "fd 7", if it was recorded. */
+  record DumpOrigin(int process, int hook, int pid, String thing)
+      implements Command<ProcessDump.Dumps> {}
+
+  /** Acts on the program's system calls, from when this returns. */
+  record InterceptCalls(int process, int hook, CallRule rule) implements Command<Boolean> {}
+
+  record ReadInterception(int process, int hook, boolean withStack)
+      implements Command<CallRule.Outcome> {}
+
+  /** Ends an interception, or the recording of origins. What it has kept can still be read. */
+  record RemoveHook(int process, int hook) implements Command<Boolean> {}
+
+  /** Stops tracing the program for good, so that a debugger can attach. */
+  record Detach(int process) implements Command<Boolean> {}
 
   /** Sets a soft descriptor limit, and gives the one that was in force. */
   record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {}

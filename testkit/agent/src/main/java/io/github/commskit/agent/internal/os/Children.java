@@ -50,6 +50,11 @@ public final class Children {
     return status[0];
   }
 
+  /** For a child whose status somebody has collected in another way. */
+  public void forget(int pid) {
+    awaited.remove(pid);
+  }
+
   public boolean isAwaited(int pid) {
     starting.writeLock().lock();
     try {
@@ -59,7 +64,9 @@ public final class Children {
     }
   }
 
-  /** Does nothing to a process that is alive, or is not the agent's child. */
+  /**
+   * Only for a process that is dead or dying: this would take a traced one's stop from its tracer.
+   */
   public void reapIfOrphan(int pid) {
     if (!awaited.contains(pid) && !isAwaited(pid)) {
       Libc.waitpid(pid, new int[1], WNOHANG);

@@ -50,7 +50,21 @@ public final class Libc {
 
   static native long write(int descriptor, byte[] buffer, long count) throws LastErrorException;
 
-  static native int waitpid(int pid, int[] status, int options);
+  public static native int waitpid(int pid, int[] status, int options);
+
+  public static native long ptrace(long request, long thread, long address, long data);
+
+  public static native long process_vm_readv(
+      int pid, long[] local, long locals, long[] remote, long remotes, long flags);
+
+  public static native long process_vm_writev(
+      int pid, long[] local, long locals, long[] remote, long remotes, long flags);
+
+  public static native int sigaction(int signal, Pointer action, @Nullable Pointer previous);
+
+  public static native long pthread_self();
+
+  public static native int pthread_kill(long thread, int signal);
 
   static native int setns(int descriptor, int type) throws LastErrorException;
 
@@ -69,7 +83,7 @@ public final class Libc {
   static native long syscall(long number, long first, long second, long third)
       throws LastErrorException;
 
-  static native String strerror(int error);
+  public static native String strerror(int error);
 
   static native int sigemptyset(Pointer set);
 

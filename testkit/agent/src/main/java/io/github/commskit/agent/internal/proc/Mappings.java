@@ -14,7 +14,7 @@ public final class Mappings {
     return parse(ProcFiles.readIfThere("/proc/" + pid + "/maps"), permissions);
   }
 
-  static List<Mapping> parse(String text, Predicate<String> permissions) {
+  public static List<Mapping> parse(String text, Predicate<String> permissions) {
     List<Mapping> mappings = new ArrayList<>();
     for (String line : text.split("\n", -1)) {
       int space = line.indexOf(' ');

@@ -97,7 +97,7 @@ public final class Observer {
   private static boolean isBusy(int pid) {
     for (int id : ProcFiles.numbersIn("/proc/" + pid + "/task")) {
       Optional<Stat> stat = Stat.read("/proc/" + pid + "/task/" + id);
-      if (stat.isPresent() && (stat.get().state() == 'R' || stat.get().state() == 'D')) {
+      if (stat.isPresent() && "RDt".indexOf(stat.get().state()) >= 0) {
         return true;
       }
     }

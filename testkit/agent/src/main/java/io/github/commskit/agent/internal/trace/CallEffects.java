@@ -1,0 +1,126 @@
+package io.github.commskit.agent.internal.trace;
+
+import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Changes a call in the ways that a kernel could. Each method says whether it had cause to. */
+final class CallEffects {
+  private static final int O_NONBLOCK = 0x800;
+  private static final int MSG_PEEK = 0x2;
+  private static final int MSG_DONTWAIT = 0x40;
+  private static final int MSG_WAITALL = 0x100;
+  private static final int MSG_ERRQUEUE = 0x2000;
+  private static final int IOVEC_BYTES = 16;
+  private static final int MOST_IOVECS = 1024;
+  private static final Pattern FLAGS = Pattern.compile("flags:\\s+([0-7]+)");
+
+  /** The threads whose last call was interrupted; their next one goes through. */
+  private final Set<Integer> justInterrupted = new HashSet<>();
+
+  /** Makes a call that can block end with EINTR, but not twice in a row. */
+  boolean interrupt(SystemCall call) {
+    if (!canBlock(call) || justInterrupted.remove(call.thread().id())) {
+      return false;
+    }
+    justInterrupted.add(call.thread().id());
+    call.fail(Libc.EINTR);
+    return true;
+  }
+
+  /** An interrupted connect goes on in the background, which leaving it out would not show. */
+  private static boolean canBlock(SystemCall call) {
+    return switch (call.name()) {
+      case "accept", "send", "recv" ->
+          (flags(call) & (MSG_DONTWAIT | MSG_ERRQUEUE)) == 0 && isBlocking(call);
+      case "poll" ->
+          call.number() == SystemCall.POLL ? (int) call.argument(2) != 0 : isNotZeroTime(call, 2);
+      case "select" -> isNotZeroTime(call, 4);
+      case "epoll_wait" ->
+          call.number() == SystemCall.EPOLL_PWAIT2
+              ? isNotZeroTime(call, 3)
+              : (int) call.argument(3) != 0;
+      default -> false;
+    };
+  }
+
+  private static boolean isNotZeroTime(SystemCall call, int argument) {
+    long time = call.argument(argument);
+    return time == 0
+        || call.thread().readLong(time) != 0
+        || call.thread().readLong(time + Long.BYTES) != 0;
+  }
+
+  private static boolean isBlocking(SystemCall call) {
+    Matcher flags =
+        FLAGS.matcher(
+            ProcFiles.readIfThere(
+                "/proc/" + call.thread().pid() + "/fdinfo/" + (int) call.argument(0)));
+    return flags.find() && (Long.parseLong(flags.group(1), 8) & O_NONBLOCK) == 0;
+  }
+
+  private static long flags(SystemCall call) {
+    return switch (call.number()) {
+      case SystemCall.SENDTO, SystemCall.RECVFROM -> call.argument(3);
+      case SystemCall.SENDMSG, SystemCall.RECVMSG -> call.argument(2);
+      default -> 0;
+    };
+  }
+
+  /**
+   * Lets a read or a write of a stream move only so many bytes. After a short one, a program with
+   * edge-triggered epoll rightly waits for an event that the kernel would then not send.
+   */
+  boolean shorten(SystemCall call, int mostBytes) {
+    if (!List.of("send", "recv").contains(call.name())
+        || (flags(call) & (MSG_WAITALL | MSG_PEEK | MSG_ERRQUEUE)) != 0
+        || (!isBlocking(call)
+            && Epoll.isEdgeTriggered(call.thread().pid(), (int) call.argument(0)))) {
+      return false;
+    }
+    return switch (call.number()) {
+      case SystemCall.READV, SystemCall.WRITEV ->
+          shortenVector(
+              call,
+              call.argument(1),
+              (int) call.argument(2),
+              mostBytes,
+              count -> call.replaceArgument(2, count));
+      case SystemCall.SENDMSG, SystemCall.RECVMSG -> {
+        long vector = call.argument(1) + 2 * Long.BYTES;
+        yield shortenVector(
+            call,
+            call.thread().readLong(vector),
+            (int) call.thread().readLong(vector + Long.BYTES),
+            mostBytes,
+            count -> call.replaceWord(vector + Long.BYTES, count));
+      }
+      default -> {
+        if (call.argument(2) > mostBytes) {
+          call.replaceArgument(2, mostBytes);
+        }
+        yield call.argument(2) > mostBytes;
+      }
+    };
+  }
+
+  private static boolean shortenVector(
+      SystemCall call, long vector, int count, int mostBytes, IntConsumer setCount) {
+    long room = mostBytes;
+    for (int index = 0; index < Math.min(count, MOST_IOVECS); index++) {
+      long lengthAt = vector + (long) IOVEC_BYTES * index + Long.BYTES;
+      long length = call.thread().readLong(lengthAt);
+      if (length > room) {
+        setCount.accept(index + 1);
+        return call.replaceWord(lengthAt, room);
+      }
+      room -= length;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,88 @@
+package io.github.commskit.agent.internal.trace;
+
+import io.github.commskit.wire.agent.ProcessDump;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/** Keeps the stack that made each descriptor, thread and shared mapping. */
+final class OriginRecorder implements Hook {
+  /**
+   * open, dup, dup2, socket, accept, creat, epoll_create, openat, timerfd_create, eventfd, accept4,
+   * signalfd4, eventfd2, epoll_create1, dup3, inotify_init1, memfd_create, io_uring_setup,
+   * pidfd_open and openat2.
+   */
+  private static final Set<Integer> GIVE_A_DESCRIPTOR =
+      Set.of(
+          2, 32, 33, 41, 43, 85, 213, 257, 283, 284, 288, 289, 290, 291, 292, 294, 319, 425, 434,
+          437);
+
+  /** pipe, pipe2 and socketpair, each with the argument that points to its two descriptors. */
+  private static final Map<Integer, Integer> GIVE_TWO = Map.of(22, 0, 293, 0, 53, 3);
+
+  /** clone, fork, vfork and clone3. */
+  private static final Set<Integer> GIVE_A_THREAD = Set.of(56, 57, 58, 435);
+
+  private static final Set<Long> DUPLICATING = Set.of(0L, 1030L);
+  private static final int MAP_SHARED = 1;
+  private static final int MOST_ORIGINS = 400;
+
+  /** The latest ones, since a number's last origin is that of what has it now. */
+  private final Map<String, StackCopy> origins = new LinkedHashMap<>();
+
+  @Override
+  public void onCall(SystemCall call) {
+    int number = call.number();
+    if (GIVE_A_DESCRIPTOR.contains(number)
+        || (number == SystemCall.FCNTL && DUPLICATING.contains(call.argument(1)))) {
+      keep(call, result -> List.of("fd " + result));
+    } else if (GIVE_TWO.containsKey(number)) {
+      keep(
+          call,
+          result -> {
+            long both = call.thread().readLong(call.argument(GIVE_TWO.getOrDefault(number, 0)));
+            return List.of("fd " + (int) both, "fd " + (both >>> 32));
+          });
+    } else if (GIVE_A_THREAD.contains(number)) {
+      // The C library has no unwinding information for the instructions after a clone.
+      StackCopy before = StackCopy.of(call.thread());
+      call.atEnd(result -> put(before, "task " + result));
+    } else if (number == SystemCall.MMAP && (call.argument(3) & MAP_SHARED) != 0) {
+      keep(call, result -> List.of("mapping " + result));
+    } else if (number == SystemCall.CLOSE) {
+      forget(call.thread().pid() + " fd " + (int) call.argument(0));
+    }
+  }
+
+  private void keep(SystemCall call, LongFunction<List<String>> things) {
+    call.atEnd(
+        result -> {
+          if (result >= 0) {
+            StackCopy copy = StackCopy.of(call.thread());
+            things.apply(result).forEach(thing -> put(copy, thing));
+          }
+        });
+  }
+
+  private synchronized void put(StackCopy copy, String thing) {
+    String key = thing.startsWith("task") ? thing : copy.pid() + " " + thing;
+    origins.remove(key);
+    origins.put(key, copy);
+    if (origins.size() > MOST_ORIGINS) {
+      origins.remove(origins.keySet().iterator().next());
+    }
+  }
+
+  private synchronized void forget(String key) {
+    origins.remove(key);
+  }
+
+  synchronized List<ProcessDump> dump(int pid, String thing) {
+    return Stream.ofNullable(origins.get(thing.startsWith("task") ? thing : pid + " " + thing))
+        .map(copy -> new LoadedCode(copy.pid()).dump(0, List.of(copy), each -> false))
+        .toList();
+  }
+}

@@ -1,0 +1,121 @@
+package io.github.commskit.internal.diagnosis;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.agent.AgentClient;
+import io.github.commskit.internal.evidence.EvidenceFile;
+import io.github.commskit.internal.process.ExitStatus;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.ProcessDump;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Takes the stack traces of one job's ranks, and keeps all of them in its evidence. */
+public final class JobStacks implements AutoCloseable {
+  private static final Duration SAMPLING_LIMIT = Duration.ofMillis(800);
+
+  private final Optional<Unwinder> unwinder;
+  private final EvidenceFile file;
+
+  /** Without an unwinder it gives no stacks. */
+  public JobStacks(Optional<Unwinder> unwinder, Path file) {
+    this.unwinder = unwinder;
+    this.file = new EvidenceFile(file);
+  }
+
+  public boolean isAvailable() {
+    return unwinder.isPresent();
+  }
+
+  /** The threads that are in the stack's code. */
+  public List<ThreadStack> threads(SupervisedProcess process) {
+    Duration limit = process.node().timing().scaled(SAMPLING_LIMIT);
+    return take(process, "", () -> process.handle().tracer().threads(limit)).stream()
+        .filter(thread -> !thread.stack().own().isEmpty())
+        .toList();
+  }
+
+  /** The thread whose signal ended the process, or one of its children behind a wrapper. */
+  public Optional<ThreadStack> crash(SupervisedProcess process) {
+    int signal = process.exitStatus().map(ExitStatus::signal).orElse(0);
+    return take(
+            process,
+            "at its fatal signal",
+            () ->
+                process.handle().tracer().crashes().stream()
+                    .filter(
+                        dump ->
+                            signal == 0
+                                ? new ExitStatus(dump.signal()).isFault()
+                                : dump.signal() == signal)
+                    .limit(1)
+                    .toList())
+        .stream()
+        .findFirst();
+  }
+
+  /**
+   * Unwinds dumps of a process. Where it cannot be traced, the evidence says why.
+   *
+   * @param occasion completes the heading of each thread in the evidence
+   */
+  public List<ThreadStack> take(
+      SupervisedProcess process, String occasion, Supplier<List<ProcessDump>> dumps) {
+    List<ThreadStack> threads = new ArrayList<>();
+    try {
+      for (ProcessDump dump : unwinder.isPresent() ? dumps.get() : List.<ProcessDump>of()) {
+        Map<Integer, NativeStack> stacks =
+            unwinder.orElseThrow().unwind(dump, process.node().files());
+        dump.threads().stream()
+            .filter(thread -> stacks.containsKey(thread.id()))
+            .forEach(
+                thread ->
+                    threads.add(
+                        new ThreadStack(
+                            process.rank(),
+                            dump.pid(),
+                            dump.signal(),
+                            thread,
+                            Objects.requireNonNull(stacks.get(thread.id())))));
+      }
+    } catch (AgentClient.Refusal e) {
+      write(process.who() + " has no stack traces: " + e.getMessage());
+    }
+    for (ThreadStack thread : threads) {
+      String call =
+          thread.thread().call().isEmpty() || thread.signal() != 0
+              ? ""
+              : ", in " + thread.thread().call();
+      if (!occasion.isEmpty() || !thread.stack().own().isEmpty()) {
+        write(
+            (process.who()
+                        + ", thread "
+                        + thread.thread().id()
+                        + " "
+                        + thread.thread().name()
+                        + call
+                        + " "
+                        + occasion)
+                    .strip()
+                + Text.below(thread.stack().lines()));
+      }
+    }
+    return threads;
+  }
+
+  private void write(String paragraph) {
+    file.write((paragraph + "\n\n").getBytes(StandardCharsets.UTF_8));
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,87 @@
+package io.github.commskit.internal.diagnosis;
+
+import io.github.commskit.internal.evidence.Place;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One thread's frames, the innermost first. */
+public record NativeStack(List<Frame> frames) {
+  private static final int SHOWN_INNER = 6;
+  private static final int SHOWN_OUTER = 2;
+
+  /** The frames of the stack under test, up to where the kit's own code called it. */
+  public List<Frame> own() {
+    // The SDK's helpers may be called from the stack too, and a JVM's handler lies on top of a
+    // fault.
+    List<Frame> inner =
+        frames.stream().dropWhile(frame -> frame.owner() != Frame.Owner.STACK).toList();
+    boolean idleLoop =
+        frames.stream()
+                .takeWhile(frame -> frame.owner() != Frame.Owner.STACK)
+                .anyMatch(frame -> frame.owner() == Frame.Owner.HOST)
+            && inner.stream().noneMatch(frame -> frame.owner() == Frame.Owner.HOST);
+    List<Frame> own =
+        idleLoop
+            ? List.of()
+            : inner.stream()
+                .takeWhile(frame -> frame.owner() != Frame.Owner.HOST)
+                .filter(frame -> frame.owner() == Frame.Owner.STACK)
+                .toList();
+    // In a static program, the C library's functions are those with no source lines.
+    return own.stream()
+        .dropWhile(
+            frame ->
+                frame.source().isEmpty()
+                    && own.stream()
+                        .anyMatch(
+                            other ->
+                                other.source().isPresent()
+                                    && other.module().equals(frame.module())))
+        .toList();
+  }
+
+  /** Whether the thread does a request of the kit's, rather than work of the stack's own. */
+  boolean servesARequest() {
+    return frames.stream()
+        .anyMatch(frame -> frame.owner() == Frame.Owner.HOST || frame.function().equals("main"));
+  }
+
+  /** Such as "accept_peer (gate.c:40) < serve (root.c:12)". */
+  public String brief() {
+    return brief(SHOWN_INNER, SHOWN_OUTER);
+  }
+
+  private String brief(int inner, int outer) {
+    List<String> all = own().stream().map(Frame::brief).toList();
+    if (all.size() <= inner + outer + 1) {
+      return String.join(" < ", all);
+    }
+    return String.join(" < ", all.subList(0, inner))
+        + " < ... < "
+        + String.join(" < ", all.subList(all.size() - outer, all.size()));
+  }
+
+  /** The names of so many innermost functions. */
+  public String key(int depth) {
+    return own().stream().map(Frame::key).distinct().limit(depth).collect(Collectors.joining("<"));
+  }
+
+  /**
+   * Its place in the stack's code.
+   *
+   * @param what comes before the frames, such as "accepted in"
+   */
+  public Place place(String key, String what) {
+    return new Place(
+        key,
+        what + " " + brief(2, 1),
+        own().stream().flatMap(frame -> frame.source().stream()).toList());
+  }
+
+  List<String> lines() {
+    return IntStream.range(0, frames.size())
+        .mapToObj(index -> "#" + index + " " + frames.get(index))
+        .toList();
+  }
+}

@@ -1,0 +1,6 @@
+package io.github.commskit.internal.diagnosis;
+
+import io.github.commskit.wire.agent.ProcessDump.ThreadDump;
+
+/** A rank's thread with its unwound stack. */
+public record ThreadStack(int rank, int pid, int signal, ThreadDump thread, NativeStack stack) {}

@@ -1,0 +1,109 @@
+package io.github.commskit.internal.leak;
+
+import io.github.commskit.FailureKind;
+import io.github.commskit.StackFailure;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.leak.LeakOrigins.Origin;
+import io.github.commskit.internal.process.Symptom;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Puts a leak into words, and finds its place.
+ *
+ * @param kept by rank
+ */
+record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> origins) {
+  private static final int SHOWN_LINES = 8;
+  private static final int SHOWN_RANKS = 4;
+  private static final int KEY_DEPTH = 6;
+
+  StackFailure toFailure(Map<Integer, String> headlines) {
+    List<String> parts = new ArrayList<>();
+    kept.forEach(
+        (rank, things) ->
+            parts.add(
+                headlines.get(rank)
+                    + (parts.size() < SHOWN_RANKS
+                        ? details(things, origins.getOrDefault(rank, List.of()))
+                        : "")));
+    return new Symptom(kept.keySet().iterator().next(), place(), Optional::empty)
+        .toFailure(FailureKind.LEAK, String.join("\n", parts));
+  }
+
+  /**
+   * Such as "20 x tcp 10.0.0.3:40213 <-> 10.0.0.9 CLOSE_WAIT", with the origins of each variety.
+   */
+  static String details(Resources kept, List<Origin> origins) {
+    List<String> lines = new ArrayList<>();
+    kept.list().stream()
+        .collect(Collectors.groupingBy(Resource::variety, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (variety, alike) -> {
+              alike.stream()
+                  .collect(
+                      Collectors.groupingBy(
+                          Resource::detail, LinkedHashMap::new, Collectors.counting()))
+                  .entrySet()
+                  .stream()
+                  .limit(SHOWN_LINES / 2)
+                  .forEach(count -> lines.add(count.getValue() + " x " + count.getKey()));
+              origins.stream()
+                  .filter(origin -> origin.thing().variety().equals(variety))
+                  .map(origin -> "  " + verb(origin) + " in " + origin.maker().stack().brief())
+                  .distinct()
+                  .limit(SHOWN_LINES / 2)
+                  .forEach(lines::add);
+            });
+    if (lines.size() > 2 * SHOWN_LINES) {
+      lines.subList(2 * SHOWN_LINES, lines.size()).clear();
+      lines.add("and more, listed in ranks.txt");
+    }
+    return Text.below(lines);
+  }
+
+  private static String verb(Origin origin) {
+    return switch (origin.thing().kind()) {
+      case THREAD, PROCESS -> "started";
+      case SHARED_MAPPING -> "mapped";
+      default -> origin.maker().thread().call().equals("accept") ? "accepted" : "opened";
+    };
+  }
+
+  /** By the sockets' origins if there are any: a thread that stays with them is the same fault. */
+  private Place place() {
+    List<Origin> all =
+        origins.values().stream()
+            .flatMap(List::stream)
+            .sorted(Comparator.comparing(origin -> origin.maker().stack().key(KEY_DEPTH)))
+            .toList();
+    List<Origin> strict = all.stream().filter(origin -> origin.thing().kind().oneIsALeak).toList();
+    List<Origin> telling = strict.isEmpty() ? all : strict;
+    if (telling.isEmpty()) {
+      return Place.withoutCode(
+          kept.values().stream()
+              .flatMap(things -> things.list().stream())
+              .map(Resource::kind)
+              .sorted()
+              .distinct()
+              .map(Resource.Kind::noun)
+              .collect(Collectors.joining(", ")));
+    }
+    Origin first = telling.get(0);
+    return first
+        .maker()
+        .stack()
+        .place(
+            telling.stream()
+                .map(origin -> origin.maker().stack().key(KEY_DEPTH))
+                .distinct()
+                .collect(Collectors.joining(", ")),
+            "keeps a " + first.thing().kind().noun() + " " + verb(first) + " in");
+  }
+}

@@ -1,0 +1,94 @@
+package io.github.commskit.internal.leak;
+
+import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.observe.IdleWaiter;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.time.Timing;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/** Takes the snapshots of a leak check's ranks, and waits for them to change. */
+final class LeakObserver {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
+  private static final Duration LATER_PAUSE = Duration.ofMillis(200);
+
+  private final LeakScope scope;
+  private final List<SupervisedProcess> seen = new ArrayList<>();
+  private Map<Integer, ResourceSnapshot> now = Map.of();
+
+  LeakObserver(LeakScope scope) {
+    this.scope = scope;
+  }
+
+  /** The last snapshot of each living rank. */
+  Map<Integer, ResourceSnapshot> now() {
+    return now;
+  }
+
+  ResourceSnapshot of(int rank) {
+    return Objects.requireNonNull(now.get(rank));
+  }
+
+  /** Looks once the ranks have nothing left to do. */
+  void settle() {
+    IdleWaiter.await(scope.monitor(), living(), scope.timing());
+    look();
+  }
+
+  void look() {
+    List<SupervisedProcess> processes = living();
+    processes.stream().filter(process -> !seen.contains(process)).forEach(seen::add);
+    List<ResourceSnapshot> snapshots =
+        Parallel.map(processes, process -> ResourceSnapshot.take(seen.indexOf(process), process));
+    Map<Integer, ResourceSnapshot> byRank = new TreeMap<>();
+    for (int index = 0; index < processes.size(); index++) {
+      int rank = processes.get(index).rank();
+      scope
+          .timeline()
+          .add(
+              rank,
+              Event.Kind.DESCRIPTORS,
+              snapshots.get(index).held().where(Resource::isDescriptor).list().size(),
+              "",
+              "");
+      byRank.put(rank, snapshots.get(index));
+    }
+    now = byRank;
+    // A rank that has died holds nothing, and that must not pass for a count.
+    scope.monitor().throwFirstFailure();
+  }
+
+  /** Looks often at first, since most stacks release things at once. */
+  boolean waitUntil(Duration unscaledLimit, BooleanSupplier condition) {
+    if (condition.getAsBoolean()) {
+      return true;
+    }
+    BooleanSupplier afterALook =
+        () -> {
+          look();
+          return condition.getAsBoolean();
+        };
+    String name = "the ranks to release what they hold";
+    Timing timing = scope.timing();
+    Duration first = timing.scaled(Collections.min(List.of(unscaledLimit, LATER_PAUSE)));
+    return scope.monitor().poll(name, first, timing.scaled(FIRST_PAUSE), afterALook)
+        || scope
+            .monitor()
+            .poll(
+                name,
+                timing.scaled(unscaledLimit).minus(first),
+                timing.scaled(LATER_PAUSE),
+                afterALook);
+  }
+
+  private List<SupervisedProcess> living() {
+    return scope.ranks().stream().flatMap(rank -> scope.process(rank).stream()).toList();
+  }
+}
