@@ -5,9 +5,9 @@ set -euo pipefail
 as_root=()
 [[ $EUID == 0 ]] || as_root=(sudo)
 
-packages=(gdb iproute2 libfabric1 nftables)
+packages=(elfutils gdb iproute2 libfabric1 nftables)
 if [[ $RDMA != off ]]; then
-  packages+=(busybox-static erofs-utils ibverbs-providers qemu-system-x86)
+  packages+=(busybox-static ibverbs-providers qemu-system-x86)
   # Runners have the device, but their user may not open it.
   if [[ -e /dev/kvm && ! -w /dev/kvm ]]; then
     echo 'KERNEL=="kvm", MODE="0666"' | "${as_root[@]}" tee /etc/udev/rules.d/99-comms-kvm.rules

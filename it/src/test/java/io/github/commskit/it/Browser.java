@@ -82,6 +82,26 @@ final class Browser implements AutoCloseable {
     }
   }
 
+  void reload() throws IOException {
+    loaded = false;
+    call("Page.reload", Map.of());
+    if (!loaded) {
+      await("the page's load", message -> loaded);
+    }
+  }
+
+  void emulateADarkPhone() throws IOException {
+    call("Emulation.setDeviceMetricsOverride", Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
+    call("Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+  }
+
+  /** Takes Tab and Enter. */
+  void press(String key) throws IOException {
+    for (String type : List.of("keyDown", "keyUp")) {
+      call("Input.dispatchKeyEvent", Map.of("type", type, "key", key, "windowsVirtualKeyCode", key.equals("Tab") ? 9 : 13, "text", key.equals("Tab") ? "" : "\r"));
+    }
+  }
+
   /** Every address that the page has asked for, its own too. */
   List<String> requests() {
     return List.copyOf(requests);
