@@ -91,14 +91,28 @@ final class Browser implements AutoCloseable {
   }
 
   void emulateADarkPhone() throws IOException {
-    call("Emulation.setDeviceMetricsOverride", Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
-    call("Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+    call(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
+    call(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
   }
 
   /** Takes Tab and Enter. */
   void press(String key) throws IOException {
     for (String type : List.of("keyDown", "keyUp")) {
-      call("Input.dispatchKeyEvent", Map.of("type", type, "key", key, "windowsVirtualKeyCode", key.equals("Tab") ? 9 : 13, "text", key.equals("Tab") ? "" : "\r"));
+      call(
+          "Input.dispatchKeyEvent",
+          Map.of(
+              "type",
+              type,
+              "key",
+              key,
+              "windowsVirtualKeyCode",
+              key.equals("Tab") ? 9 : 13,
+              "text",
+              key.equals("Tab") ? "" : "\r"));
     }
   }
 

@@ -3,8 +3,11 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Year;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.transform.stream.StreamSource;
@@ -55,10 +58,23 @@ class FailureReportIT {
       browser.open(page);
       browser.screenshot(Places.TARGET.resolve("index.png"));
 
-      assertThat(browser.visible("header")).singleElement().asString().contains("my rank.sh", Year.now(ZoneOffset.UTC).toString());
-      assertThat(browser.visible(".findings .chip")).map(id -> id.replaceFirst("-\\w+$", "")).containsExactly("crash", "hang", "leak");
-      assertThat(browser.visible(".unchecked summary")).anyMatch(line -> line.contains("unsupported: the stack does not declare `ras`")).anyMatch(line -> line.contains(" slow: "));
-      assertThat(browser.evaluate("document.querySelector('.unchecked').getBoundingClientRect().bottom < innerHeight").getAsBoolean()).isTrue();
+      assertThat(browser.visible("header"))
+          .singleElement()
+          .asString()
+          .contains("my rank.sh", Year.now(ZoneOffset.UTC).toString());
+      assertThat(browser.visible(".findings .chip"))
+          .map(id -> id.replaceFirst("-\\w+$", ""))
+          .containsExactly("crash", "hang", "leak");
+      assertThat(browser.visible(".unchecked summary"))
+          .anyMatch(line -> line.contains("unsupported: the stack does not declare `ras`"))
+          .anyMatch(line -> line.contains(" slow: "));
+      assertThat(
+              browser
+                  .evaluate(
+                      "document.querySelector('.unchecked').getBoundingClientRect().bottom <"
+                          + " innerHeight")
+                  .getAsBoolean())
+          .isTrue();
       assertThat(browser.visible(".conclusion"))
           .singleElement()
           .asString()
@@ -78,7 +94,12 @@ class FailureReportIT {
       assertThat(browser.visible(crash + " .message")).singleElement().asString().contains(HOSTILE);
       assertThat(browser.visible(crash + " .logs summary"))
           .startsWith("transcript.log", "stacks.txt", "ranks.txt", "rank-0.log");
-      assertThat(Path.of(URI.create(browser.evaluate("document.querySelector(\"%s .logs a\").href".formatted(crash)).getAsString())))
+      assertThat(
+              Path.of(
+                  URI.create(
+                      browser
+                          .evaluate("document.querySelector(\"%s .logs a\").href".formatted(crash))
+                          .getAsString())))
           .isEqualTo(outcome.reports().resolve(CRASH + "/transcript.log"));
       browser.click(crash + " .logs > div:nth-child(4) summary");
       assertThat(browser.visible(crash + " .logs pre"))
@@ -91,8 +112,11 @@ class FailureReportIT {
       assertThat(browser.evaluate(rise).getAsDouble())
           .as("the leaking rank's curve")
           .isGreaterThan(30);
-      assertThat(browser.visible(section(LEAK) + " text.leak")).containsExactly("leak: rank 1 kept 10 sockets");
-      assertThat(browser.visible(section(LEAK) + " .count")).allMatch(label -> label.matches("rank \\d: \\d+")).hasSize(2);
+      assertThat(browser.visible(section(LEAK) + " text.leak"))
+          .containsExactly("leak: rank 1 kept 10 sockets");
+      assertThat(browser.visible(section(LEAK) + " .count"))
+          .allMatch(label -> label.matches("rank \\d: \\d+"))
+          .hasSize(2);
 
       String passed = section("rendezvous.basic") + " svg text[class^=r]";
       assertThat(browser.visible(passed)).isEmpty();
@@ -113,8 +137,10 @@ class FailureReportIT {
       browser.open(outcome.reports().resolve("index.html"));
       browser.emulateADarkPhone();
       browser.screenshot(Places.TARGET.resolve("index-phone.png"));
-      assertThat(browser.evaluate("document.documentElement.scrollWidth - innerWidth").getAsInt()).isZero();
-      assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor").getAsString()).isEqualTo("rgb(20, 23, 28)");
+      assertThat(browser.evaluate("document.documentElement.scrollWidth - innerWidth").getAsInt())
+          .isZero();
+      assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor").getAsString())
+          .isEqualTo("rgb(20, 23, 28)");
 
       browser.press("Tab");
       browser.press("Enter");
@@ -123,13 +149,21 @@ class FailureReportIT {
       browser.click("table a.passed");
       browser.reload();
       assertThat(browser.evaluate("location.hash").getAsString()).isEqualTo("#rendezvous.basic");
-      assertThat(browser.evaluate("document.elementFromPoint(100, 100).closest('section').id").getAsString()).isEqualTo("rendezvous.basic");
+      assertThat(
+              browser
+                  .evaluate("document.elementFromPoint(100, 100).closest('section').id")
+                  .getAsString())
+          .isEqualTo("rendezvous.basic");
     }
   }
 
   @Test
   void everyReportLeadsWithTheFindings() {
-    assertThat(outcome.log()).containsPattern("3 findings\\n.*crash-\\w{8}: SIGABRT in .*\\n.*hang-\\w{8}: .*\\n.*leak-\\w{8}: ").containsPattern("\\(.* s, \\d of 5\\)").doesNotContain("UNSUPPORTED");
+    assertThat(outcome.log())
+        .containsPattern(
+            "3 findings\\n.*crash-\\w{8}: SIGABRT in .*\\n.*hang-\\w{8}: .*\\n.*leak-\\w{8}: ")
+        .containsPattern("\\(.* s, \\d of 5\\)")
+        .doesNotContain("UNSUPPORTED");
     assertThat(outcome.file("summary.md")).startsWith("## comms: 3 findings");
     assertThat(outcome.file("annotations.txt")).startsWith("::error title=comms%3A 3 findings::");
     assertThat(outcome.report().getAsJsonArray("findings")).hasSize(3);

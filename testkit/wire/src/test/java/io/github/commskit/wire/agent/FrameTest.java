@@ -69,7 +69,7 @@ class FrameTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"8, 0", "255, 0", "0, -1", "0, 67108865"})
+  @CsvSource({"100, 0", "255, 0", "0, -1", "0, 67108865"})
   void refusesAnUnknownKindAndAnUnfitLength(int kind, int length) {
     byte[] header = ByteBuffer.allocate(9).put((byte) kind).putInt(1).putInt(length).array();
 

@@ -141,7 +141,7 @@ final class SocketDiagnostics {
     byte[] address = new byte[message.get(0) == AF_INET ? 4 : 16];
     message.get(addressAt, address);
     return SocketTable.endpoint(
-        address, (message.get(portAt) & 0xff) << 8 | message.get(portAt + 1) & 0xff);
+        address, ((message.get(portAt) & 0xff) << 8) | (message.get(portAt + 1) & 0xff));
   }
 
   private static int aligned(int length) {
