@@ -1,5 +1,6 @@
 package io.github.commskit.it;
 
+import com.google.gson.JsonArray;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
@@ -83,5 +84,12 @@ record Outcome(int status, String log, Path directory, Duration took) {
                       .contains(word));
     }
     return this;
+  }
+
+  /** The run's finding; there must be exactly one. */
+  JsonObject onlyFinding() {
+    JsonArray findings = report().getAsJsonArray("findings");
+    assertThat(findings).as(log).hasSize(1);
+    return findings.get(0).getAsJsonObject();
   }
 }

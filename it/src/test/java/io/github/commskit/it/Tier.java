@@ -28,6 +28,8 @@ enum Tier {
       "libgloo-dev and a C++ compiler",
       () -> Files.exists(Path.of("/usr/include/gloo")) && Shell.succeeds("c++", "--version")),
   GDB("gdb", () -> Shell.succeeds("gdb", "--version")),
+  ELFUTILS("elfutils", () -> Shell.succeeds("eu-stack", "--version")),
+  VALGRIND("Valgrind", () -> Shell.succeeds("valgrind", "--version")),
   CHROMIUM("Chromium", () -> Shell.succeeds("chromium", "--version")),
   JDK_25("JDK 25", () -> findJdk25().isPresent()),
   LIBFABRIC("libfabric", () -> Files.exists(Path.of("/usr/lib/x86_64-linux-gnu/libfabric.so.1"))),

@@ -1,0 +1,87 @@
+/* A stack for jobs of one rank. Its argument names what it does wrong. */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <limits.h>
+
+#include "comms_rank.h"
+
+static const char* fault = "";
+static volatile int sink;
+
+static int has(const char* name) { return strcmp(fault, name) == 0; }
+
+static void write_to_null(void) {
+  int* volatile nowhere = NULL;
+  *nowhere = 1;
+}
+
+static void write_past_the_end(void) {
+  volatile char* bytes = malloc(8);
+  bytes[8 + sink] = 1;
+  free((void*)bytes);
+}
+
+static void overflow_an_int(void) {
+  volatile int most = INT_MAX;
+  sink = most + 1;
+}
+
+static void wait_for_ever(void) {
+  for (;;) pause();
+}
+
+static void fill_memory(void) {
+  for (int mebibytes = 0; mebibytes < 512; mebibytes++) {
+    char* volatile block = malloc(1 << 20);
+    memset(block, 1, 1 << 20);
+  }
+  wait_for_ever();
+}
+
+static int make_file(const char* path) {
+  int fd = open(path, O_CREAT | O_EXCL | O_WRONLY, 0600);
+  return fd >= 0 && close(fd) == 0;
+}
+
+static comms_status root(comms_call* call) {
+  *comms_reply(call, 1) = 1;
+  return COMMS_OK;
+}
+
+static comms_status join(comms_call* call) {
+  if (has("null")) write_to_null();
+  if (has("heap")) write_past_the_end();
+  if (has("int")) overflow_an_int();
+  if (has("hang")) wait_for_ever();
+  if (has("memory")) fill_memory();
+  if (has("secret")) return comms_error(call, "no: %s", getenv("MY_TOKEN"));
+  return COMMS_OK;
+}
+
+static comms_status allgather(comms_call* call) {
+  unsigned char* all = comms_reply(call, call->data.size);
+  if (call->data.size > 0) memcpy(all, call->data.data, call->data.size);
+  return COMMS_OK;
+}
+
+static comms_status nothing(comms_call* call) {
+  (void)call;
+  return COMMS_OK;
+}
+
+int main(int argc, char** argv) {
+  if (argc > 1) fault = argv[1];
+  if (has("slow-start")) sleep(4);
+  if (has("lock-files") &&
+      !(make_file("/tmp/lock") && make_file("/dev/shm/lock"))) {
+    perror("a lock file");
+    return 1;
+  }
+  comms_stack stack = comms_stack_named("one-rank");
+  stack.on_root = root;
+  stack.on_join = join;
+  stack.on_allgather = allgather;
+  stack.on_barrier = nothing;
+  stack.on_leave = nothing;
+  return comms_serve(&stack);
+}

@@ -1,0 +1,56 @@
+package io.github.commskit.it;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Sanitizers, Valgrind and coverage work in a rank's container, and their reports are verdicts. */
+class SanitizersIT {
+  private static Outcome assertReported(Build build, String tool, String atFault) {
+    Outcome outcome = build.verify().assertFailed();
+    outcome.assertVerdict(OneRank.SCENARIO, "failed", tool, "rank.c:" + OneRank.lineOf(atFault));
+    assertThat(outcome.onlyFinding().get("kind").getAsString()).isEqualTo("sanitizer");
+    return outcome;
+  }
+
+  @Test
+  void aHealthyStackPassesUnderAddressAndUndefinedBehaviorSanitizer() {
+    OneRank.running("./rank", "-fsanitize=address,undefined")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict(OneRank.SCENARIO, "passed");
+  }
+
+  @Test
+  void addressSanitizerNamesTheLineOfAnOverflow() {
+    assertReported(
+            OneRank.running("./rank heap", "-fsanitize=address"), "AddressSanitizer", "bytes[8")
+        .assertVerdict(OneRank.SCENARIO, "failed", "heap-buffer-overflow");
+  }
+
+  @Test
+  void undefinedBehaviorFailsARankThatGoesOn() {
+    assertReported(
+        OneRank.running("./rank int", "-fsanitize=undefined"),
+        "UndefinedBehaviorSanitizer",
+        "most + 1");
+  }
+
+  @Test
+  void valgrindFailsARankThatGoesOn() {
+    Tier.require(Tier.VALGRIND);
+    assertReported(OneRank.running("valgrind -q ./rank heap"), "Valgrind", "bytes[8");
+  }
+
+  @Test
+  void coverageDataIsKeptWithTheEvidence() throws IOException {
+    Outcome outcome = OneRank.running("./rank", "--coverage").verify().assertSucceeded();
+    try (Stream<Path> files = Files.walk(outcome.reports().resolve(OneRank.SCENARIO + "/rank-0"))) {
+      assertThat(files.filter(file -> file.toString().endsWith(".gcda")))
+          .singleElement()
+          .satisfies(file -> assertThat(file).isNotEmptyFile());
+    }
+  }
+}
