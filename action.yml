@@ -17,6 +17,9 @@ inputs:
   strict:
     description: The value of comms.strict. With it, a job that could not run RDMA fails.
     default: "true"
+  baseline:
+    description: The value of comms.baseline. With it, only what is new or changed fails the job.
+    default: ""
   shard:
     description: This job's share as i/n, in a matrix.
     default: 1/1
@@ -52,6 +55,7 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
         RDMA: ${{ inputs.rdma }}
         EXECUTION: ${{ inputs.execution }}
+        BASELINE: ${{ inputs.baseline }}
         STRICT: ${{ inputs.strict }}
         SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/action/verify.sh"'

@@ -6,6 +6,7 @@ version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$GITHUB_ACTION_PATH/pom.
 words=$(tr '\n' ' ' <<<"${ARGUMENTS:-}" | xargs -r printf '%s\n')
 arguments=()
 [[ -z $words ]] || mapfile -t arguments <<<"$words"
+[[ -z ${BASELINE:-} ]] || arguments+=("-Dcomms.baseline=$BASELINE")
 
 # Reports of an earlier step must not be taken for this one's.
 started=$(mktemp)

@@ -9,6 +9,7 @@
     <menu name="Use">
       <item name="Quick start" href="index.html"/>
       <item name="Running and reports" href="running.html"/>
+      <item name="From a failure to its line" href="failures.html"/>
       <item name="Goals and parameters" href="plugin-info.html"/>
       <item name="Scenario catalogue" href="scenarios.html"/>
       <item name="RDMA" href="rdma.html"/>

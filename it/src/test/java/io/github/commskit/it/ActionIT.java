@@ -56,6 +56,9 @@ class ActionIT {
         .startsWith("::error title=barrier.holds::rank");
     assertThat(summary).content().contains("FAILED barrier.holds", "replay:");
 
+    build.variable("BASELINE", "target/comms-reports/comms-report.json");
+    step("2/2", arguments).assertSucceeded().assertVerdict("barrier.holds", "failed");
+
     Outcome broken = step("1/1", "--no-such-option");
     assertThat(broken.status()).isNotZero();
     assertThat(commands(broken)).as("the earlier step's annotations").isEmpty();

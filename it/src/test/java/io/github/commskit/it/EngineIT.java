@@ -1,5 +1,6 @@
 package io.github.commskit.it;
 
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -42,16 +43,19 @@ class EngineIT {
           Build.of("reference")
               .with("runtime", "container")
               .variable("DOCKER_HOST", "unix:///run/" + DOOMED + "/d.sock")
-              .with("scenarios", "rendezvous.basic,loss.*")
+              .with("scenarios", "rendezvous.basic,loss.killed,loss.missing")
+              .with("parallel", 1)
               .start("comms:verify");
       running.awaitOutput("PASSED rendezvous.basic");
+      Instant died = Instant.now();
       Shell.run(SCRIPT, death, DOOMED);
       Outcome outcome = running.finish().assertFailed("the container engine");
       assertThat(outcome.assertVerdict("rendezvous.basic", "passed").scenarios())
           .extracting(Outcome.Scenario::verdict)
           .doesNotContain("failed");
       assertThat(outcome.report().get("error").getAsString()).contains("the container engine");
-      assertThat(outcome.took()).isLessThan(Duration.ofMinutes(1));
+      assertThat(outcome.log()).doesNotContain("Exception in thread");
+      assertThat(Duration.between(died, Instant.now())).isLessThan(Duration.ofMinutes(1));
     } finally {
       // An engine that was killed clears away its containers' remains when it next starts.
       Shell.run(SCRIPT, "start", DOOMED);

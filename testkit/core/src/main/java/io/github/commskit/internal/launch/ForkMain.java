@@ -48,6 +48,8 @@ public final class ForkMain {
     Runtime.getRuntime().addShutdownHook(new Thread(ForkMain::haltIfShutdownTakesLong));
     Conclusion conclusion = fork.conclude(arguments[0], Path.of(arguments[1]));
     fork.say("END-" + conclusion.outcome(), conclusion.sentence());
+    // Testcontainers' shutdown hook throws if the engine has died, which has been said in words.
+    Thread.setDefaultUncaughtExceptionHandler((thread, alreadyReported) -> {});
     System.exit(0);
   }
 

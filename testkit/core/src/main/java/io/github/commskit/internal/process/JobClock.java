@@ -69,7 +69,8 @@ public final class JobClock {
     long took = kit.nanos() - start;
     if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
       stalledNanos.addAndGet(took);
-      agentPauseNanos += took;
+      // Many slow looks show a busy guest; only one long pause can run a stack's timer out.
+      agentPauseNanos = Math.max(agentPauseNanos, took);
       forget();
     } else if (meter == null || !awake.equals(measured)) {
       measured = awake;
