@@ -1,10 +1,12 @@
 package io.github.commskit.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.gson.JsonArray;
 import com.google.gson.JsonPrimitive;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Against a baseline, or a narrow known failure, only what has changed fails the build. */
 class BaselineIT {
   private static JsonArray changes(Outcome outcome, String change) {

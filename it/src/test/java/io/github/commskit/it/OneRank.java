@@ -1,8 +1,9 @@
 package io.github.commskit.it;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
+
 /** Builds of it/ranks/one-rank, a stack whose faults are those of any C program. */
 final class OneRank {
   static final String SCENARIO = "rendezvous.basic";

@@ -1,9 +1,9 @@
 package io.github.commskit.it;
 
-import com.google.gson.JsonArray;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;

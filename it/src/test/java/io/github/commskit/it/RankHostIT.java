@@ -1,8 +1,10 @@
 package io.github.commskit.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** What a rank gets from its host, and that the kit's own trouble is never the stack's failure. */
 class RankHostIT {
   @Test

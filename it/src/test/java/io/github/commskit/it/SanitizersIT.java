@@ -1,11 +1,13 @@
 package io.github.commskit.it;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Sanitizers, Valgrind and coverage work in a rank's container, and their reports are verdicts. */
 class SanitizersIT {
   private static Outcome assertReported(Build build, String tool, String atFault) {

@@ -1,11 +1,13 @@
 package io.github.commskit.it;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.google.gson.JsonObject;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
 /** A failure leads to the line at fault. */
 class StackTracesIT {
   @BeforeAll
@@ -81,7 +83,12 @@ class StackTracesIT {
     try {
       running.awaitOutput("To go on");
       String command =
-          running.output().lines().filter(line -> line.contains("rank 0, ")).findFirst().orElseThrow();
+          running
+              .output()
+              .lines()
+              .filter(line -> line.contains("rank 0, "))
+              .findFirst()
+              .orElseThrow();
       String attach = command.substring(command.indexOf(": ") + 2).replace(" -it ", " -i ");
       assertThat(Shell.run("sh", "-c", attach + " -batch -ex bt </dev/null"))
           .contains("wait_for_ever");

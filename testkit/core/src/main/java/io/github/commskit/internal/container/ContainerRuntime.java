@@ -80,7 +80,8 @@ public final class ContainerRuntime implements RankRuntime {
         throw e;
       } catch (KitException e) {
         throw new RuntimeLostException(
-            "the container engine has ended the probe and starts no new one; restart the engine", e);
+            "the container engine has ended the probe and starts no new one; restart the engine",
+            e);
       }
     }
     return hosts;

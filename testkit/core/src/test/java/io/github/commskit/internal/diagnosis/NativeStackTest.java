@@ -1,13 +1,15 @@
 package io.github.commskit.internal.diagnosis;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.process.SanitizerReport;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class NativeStackTest {
   private static Frame frame(String function, String module, String file) {
     return new Frame(
