@@ -51,7 +51,9 @@ class ActionIT {
         .extracting(Outcome.Scenario::id)
         .containsExactly("barrier.holds");
     assertThat(commands(second))
-        .singleElement()
+        .hasSize(2)
+        .anyMatch(command -> command.contains("1 finding"))
+        .last()
         .asString()
         .startsWith("::error title=barrier.holds::rank");
     assertThat(summary).content().contains("FAILED barrier.holds", "replay:");

@@ -39,6 +39,7 @@ class BadInputIT {
     assertEndsSoon(
         Build.withNoPom()
             .asProcesses()
+            .with("startTimeout", 2)
             .with("command", "sh -c 'trap \"\" TERM; (setsid sleep 600 &); sleep 600'"),
         "did not answer `hello`",
         "flush");
@@ -47,7 +48,8 @@ class BadInputIT {
   @Test
   void aRankThatNeverAnswersInAContainer() {
     assertEndsSoon(
-        Build.withNoPom().inContainers().with("command", "sleep 600"), "did not answer `hello`");
+        Build.withNoPom().inContainers().with("command", "sleep 600").with("startTimeout", 10),
+        "did not answer `hello`");
   }
 
   @Test

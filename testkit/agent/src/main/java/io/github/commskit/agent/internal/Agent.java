@@ -13,6 +13,8 @@ import java.io.OutputStream;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Serves the kit's calls, each on its own thread, until the channel ends. */
 final class Agent {
@@ -23,6 +25,10 @@ final class Agent {
   private final Programs programs = new Programs(children, this::send);
   private final Handlers handlers = new Handlers(children, programs);
   private final OutputStream toKit;
+
+  /** Fair, or a rank that floods its output would keep the answers to the kit's calls waiting. */
+  private final Lock sending = new ReentrantLock(true);
+
   private volatile boolean leaving;
 
   Agent(OutputStream toKit) {
@@ -63,12 +69,15 @@ final class Agent {
   }
 
   private void send(Frame frame) {
+    sending.lock();
     try {
       if (!leaving) {
         frame.write(toKit);
       }
     } catch (IOException kitHasGone) {
       // The reading side sees the same, and ends the agent.
+    } finally {
+      sending.unlock();
     }
   }
 

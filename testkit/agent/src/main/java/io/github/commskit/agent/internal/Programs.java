@@ -91,6 +91,7 @@ final class Programs {
                   children.forget(child.pid());
                   Threads.start("exit", () -> reportExit(id, status, List.of(output, errors)));
                 }));
+    traced.awaitTracing();
     return child.pid();
   }
 

@@ -47,6 +47,11 @@ public final class TracedProgram {
     tracer.run(onExit);
   }
 
+  /** A crash before this has returned may leave no stack. */
+  public void awaitTracing() throws IOException {
+    tracer.awaitStart();
+  }
+
   public ProcessDump.Dumps crashes() {
     return new ProcessDump.Dumps(crashes.crashes());
   }

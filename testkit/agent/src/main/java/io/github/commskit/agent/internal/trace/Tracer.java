@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
@@ -52,6 +53,7 @@ final class Tracer {
   /** Those that have been told to stop, and have not yet. */
   private final Set<Integer> interrupted = ConcurrentHashMap.newKeySet();
 
+  private final CountDownLatch started = new CountDownLatch(1);
   private @Nullable Wakeup wakeup;
   private boolean ended;
   private boolean always;
@@ -80,6 +82,7 @@ final class Tracer {
       always = attach().isEmpty() && pids.get().stream().noneMatch(selfTracing::appliesTo);
       letGoUnlessNeeded();
     }
+    started.countDown();
     boolean exited = false;
     try (buffer) {
       while (!exited || !threads.isEmpty()) {
@@ -103,6 +106,18 @@ final class Tracer {
         ended = true;
       }
       interrupted.clear();
+    }
+  }
+
+  /** Returns once {@link #run} has attached to the program, or has decided not to. */
+  void awaitStart() throws IOException {
+    try {
+      if (!started.await(WORK_LIMIT_SECONDS, TimeUnit.SECONDS)) {
+        throw new IOException("the tracer did not start within " + WORK_LIMIT_SECONDS + " s");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("interrupted while the tracer started", e);
     }
   }
 
