@@ -59,7 +59,7 @@ class ActionIT {
     assertThat(summary).content().contains("FAILED barrier.holds", "replay:");
 
     build.variable("BASELINE", "target/comms-reports/comms-report.json");
-    step("2/2", arguments).assertSucceeded().assertVerdict("barrier.holds", "failed");
+    step("2/2", arguments).assertSucceeded().assertVerdict("barrier.holds", "known-failure");
 
     Outcome broken = step("1/1", "--no-such-option");
     assertThat(broken.status()).isNotZero();

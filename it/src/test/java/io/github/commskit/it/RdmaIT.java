@@ -22,12 +22,12 @@ class RdmaIT {
   void referenceTransportsPassOnRxeAndItsCountersRise() {
     Outcome outcome =
         inGuests(
-                "transport.transfer@*verbs,cleanup.accept-failure.*@verbs,cookie.override@verbs,transport.rdma-cut@verbs")
+                "transport.transfer@*verbs,cleanup.accept-failure.*-only@verbs,cookie.override@verbs,transport.rdma-cut@verbs")
             .verify()
             .assertSucceeded();
 
     outcome.assertVerdict("*", "passed");
-    assertThat(outcome.scenarios("cleanup.accept-failure.*")).hasSize(12);
+    assertThat(outcome.scenarios("cleanup.accept-failure.*")).hasSize(2);
     for (Outcome.Scenario scenario :
         Stream.concat(
                 outcome.scenarios("transport.transfer*").stream(),

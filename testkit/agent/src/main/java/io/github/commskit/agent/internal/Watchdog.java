@@ -12,9 +12,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Looks at every program ten times a second: for its memory, and for the report's plot. */
+/** Looks at every program up to ten times a second: for its memory, and for the report's plot. */
 final class Watchdog implements Runnable {
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** In an emulated guest, ten looks a second would take most of the rank's only core. */
+  private static final int PAUSE_PER_LOOK = 30;
 
   private final Programs programs;
   private final Consumer<Frame> kit;
@@ -27,11 +32,15 @@ final class Watchdog implements Runnable {
 
   @Override
   public void run() {
+    long took = 0;
     while (true) {
-      LockSupport.parkNanos(PAUSE_NANOS);
+      LockSupport.parkNanos(
+          Math.max(PAUSE_NANOS, Math.min(LONGEST_PAUSE_NANOS, took * PAUSE_PER_LOOK)));
+      long start = System.nanoTime();
       Map<Integer, List<Integer>> running = programs.pidsOfAll();
       descriptors.keySet().retainAll(running.keySet());
       running.forEach(this::check);
+      took = System.nanoTime() - start;
     }
   }
 

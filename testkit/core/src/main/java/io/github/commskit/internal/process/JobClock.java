@@ -25,6 +25,8 @@ public final class JobClock {
   /** Pollers get their usual priority back this long before a deadline. */
   private static final Duration LAST_STRETCH = Duration.ofMillis(700);
 
+  private static final long FLOOD_BYTES = 64 << 10;
+
   private final KitClock kit;
   private final Timing timing;
   private final Duration pausedBefore;
@@ -58,6 +60,7 @@ public final class JobClock {
   void look(List<SupervisedProcess> processes, Duration timeLeft) {
     List<SupervisedProcess> awake =
         processes.stream().filter(process -> !process.isFrozen()).toList();
+    long printed = printedBytes(awake);
     long start = kit.nanos();
     StallMeter.Look look =
         new StallMeter.Look(
@@ -70,7 +73,10 @@ public final class JobClock {
     if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
       stalledNanos.addAndGet(took);
       // Many slow looks show a busy guest; only one long pause can run a stack's timer out.
-      agentPauseNanos = Math.max(agentPauseNanos, took);
+      // An agent that passed on output meanwhile was held up by that, and has not paused.
+      if (printedBytes(awake) - printed < FLOOD_BYTES) {
+        agentPauseNanos = Math.max(agentPauseNanos, took);
+      }
       forget();
     } else if (meter == null || !awake.equals(measured)) {
       measured = awake;
@@ -80,6 +86,10 @@ public final class JobClock {
       stalledNanos.addAndGet(reading.stalledNanos());
       prioritise(timeLeft.compareTo(LAST_STRETCH) > 0 ? reading.polling() : Set.of());
     }
+  }
+
+  private static long printedBytes(List<SupervisedProcess> processes) {
+    return processes.stream().mapToLong(process -> process.log().size()).sum();
   }
 
   private void prioritise(Set<StallMeter.Place> polling) {
