@@ -19,7 +19,8 @@ class InterruptionIT {
   }
 
   private static Outcome interrupt(Build build, String afterOutput, Blow blow) {
-    RunningBuild running = build.start("comms:verify");
+    // Side by side, the stages would come in no fixed order.
+    RunningBuild running = build.with("parallel", 1).start("comms:verify");
     running.awaitOutput(afterOutput);
     ProcessHandle maven = running.maven().toHandle();
     ProcessHandle fork = maven.children().findFirst().orElseThrow();

@@ -43,10 +43,10 @@ class NativeStackTest {
         new NativeStack(
             List.of(
                 frame("recv", "/lib/libc.so.6", ""),
-                frame("read_hello", "/work/rank", "/work/src/net/hello.c"),
-                frame("on_join", "/work/rank", "/work/src/main.c"),
-                frame("comms_serve", "/work/rank", "/kit/comms_rank.h"),
-                frame("main", "/work/rank", "/work/src/main.c")));
+                frame("read_hello", "/repo/rank", "/repo/src/net/hello.c"),
+                frame("on_join", "/repo/rank", "/repo/src/main.c"),
+                frame("comms_serve", "/repo/rank", "/kit/comms_rank.h"),
+                frame("main", "/repo/rank", "/repo/src/main.c")));
     assertThat(stack.brief()).isEqualTo("read_hello (net/hello.c:7) < on_join (main.c:7)");
     assertThat(stack.key(1)).isEqualTo("read_hello");
   }
@@ -57,8 +57,8 @@ class NativeStackTest {
         new NativeStack(
             List.of(
                 frame("poll", "/lib/libc.so.6", ""),
-                frame("comms_serve", "/work/rank", "/kit/comms_rank.h"),
-                frame("main", "/work/rank", "main.c")));
+                frame("comms_serve", "/repo/rank", "/kit/comms_rank.h"),
+                frame("main", "/repo/rank", "main.c")));
     assertThat(stack.own()).isEmpty();
   }
 
@@ -70,11 +70,11 @@ class NativeStackTest {
             """
             READ of size 4 at 0x602000000010 thread T0
                 #0 0x7f01 in __interceptor_memcpy ../libsanitizer/common.inc:827
-                #1 0x5501 in copy_slice /work/ring.c:12
+                #1 0x5501 in copy_slice /repo/ring.c:12
 
             freed by thread T0 here:
-                #0 0x5502 in drop_slice /work/ring.c:30
+                #0 0x5502 in drop_slice /repo/ring.c:30
             """);
-    assertThat(stack.brief()).isEqualTo("copy_slice (work/ring.c:12)");
+    assertThat(stack.brief()).isEqualTo("copy_slice (repo/ring.c:12)");
   }
 }
