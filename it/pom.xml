@@ -44,6 +44,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.github.commskit</groupId>
+      <artifactId>comms-rank</artifactId>
+      <version>${project.version}</version>
+      <classifier>headers</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -57,6 +57,34 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- The manual's Javadoc, from the two modules that have a public API. `mvn site` must work
+             before anything is compiled, so the types of other modules may be missing. -->
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>manual</id>
+            <phase>site</phase>
+            <goals>
+              <goal>javadoc-no-fork</goal>
+            </goals>
+            <configuration>
+              <sourcepath>${project.basedir}/../testkit/core/src/main/java:${project.basedir}/../testkit/rank/src/main/java</sourcepath>
+              <outputDirectory>${project.basedir}/../target/site</outputDirectory>
+              <doctitle>The Java API of comms</doctitle>
+              <windowtitle>The Java API of comms</windowtitle>
+              <additionalOptions>--ignore-source-errors</additionalOptions>
+              <additionalDependencies>
+                <dependency>
+                  <groupId>org.junit.jupiter</groupId>
+                  <artifactId>junit-jupiter-api</artifactId>
+                  <version>${junit.version}</version>
+                </dependency>
+              </additionalDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The manual is built here, because the pages on the goals come from this module. -->
         <artifactId>maven-site-plugin</artifactId>
         <configuration>

@@ -12,6 +12,7 @@
       <item name="From a failure to its line" href="failures.html"/>
       <item name="Goals and parameters" href="plugin-info.html"/>
       <item name="Scenario catalogue" href="scenarios.html"/>
+      <item name="Faults in system calls" href="system-calls.html"/>
       <item name="RDMA" href="rdma.html"/>
       <item name="GitHub Actions" href="github-actions.html"/>
       <item name="Performance" href="performance.html"/>
@@ -29,6 +30,7 @@
       <item name="Wrapping a stack" href="wrapping-a-stack.html"/>
       <item name="The rank protocol" href="rank-protocol.html"/>
       <item name="Writing a scenario" href="writing-a-scenario.html"/>
+      <item name="Java API" href="apidocs/index.html"/>
       <item name="Architecture" href="architecture.html"/>
     </menu>
   </body>

@@ -23,6 +23,7 @@ enum Tier {
   COMPILER(
       "make and a C compiler",
       () -> Shell.succeeds("make", "--version") && Shell.succeeds("cc", "--version")),
+  CMAKE("CMake", () -> Shell.succeeds("ctest", "--version")),
   PYTHON("/usr/bin/python3", () -> Files.exists(Path.of("/usr/bin/python3"))),
   GLOO(
       "libgloo-dev and a C++ compiler",
