@@ -46,7 +46,7 @@ runs:
         key: ${{ steps.machine.outputs.cache-key }}
     - name: Install the plugin
       shell: bash
-      run: mvn -B -ntp -q -f "$GITHUB_ACTION_PATH/pom.xml" -pl '!it' -Dmaven.test.skip install
+      run: mvn -B -ntp -q -f "$GITHUB_ACTION_PATH/pom.xml" -pl '!it' -Dmaven.test.skip -Dmaven.javadoc.skip install
     - id: verify
       name: Run the scenarios
       shell: bash

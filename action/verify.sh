@@ -12,7 +12,7 @@ arguments=()
 started=$(mktemp)
 trap 'rm -f "$started"' EXIT
 written() {
-  find . -path "*/comms-reports/$1" -newer "$started" -exec cat {} +
+  find . -regex ".*/comms-reports/\([^/]*/\)?$1" -newer "$started" -exec cat {} +
 }
 
 status=0

@@ -69,7 +69,7 @@ typedef struct comms_impl_net_state {
   void* context;
   uint64_t communicators;
   int config[16];
-  int memory_types, max_receives;
+  int memory_types, max_receives, refused_flush;
   comms_impl_net_ref refs[COMMS_REFS];
   comms_impl_net_handle* abandoned; /* the table may still point into these */
   pthread_t thread;
@@ -416,8 +416,11 @@ static inline comms_status comms_impl_net_close(comms_call* call) {
 static inline comms_status comms_impl_net_finalize(comms_call* call) {
   comms_impl_net_state* net = &comms_impl_net;
   if (!net->started || *net->start_failure) return COMMS_OK;
-  net->started = 0;
-  return COMMS_IMPL_NET_CALL(call, "finalize", (void*), (net->context))
+  /* NCCL unloads a plugin with its last context, so the next one begins first.
+   */
+  void* ending = net->context;
+  return comms_impl_net_init(call) &&
+                 COMMS_IMPL_NET_CALL(call, "finalize", (void*), (ending))
              ? COMMS_OK
              : COMMS_ERROR;
 }
@@ -503,6 +506,7 @@ static inline int comms_impl_net_deliver(comms_call* call,
       !COMMS_IMPL_NET_CALL(
           call, "iflush", (void*, int, void**, int*, void**, void**),
           (ref->comm, g->count, g->data, sizes, g->regions, &flush))) {
+    comms_impl_net.refused_flush = 1; /* NCCL flushes only a GPU's memory */
     return 0;
   }
   while (flush && !done) {
@@ -516,17 +520,25 @@ static inline int comms_impl_net_deliver(comms_call* call,
   return 1;
 }
 
+static inline int comms_impl_net_group_size(void) {
+  int most = comms_impl_net.max_receives;
+  return most >= 8 ? 8 : most >= 4 ? 4 : most >= 2 ? 2 : 1;
+}
+
 /* Posts requests in order, keeps a few in flight, and tests only the oldest. */
 static inline int comms_impl_net_move(comms_call* call, comms_impl_net_ref* ref,
                                       int grouped) {
-  comms_impl_net_group groups[COMMS_IMPL_NET_IN_FLIGHT];
+  comms_impl_net_group groups[COMMS_IMPL_NET_IN_FLIGHT * COMMS_IMPL_NET_GROUP];
   int sends = ref->kind == COMMS_IMPL_NET_SENDER;
+  /* A sender must take as many requests for each receive of a group. */
+  int most_open = COMMS_IMPL_NET_IN_FLIGHT *
+                  (sends && call->tags ? comms_impl_net_group_size() : 1);
   int total = (call->count + grouped - 1) / grouped;
   long long deadline = comms_impl_net_deadline(call);
   char* memory = ref->memory;
   for (int filled = 0, posted = 0, finished = 0; finished < total;) {
-    if (posted < total && posted - finished < COMMS_IMPL_NET_IN_FLIGHT) {
-      comms_impl_net_group* next = &groups[posted % COMMS_IMPL_NET_IN_FLIGHT];
+    if (posted < total && posted - finished < most_open) {
+      comms_impl_net_group* next = &groups[posted % most_open];
       if (filled == posted) {
         memory = comms_impl_net_fill(call, ref->region, filled++ * grouped,
                                      grouped, memory, next);
@@ -537,7 +549,7 @@ static inline int comms_impl_net_move(comms_call* call, comms_impl_net_ref* ref,
         continue;
       }
     }
-    comms_impl_net_group* oldest = &groups[finished % COMMS_IMPL_NET_IN_FLIGHT];
+    comms_impl_net_group* oldest = &groups[finished % most_open];
     int done = 0, sizes[COMMS_IMPL_NET_GROUP] = {0};
     if (finished < posted &&
         !comms_impl_net_test(call, oldest->request, &done, sizes))
@@ -563,11 +575,14 @@ static inline comms_status comms_impl_net_transfer(comms_call* call,
   }
   if (ref->memory)
     return comms_error(call, "an earlier request has failed or is still open");
+  if (!(comms_impl_net.memory_types & 1))
+    return comms_unsupported(call, "the device does not take host memory");
+  comms_impl_net.refused_flush = 0;
   /* A request cannot be cancelled, so after a failure its memory stays until
    * close. */
   if (!comms_impl_net_register(call, ref) ||
       !comms_impl_net_move(call, ref, grouped))
-    return COMMS_ERROR;
+    return comms_impl_net.refused_flush ? COMMS_UNSUPPORTED : COMMS_ERROR;
   int succeeded = comms_impl_net_deregister(call, ref);
   free(ref->memory);
   ref->memory = NULL;
@@ -590,7 +605,7 @@ static inline comms_status comms_impl_net_read_batch(comms_call* call) {
     return comms_unsupported(
         call, "the device takes no CUDA memory, so NCCL never calls iflush");
   }
-  int grouped = !call->tags ? 1 : most >= 8 ? 8 : most >= 4 ? 4 : 2;
+  int grouped = call->tags ? comms_impl_net_group_size() : 1;
   return comms_impl_net_transfer(call, COMMS_IMPL_NET_RECEIVER, grouped);
 }
 
@@ -627,7 +642,7 @@ static inline void comms_use_nccl_net(comms_stack* stack, const void* table,
   net->version = version;
   net->config[0] = -1; /* no traffic class */
   /* Outside transport scenarios, "deadline" would speak for the bootstrap. */
-  snprintf(net->can, sizeof net->can, "%s%spolled,peer-loss,tags,flush%s",
+  snprintf(net->can, sizeof net->can, "%s%spolled,tags,flush%s",
            has_more ? stack->can : "", has_more ? "," : "",
            getenv("COMMS_TRANSPORT") ? ",deadline" : "");
   stack->can = net->can;

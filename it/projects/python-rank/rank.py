@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 
-from sockets import dial, receive_frame, send_frame, time_left
+from sockets import dial, interrupt, receive_frame, send_frame, time_left
 from star import Hub, Member
 from transport import Listener
 
@@ -104,10 +104,11 @@ class Rank:
 
     def on_close(self, request: Request) -> None:
         ref = request.integer("ref")
-        if closable := self._listeners.pop(ref, None) or self._connections.pop(
-            ref, None
-        ):
-            closable.close()
+        if listener := self._listeners.pop(ref, None):
+            listener.close()
+        elif connection := self._connections.pop(ref, None):
+            interrupt(connection)
+            connection.close()
 
     def _group(self, request: Request) -> list[int]:
         if "ranks" in request.keys:

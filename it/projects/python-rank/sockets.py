@@ -1,6 +1,8 @@
 """Blocking sockets: frames, and a listener that admits whoever knows its secret."""
 
 import contextlib
+import errno
+import fcntl
 import os
 import secrets
 import socket
@@ -12,6 +14,7 @@ from collections.abc import Callable
 SECRET_BYTES = 16
 LENGTH = struct.Struct("!I")
 RETRY_PAUSE = 0.05
+SIOCGIFADDR = 0x8915
 
 
 def time_left(deadline: float) -> float:
@@ -52,6 +55,29 @@ def family_of(host: str) -> socket.AddressFamily:
     return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
+def own_address() -> str:
+    """The one that the kit names, or else that of the first interface with one."""
+    if named := os.environ.get("COMMS_ADDRESS"):
+        return named
+    with socket.socket(type=socket.SOCK_DGRAM) as sock:
+        for _, name in socket.if_nameindex()[1:]:
+            with contextlib.suppress(OSError):
+                reply = fcntl.ioctl(sock, SIOCGIFADDR, name.encode().ljust(40, b"\0"))
+                return socket.inet_ntoa(reply[20:24])
+    return "127.0.0.1"
+
+
+def connect(sock: socket.socket, host: str, port: int) -> bool:
+    """Says False if there is no route to the host, which may pass."""
+    try:
+        sock.connect((host, port))
+    except OSError as error:
+        if error.errno != errno.EHOSTUNREACH:
+            raise
+        return False
+    return True
+
+
 def dial(ticket: bytes, deadline: float) -> socket.socket:
     """Connects to the Door that issued the ticket."""
     secret, address = ticket[:SECRET_BYTES], ticket[SECRET_BYTES:]
@@ -66,7 +92,8 @@ def dial(ticket: bytes, deadline: float) -> socket.socket:
         ):
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.settimeout(time_left(deadline))
-            sock.connect((host, int(port)))
+            if not connect(sock, host, int(port)):
+                continue
             sock.sendall(secret)
             receive(sock, 1, deadline)
             guest = socket.socket(fileno=sock.detach())
@@ -82,7 +109,7 @@ class Door:
     """
 
     def __init__(self, on_guest: Callable[[socket.socket], None]) -> None:
-        host = os.environ.get("COMMS_ADDRESS", "127.0.0.1")
+        host = own_address()
         self._on_guest = on_guest
         self._secret = secrets.token_bytes(SECRET_BYTES)
         self._visits: dict[socket.socket, threading.Thread] = {}

@@ -40,7 +40,7 @@
           <knownFailures>
             <knownFailure>
               <id>VerdictScenario#knownToFail</id>
-              <reason>mended in the next release</reason>
+              <reason>fixed in the next release</reason>
             </knownFailure>
             <knownFailure>VerdictScenario#passes</knownFailure>
           </knownFailures>

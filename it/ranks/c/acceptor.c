@@ -1,6 +1,8 @@
 #include "acceptor.h"
 
 #include <errno.h>
+#include <netdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,12 +10,13 @@
 #include "defects.h"
 #include "failure.h"
 
-enum { MAX_CLIENTS = 512 };
+enum { MAX_CLIENTS = 512, TABLE_BYTES = 2048 };
 
 struct acceptor {
   int fd;
   struct acceptor_rules rules;
   _Atomic int rejections;
+  int last_slow_fd;  // of a defect
   int count;
   struct client clients[MAX_CLIENTS];  // oldest first
 };
@@ -43,6 +46,8 @@ struct acceptor* acceptor_open(union address* address,
   struct acceptor* acceptor = allocate(sizeof *acceptor);
   acceptor->fd = fd;
   acceptor->rules = rules;
+  if (defect("listener-keeps-table"))
+    memset(allocate(TABLE_BYTES), 1, TABLE_BYTES);
   return acceptor;
 }
 
@@ -78,7 +83,14 @@ int acceptor_reject(struct acceptor* acceptor, struct client* client) {
       !valid_hello) {
     spin_forever();
   }
+  if (client->was_slow) {
+    if (defect("second-late-stray-crashes") &&
+        acceptor->last_slow_fd == client->fd)
+      abort();
+    acceptor->last_slow_fd = client->fd;
+  }
   if ((defect("root-keeps-rejected-socket") && role == ROLE_ROOT) ||
+      (defect("cut-handshake-keeps-socket") && valid_hello) ||
       (defect("late-closes-hide-kept-stray") && role == ROLE_ROOT) ||
       (defect("accept-keeps-socket") && role == ROLE_TRANSPORT &&
        valid_hello) ||
@@ -88,6 +100,7 @@ int acceptor_reject(struct acceptor* acceptor, struct client* client) {
   client_close(client);
   if ((defect("rejected-peer-ends-root") && role == ROLE_ROOT) ||
       (defect("rejected-peer-ends-listener") && role != ROLE_ROOT) ||
+      (defect("late-stray-ends-listener") && client->was_slow) ||
       (defect("early-close-ends-listener") && client->size < 8)) {
     close_fd(&acceptor->fd);
     return -1;
@@ -144,17 +157,41 @@ static struct client take(struct acceptor* acceptor, int index) {
   return client;
 }
 
+static void look_up_peer(int fd) {
+  union address peer;
+  socklen_t length = sizeof peer;
+  char name[NI_MAXHOST];
+  if (getpeername(fd, &peer.any, &length) == 0)
+    getnameinfo(&peer.any, length, name, sizeof name, NULL, 0, 0);
+}
+
+// For the defects that only a peer which pauses after its connect brings out.
+static bool stays_silent(int fd) {
+  struct pollfd peer = {.fd = fd, .events = POLLIN};
+  return (defect("late-stray-ends-listener") ||
+          defect("second-late-stray-crashes")) &&
+         poll(&peer, 1, 10) == 0;
+}
+
 static int admit(struct acceptor* acceptor) {
   int fd = accept4(acceptor->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (fd < 0) {
     if (defect("exhaustion-crashes-accept") && errno == EMFILE) abort();
+    if (defect("exhaustion-floods-log") && errno == EMFILE) {
+      while ((fd = accept(acceptor->fd, NULL, NULL)) < 0 && errno == EMFILE)
+        perror("accept");
+      close_fd(&fd);
+      return 0;
+    }
     return errno == EAGAIN || errno == ECONNABORTED ? 0 : fail_errno("accept");
   }
   if (acceptor->count == MAX_CLIENTS) {
     struct client oldest = take(acceptor, 0);
     client_close(&oldest);
   }
-  acceptor->clients[acceptor->count++] = (struct client){.fd = fd};
+  if (defect("accept-looks-up-peer")) look_up_peer(fd);
+  acceptor->clients[acceptor->count++] =
+      (struct client){.fd = fd, .was_slow = stays_silent(fd)};
   return 0;
 }
 

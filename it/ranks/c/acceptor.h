@@ -19,6 +19,7 @@ struct acceptor_rules {
 
 struct client {
   int fd;
+  bool was_slow;
   unsigned char* bytes;
   size_t size;
 };

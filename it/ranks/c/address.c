@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "defects.h"
 #include "failure.h"
@@ -28,13 +29,13 @@ socklen_t address_length(const union address* address) {
                                            : sizeof address->v6;
 }
 
-static int first_interface_by_name(union address* address) {
+// In the kernel's order, as most stacks have it.
+static int first_interface(union address* address) {
   struct ifaddrs *all, *first = NULL;
   if (getifaddrs(&all) < 0) return fail_errno("getifaddrs");
   for (struct ifaddrs* each = all; each; each = each->ifa_next) {
     if (each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
-        !(each->ifa_flags & IFF_LOOPBACK) &&
-        (!first || strcmp(each->ifa_name, first->ifa_name) < 0)) {
+        !(each->ifa_flags & IFF_LOOPBACK) && !first) {
       first = each;
     }
   }
@@ -43,11 +44,23 @@ static int first_interface_by_name(union address* address) {
   return first ? 0 : fail("no interface");
 }
 
+static int address_of_own_name(union address* address) {
+  char name[256];
+  struct addrinfo hints = {.ai_family = AF_INET}, *all;
+  if (gethostname(name, sizeof name) || getaddrinfo(name, NULL, &hints, &all))
+    return fail("this host's name has no address");
+  memcpy(address, all->ai_addr, all->ai_addrlen);
+  freeaddrinfo(all);
+  return 0;
+}
+
 int address_local(union address* address) {
   const char* text = getenv("COMMS_ADDRESS");
   *address = address_loopback();
-  if (defect("picks-first-interface")) return first_interface_by_name(address);
-  if (!text || inet_pton(AF_INET, text, &address->v4.sin_addr) == 1) return 0;
+  if (!text && defect("advertises-own-name"))
+    return address_of_own_name(address);
+  if (!text || defect("picks-first-interface")) return first_interface(address);
+  if (inet_pton(AF_INET, text, &address->v4.sin_addr) == 1) return 0;
   if (defect("falls-back-to-ipv4")) return 0;
   address->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6};
   if (inet_pton(AF_INET6, text, &address->v6.sin6_addr) == 1) return 0;

@@ -95,6 +95,7 @@ static comms_status on_join(comms_call* call) {
   struct limit limit = limit_of(call);
   if (state.job) return comms_error(call, "this process is in a job already");
   if (id_of(call, &id) < 0) return status_of(call, -1);
+  if (defect("first-rank-does-not-wait") && call->rank == 0) return COMMS_OK;
   if (defect("join-ignores-deadline")) limit = limit_without_deadline(limit);
   if (defect("abort-misses-join")) limit = limit_in(NO_TIMEOUT, NO_CANCEL);
   if (defect("stray-breaks-next-job") && lasting_listener_has_client()) {

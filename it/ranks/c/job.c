@@ -88,8 +88,8 @@ void job_leave(struct job* job) {
   if (!job) return;
   delay_close(job->from_previous);
   delay_close(job->to_next);
-  close_fd(&job->from_previous);
-  close_fd(&job->to_next);
+  tcp_end(&job->from_previous);
+  tcp_end(&job->to_next);
   mailbox_close(job->mailbox);
   free(job->peers);
   free(job);

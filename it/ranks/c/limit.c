@@ -2,8 +2,12 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "defects.h"
 #include "failure.h"
 
 static int64_t now_ms(void) {
@@ -23,11 +27,35 @@ struct limit limit_without_deadline(struct limit limit) {
 
 bool limit_passed(struct limit limit) { return now_ms() >= limit.deadline_ms; }
 
+// Unlike poll, epoll_wait is not restarted after a stop.
+static int poll_through_epoll(struct pollfd* fds, int count, int timeout_ms) {
+  int epoll = epoll_create1(EPOLL_CLOEXEC);
+  struct epoll_event event;
+  for (int i = 0; i < count; i++) {
+    event = (struct epoll_event){.events = fds[i].events};
+    epoll_ctl(epoll, EPOLL_CTL_ADD, fds[i].fd, &event);
+  }
+  int ready = epoll_wait(epoll, &event, 1, timeout_ms);
+  close(epoll);
+  return ready < 0 ? fail_errno("epoll_wait") : poll(fds, count, 0);
+}
+
 int limit_poll(struct limit limit, struct pollfd* fds, int count) {
   fds[count] = (struct pollfd){.fd = limit.cancel_fd, .events = POLLIN};
   for (;;) {
     int64_t left = limit.deadline_ms - now_ms();
-    int ready = poll(fds, count + 1, left > INT_MAX ? -1 : left < 0 ? 0 : left);
+    int wait_ms = left > INT_MAX ? -1 : left < 0 ? 0 : left;
+    for (int i = 0; defect("high-descriptors-are-not-watched") && i < count;
+         i++) {
+      if (fds[i].fd >= FD_SETSIZE) fds[i].fd = -1;
+    }
+    if (defect("interrupted-wait-fails") &&
+        poll_through_epoll(fds, count + 1, wait_ms) < 0)
+      return -1;
+    bool spins = defect("waits-spin");
+    int ready = poll(fds, count + 1,
+                     spins || defect("interrupted-wait-fails") ? 0 : wait_ms);
+    if (spins && ready == 0 && left > 0) continue;
     if (ready < 0 && errno == EINTR) continue;
     if (ready < 0) return fail_errno("poll");
     errno = 0;  // callers retry on some values

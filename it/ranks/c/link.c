@@ -1,5 +1,6 @@
 #include "link.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,7 @@ int link_connect(struct link* link, const struct medium* medium,
   int result = spoiled ? fail("an earlier connect is stuck in the queue")
                        : connect_step(link, medium, handle, wait_ms);
   if (result < 0) {
+    if (link->stage == CONNECTING && tcp_route_may_return(errno)) result = 0;
     spoiled = defect("bad-handle-spoils-connect");
     if (defect("connect-keeps-socket")) link->fd = -1;
     link_close(link);
@@ -175,6 +177,6 @@ void link_close(struct link* link) {
                 "a close");
   }
   if (link->resources) link->medium->release(link);
-  if (!defect("close-keeps-connection")) close_fd(&link->fd);
+  if (!defect("close-keeps-connection")) tcp_end(&link->fd);
   *link = (struct link){.stage = IDLE};
 }

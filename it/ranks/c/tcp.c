@@ -1,7 +1,9 @@
 #include "tcp.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/tcp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,14 +19,21 @@ void close_fd(int* fd) {
   errno = saved;
 }
 
+void tcp_end(int* fd) {
+  if (*fd >= 0 && !defect("close-does-not-shut-down")) shutdown(*fd, SHUT_RDWR);
+  close_fd(fd);
+}
+
 static int open_socket(const union address* address) {
-  int on = 1;
+  static _Atomic int failures;
+  int on = 1, reuse = !defect("no-address-reuse");
   int fd = socket(address->any.sa_family,
                   SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (fd < 0) return fail_errno("socket");
-  if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) < 0 ||
+  if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) < 0 ||
       setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) < 0) {
     fail_errno("setsockopt");
+    if (defect("failed-option-crashes") && ++failures == 2) abort();
     close_fd(&fd);
   }
   return fd;
@@ -37,6 +46,7 @@ int tcp_listen(union address* address) {
       (bind(fd, &address->any, length) < 0 || listen(fd, SOMAXCONN) < 0 ||
        getsockname(fd, &address->any, &length) < 0)) {
     fail_errno("listen");
+    if (defect("failed-bind-keeps-socket")) return -1;
     close_fd(&fd);
   }
   return fd;
@@ -61,7 +71,9 @@ int tcp_finish_connect(int fd, struct limit limit) {
 }
 
 ssize_t tcp_send_some(int fd, const void* data, size_t size) {
-  ssize_t sent = send(fd, data, size, MSG_NOSIGNAL);
+  ssize_t sent =
+      send(fd, data, size, defect("send-raises-sigpipe") ? 0 : MSG_NOSIGNAL);
+  if (sent > 0 && defect("short-write-is-taken-for-whole")) return size;
   if (sent >= 0) return sent;
   return errno == EAGAIN ? 0 : fail_errno("send");
 }
@@ -69,12 +81,30 @@ ssize_t tcp_send_some(int fd, const void* data, size_t size) {
 ssize_t tcp_receive_some(int fd, void* data, size_t size) {
   if (size == 0) return 0;
   ssize_t got = recv(fd, data, size, 0);
-  if (got > 0) return got;
+  if (got > 0)
+    return defect("short-read-is-taken-for-whole") ? (ssize_t)size : got;
   if (got == 0) return fail("the peer closed the connection");
   return errno == EAGAIN ? 0 : fail_errno("recv");
 }
 
+// Moves the bytes by calls that block, and takes EINTR for a failure.
+static int move_blocking(int fd, char* data, size_t size, bool sending) {
+  ssize_t moved = 1;
+  fcntl(fd, F_SETFL, 0);
+  for (size_t done = 0; done < size && moved > 0; done += moved) {
+    size_t piece = size - done < 16384 ? size - done : 16384;
+    moved = sending ? send(fd, data + done, piece, MSG_NOSIGNAL)
+                    : recv(fd, data + done, piece, 0);
+  }
+  int result = moved > 0 ? 0 : fail_errno(sending ? "send" : "recv");
+  fcntl(fd, F_SETFL, O_NONBLOCK);
+  return result;
+}
+
 int tcp_send(int fd, const void* data, size_t size, struct limit limit) {
+  if (defect("interrupted-write-fails")) {
+    return move_blocking(fd, (char*)data, size, true);
+  }
   for (size_t done = 0; done < size;) {
     if (limit_await(limit, fd, POLLOUT, "room to send") < 0) return -1;
     ssize_t sent = tcp_send_some(fd, (const char*)data + done, size - done);
@@ -85,6 +115,9 @@ int tcp_send(int fd, const void* data, size_t size, struct limit limit) {
 }
 
 int tcp_receive(int fd, void* data, size_t size, struct limit limit) {
+  if (defect("interrupted-read-fails")) {
+    return move_blocking(fd, data, size, false);
+  }
   for (size_t done = 0; done < size;) {
     if (limit_await(limit, fd, POLLIN, "data") < 0) return -1;
     ssize_t got = tcp_receive_some(fd, (char*)data + done, size - done);
@@ -118,7 +151,12 @@ static int await_confirmation(int fd, struct limit limit) {
   return recv(fd, &byte, 1, 0) < 0 ? fail_errno("recv") : 0;
 }
 
+bool tcp_route_may_return(int error) {
+  return error == EHOSTUNREACH && !defect("no-route-not-retried");
+}
+
 static bool worth_retrying(int error, enum delivery delivery) {
+  if (tcp_route_may_return(error)) return delivery != SEND_ONLY;
   if (error == ECONNREFUSED) {
     return delivery == ONCE_LISTENING && !defect("refusal-not-retried");
   }

@@ -50,6 +50,12 @@ enum delivery {
 int tcp_deliver(const union address* address, const struct handshake* handshake,
                 enum delivery delivery, struct limit limit);
 
+// Whether a connect that has failed with this error is to be tried again.
+bool tcp_route_may_return(int error);
+
+// Like close_fd, but the peer learns of it even if a child holds the socket.
+void tcp_end(int* fd);
+
 // Closes *fd if it is open, and marks it closed.
 void close_fd(int* fd);
 

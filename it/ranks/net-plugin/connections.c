@@ -34,7 +34,8 @@ static const struct medium* const medium =
 #endif
 
 static logger log_line;
-static int context_fd = -1;  // stands for what a context holds
+// They stand for what a context holds. The older of two is finalized first.
+static int older_context_fd = -1, context_fd = -1;
 static bool finalized;
 
 // FIXTURE_HABIT names behaviour that is odd and yet no defect.
@@ -69,13 +70,16 @@ enum result net_init(logger log, int abi) {
   if (habit("fixed-retry-count")) unsetenv("NCCL_IB_RETRY_CNT");
   if (defect("init-crashes")) raise(SIGSEGV);
   if (defect("init-after-finalize-aborts") && finalized) abort();
+  if (habit("starts-only-once") && finalized && context_fd < 0) abort();
+  older_context_fd = context_fd;
   context_fd = eventfd(0, EFD_CLOEXEC);
   return SUCCESS;
 }
 
 enum result net_finalize(void) {
   finalized = true;
-  if (!defect("finalize-keeps-descriptor")) close_fd(&context_fd);
+  if (!defect("finalize-keeps-descriptor"))
+    close_fd(older_context_fd < 0 ? &context_fd : &older_context_fd);
   return SUCCESS;
 }
 

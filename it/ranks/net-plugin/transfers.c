@@ -62,6 +62,11 @@ static enum result post(struct comm* comm, enum request_kind kind, int count,
 }
 
 enum result net_send(void* comm, struct buffer buffer, void** request) {
+  int open = 0;
+  for (int i = 0; i < MAX_REQUESTS; i++)
+    open += ((struct comm*)comm)->requests[i].kind != FREE;
+  if (defect("send-pool-ignores-groups") && open == 8)
+    return net_refuse(SYSTEM_ERROR, "no request is free");
   return post(comm, SEND, 1, &buffer, request);
 }
 

@@ -2,6 +2,9 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <limits.h>
+#include <netinet/in.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "comms_rank.h"
 
@@ -19,6 +22,10 @@ static void write_past_the_end(void) {
   volatile char* bytes = malloc(8);
   bytes[8 + sink] = 1;
   free((void*)bytes);
+}
+
+static void lose_memory(void) {
+  for (int block = 0; block < 10; block++) sink = malloc(4096) != NULL;
 }
 
 static void overflow_an_int(void) {
@@ -43,6 +50,30 @@ static int make_file(const char* path) {
   return fd >= 0 && close(fd) == 0;
 }
 
+static void lock_a_directory(void) {
+  if (chdir(getenv("COMMS_SHARED_DIR")) || mkdir("locked", 0700) ||
+      !make_file("locked/file") || chmod("locked", 0500))
+    abort();
+}
+
+static int shared_mebibytes(void) {
+  struct statvfs shared;
+  return statvfs("/dev/shm", &shared)
+             ? -1
+             : (int)(shared.f_blocks * shared.f_frsize >> 20);
+}
+
+static void take_a_fixed_port(void) {
+  struct sockaddr_in address = {.sin_family = AF_INET,
+                                .sin_port = htons(atoi(getenv("FIXED_PORT")))};
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  int fd = socket(AF_INET, SOCK_STREAM, 0);
+  if (bind(fd, (struct sockaddr*)&address, sizeof address) || listen(fd, 1)) {
+    perror("the fixed port");
+    exit(1);
+  }
+}
+
 static comms_status root(comms_call* call) {
   *comms_reply(call, 1) = 1;
   return COMMS_OK;
@@ -51,6 +82,10 @@ static comms_status root(comms_call* call) {
 static comms_status join(comms_call* call) {
   if (has("null")) write_to_null();
   if (has("heap")) write_past_the_end();
+  if (has("heap-leak")) lose_memory();
+  if (has("read-only")) lock_a_directory();
+  if (has("shm"))
+    return comms_error(call, "/dev/shm has %d MiB", shared_mebibytes());
   if (has("int")) overflow_an_int();
   if (has("hang")) wait_for_ever();
   if (has("memory")) fill_memory();
@@ -77,7 +112,12 @@ int main(int argc, char** argv) {
     perror("a lock file");
     return 1;
   }
+  if (has("abort-at-exit")) atexit(abort);
   comms_stack stack = comms_stack_named("one-rank");
+  if (has("fixed-port")) {
+    take_a_fixed_port();
+    stack.transports = "one,two";
+  }
   stack.on_root = root;
   stack.on_join = join;
   stack.on_allgather = allgather;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,8 +35,8 @@ class EngineIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"stop", "kill"})
-  void anEngineThatDiesInMidRunIsAnError(String death) {
+  @ValueSource(strings = {"stop", "kill", "freeze"})
+  void anEngineThatDiesOrFreezesInMidRunIsAnError(String death) {
     Tier.require(Tier.OWN_ENGINE);
     Shell.run(SCRIPT, "start", DOOMED);
     try {
@@ -43,12 +44,25 @@ class EngineIT {
           Build.of("reference")
               .with("runtime", "container")
               .variable("DOCKER_HOST", "unix:///run/" + DOOMED + "/d.sock")
-              .with("scenarios", "rendezvous.basic,loss.killed,loss.missing")
+              .with(
+                  "scenarios",
+                  death.equals("freeze")
+                      ? "rendezvous.basic,abort.joining"
+                      : "rendezvous.basic,loss.killed,loss.missing")
               .with("parallel", 1)
               .start("comms:verify");
       running.awaitOutput("PASSED rendezvous.basic");
       Instant died = Instant.now();
       Shell.run(SCRIPT, death, DOOMED);
+      if (death.equals("freeze")) {
+        // The reports come before the clean-up, which cannot end before the engine runs again.
+        Awaitility.await("the build's end")
+            .atMost(Duration.ofSeconds(90))
+            .until(() -> !running.maven().isAlive());
+        assertThat(running.directory().resolve("target/comms-reports/index.html")).exists();
+        Shell.run(SCRIPT, "thaw", DOOMED);
+        died = Instant.now();
+      }
       Outcome outcome = running.finish().assertFailed("the container engine");
       assertThat(outcome.assertVerdict("rendezvous.basic", "passed").scenarios())
           .extracting(Outcome.Scenario::verdict)
@@ -57,6 +71,7 @@ class EngineIT {
       assertThat(outcome.log()).doesNotContain("Exception in thread");
       assertThat(Duration.between(died, Instant.now())).isLessThan(Duration.ofMinutes(1));
     } finally {
+      Shell.run(SCRIPT, "thaw", DOOMED);
       // An engine that was killed clears away its containers' remains when it next starts.
       Shell.run(SCRIPT, "start", DOOMED);
       Shell.run(SCRIPT, "stop", DOOMED);

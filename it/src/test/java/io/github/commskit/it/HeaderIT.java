@@ -153,7 +153,7 @@ class HeaderIT {
         .verify()
         .assertVerdict("transport.grouped@*", "passed")
         .assertVerdict("transport.bad-handle@*", "failed", "SIGSEGV", "the table's connect")
-        .assertVerdict("transport.peer-killed@*", "failed", "did not notice")
+        .assertVerdict("transport.peer-killed@*", "unsupported", "did not notice")
         .assertVerdict("cleanup.accept-failure.*", "failed", "kept 20 sockets");
   }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No healthy stack is accused, whatever its language and its shape. */
 class HealthyStacksIT {
@@ -14,7 +16,19 @@ class HealthyStacksIT {
 
   @Test
   void theCProgramPassesEverythingWithNoDefectPlanted() {
-    passesWith("", "*,!*ras.*");
+    passesWith("", "*,policy.*,!*ras.*,!syscall.*-sweep");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"c", "python-rank", "reference"})
+  @Tag("sweep")
+  void eachProgramPassesTheSweepsOfSystemCallsAndThePolicies(String program) {
+    Build build =
+        program.equals("c")
+            ? Build.withNoPom().with("command", Fixtures.command(Fixtures.cRank(), ""))
+            : Build.of(program);
+    passes(build.inContainers().with("scenarios", "syscall.*,policy.*,!*@*verbs,!*@ofi-*"))
+        .assertVerdict("syscall.*", "passed");
   }
 
   @Test
@@ -27,7 +41,7 @@ class HealthyStacksIT {
   @Test
   @Tag("sweep")
   void theCProgramPassesEverythingWithLateCloses() {
-    passesWith("--close-late", "*,!*ras.*");
+    passesWith("--close-late", "*,!*ras.*,!syscall.*-sweep");
   }
 
   private static void passesWith(String arguments, String scenarios) {
@@ -41,13 +55,14 @@ class HealthyStacksIT {
 
   @Test
   void theCProgramPassesOnLibibverbs() {
-    passesOnLibibverbs("transport.*@verbs,cleanup.cycles@verbs,*.hello-only@verbs");
+    passesOnLibibverbs(
+        "transport.transfer@verbs,transport.peer-killed@verbs,transport.rdma-cut@verbs,transport.lossy@verbs,transport.delayed@verbs,syscall.short-io@verbs,cleanup.cycles@verbs");
   }
 
   @Test
   @Tag("sweep")
   void theCProgramPassesEverythingOnLibibverbs() {
-    passesOnLibibverbs("*@verbs");
+    passesOnLibibverbs("*@verbs,!syscall.*-sweep");
   }
 
   private static void passesOnLibibverbs(String scenarios) {
@@ -82,7 +97,7 @@ class HealthyStacksIT {
                 .inContainers()
                 .with(
                     "scenarios",
-                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles"))
+                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"))
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("allgather.ordered", "passed")
         .assertVerdict("barrier.holds", "passed")

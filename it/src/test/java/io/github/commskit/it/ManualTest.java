@@ -91,7 +91,10 @@ class ManualTest {
             scenario.id(),
             variant,
             needs.contains(Capability.TRANSPORT) ? "@T" : "",
-            method.isAnnotationPresent(Tag.class) ? " (slow)" : "",
+            Stream.of(method.getAnnotationsByType(Tag.class))
+                    .anyMatch(tag -> tag.value().equals("slow"))
+                ? " (slow)"
+                : "",
             scenario.checks(),
             Stream.concat(
                     needs.stream().map(need -> need.name().toLowerCase(Locale.ROOT)),

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +64,7 @@ class NcclIT {
     diesAndLeaks(outcome, "cookie-only");
     outcome
         .assertVerdict("stray.root.wrong-type", "failed", "ended the rendezvous root")
+        .assertVerdict("syscall.interrupted", "failed", "accept interrupted in")
         .assertVerdict("allgather.empty", "passed");
   }
 
@@ -73,6 +77,9 @@ class NcclIT {
     outcome
         .assertVerdict("stray.root.wrong-type", "failed", "ended the rendezvous root")
         .assertVerdict("cleanup.root.silent", "passed")
+        .assertVerdict("stray.root.silent", "failed", "bootstrapRoot")
+        .assertVerdict("cleanup.root.cookie-only", "failed", "bootstrapRoot")
+        .assertVerdict("syscall.interrupted", "passed")
         .assertVerdict("allgather.empty", "passed");
   }
 
@@ -84,6 +91,8 @@ class NcclIT {
         .forEach(behaviour -> outcome.assertVerdict("*.root." + behaviour, "passed"));
     outcome
         .assertVerdict("stray.root.bad-rank", "failed")
+        .assertVerdict("syscall.interrupted", "passed")
+        .assertVerdict("loss.killed", "passed")
         .assertVerdict("cleanup.root.silent", "passed")
         .assertVerdict("allgather.empty", "failed", "hangs");
   }
@@ -95,7 +104,8 @@ class NcclIT {
             .with(
                 "scenarios",
                 "rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,messages.tags,cleanup.cycles,*.root.*,cleanup.root-abandoned,abort.joining,stray.running.silent"
-                    + (version.startsWith("2.3") ? "" : ",!*.bad-rank"))
+                    + ",syscall.short-io,syscall.interrupted,!*@*,!*.late,!*.paired"
+                    + (version.startsWith("2.3") ? ",loss.killed" : ",!*.bad-rank"))
             .verify()
             .assertFailed();
 
@@ -104,6 +114,7 @@ class NcclIT {
             "allgather.ordered",
             "barrier.holds",
             "messages.tags",
+            "syscall.short-io",
             "cleanup.cycles",
             "cleanup.root.wrong-type")
         .forEach(id -> outcome.assertVerdict(id, "passed"));
@@ -125,12 +136,71 @@ class NcclIT {
 
   @ParameterizedTest
   @CsvSource({"2.29.2, failed", "2.32.3, passed"})
-  void invertedSubnetTestShowsAtAFixedAddress(String version, String verdict) {
+  void anInvertedSubnetTestAndACrashOfRasShowIn2292(String version, String verdict) {
     whole(version)
-        .with("scenarios", "rendezvous.basic,rendezvous.fixed-address")
+        .with("scenarios", "rendezvous.basic,rendezvous.fixed-address,ras.late-stray")
         .verify()
         .assertVerdict("rendezvous.basic", "passed")
-        .assertVerdict("rendezvous.fixed-address", verdict);
+        .assertVerdict("rendezvous.fixed-address", verdict)
+        .assertVerdict("ras.late-stray", verdict);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.22.3, failed", "2.29.2, passed"})
+  void shortCallsPassAndAnInterruptedAcceptFailsBefore2273(String version, String verdict) {
+    whole(version)
+        .with("scenarios", "syscall.short-io,syscall.interrupted,!*@*")
+        .verify()
+        .assertVerdict("syscall.short-io", "passed")
+        .assertVerdict("syscall.interrupted", verdict);
+  }
+
+  @Test
+  void aUsersScenariosReachTheErrorPathsOfNccl() throws IOException {
+    Tier.require(Tier.GDB);
+    nccl("call-faults", "2.32.3")
+        .verify()
+        .assertVerdict("*#survivesAHarmlessSignal", "passed")
+        .assertVerdict("*#waitsAtAHeldConnect", "passed")
+        .assertVerdict(
+            "*#keepsNothingWhenBindFails",
+            "failed",
+            "rank 0 kept 1 socket",
+            "bind failed with EADDRINUSE in",
+            "ncclGetUniqueId");
+  }
+
+  @Test
+  @Tag("sweep")
+  void theErrorSweepFindsTheSocketOfAFailedBind() {
+    whole("2.32.3")
+        .with("timeout", 1)
+        .with("scenarios", "syscall.error-sweep,!*@*")
+        .verify()
+        .assertVerdict(
+            "*",
+            "failed",
+            "rank 0 kept 1 socket after a failed bind",
+            "after the bind of socket 1 had failed in rank 0",
+            "ncclGetUniqueId");
+  }
+
+  @Test
+  @Tag("sweep")
+  void findingsHaveTheSameIdsUnderThreeSeeds() {
+    List<Map<String, String>> runs =
+        IntStream.rangeClosed(1, 3)
+            .mapToObj(
+                seed ->
+                    whole("2.27.3")
+                        .with("rdma", "off")
+                        .with("seed", seed)
+                        .verify()
+                        .findingsByScenario())
+            .toList();
+
+    assertThat(runs).containsOnly(runs.get(0));
+    assertThat(runs.get(0).values()).containsOnlyOnce(runs.get(0).get("network.backlog"));
   }
 
   @ParameterizedTest

@@ -54,12 +54,15 @@ class NcclTransportsIT {
         nccl(
                 version,
                 "socket",
-                "transport.transfer@T,transport.pipelined@T,transport.peer-killed@T",
+                "transport.transfer@T,transport.pipelined@T,transport.peer-killed@T,transport.grouped@T,transport.flush@T",
                 "stray.transport.hello-only@T,stray.transport.bad-length@T,cleanup.connect-failure@T",
                 COOKIE_ONLY,
                 COOKIES)
             .verify()
-            .assertVerdict("transport.*", "passed")
+            .assertVerdict("transport.transfer@*", "passed")
+            .assertVerdict("transport.p*", "passed")
+            .assertVerdict("transport.grouped@*", "unsupported", "maxRecvs is 1")
+            .assertVerdict("transport.flush@*", "unsupported", "no CUDA memory")
             .assertVerdict("*.cookie-only@socket", cookieOnly)
             .assertVerdict("cookie.*", cookies)
             .assertVerdict(
@@ -113,11 +116,21 @@ class NcclTransportsIT {
     nccl(
             "2.32.3",
             "ib",
-            "transport.pipelined@T,transport.grouped@T,transport.flush@T,transport.several@T",
+            "transport.pipelined@T,transport.grouped@T,transport.several@T",
             "transport.peer-killed@T,transport.rdma-cut@T,cleanup.finalize@T")
         .verify()
         .assertSucceeded()
         .assertVerdict("*", "passed");
+  }
+
+  @Test
+  void aSelectionThatPassedStrictlyInTheReleaseStillDoesWithNoGuest() {
+    nccl("2.27.3", "socket", "rendezvous.basic,transport.transfer")
+        .asProcesses()
+        .with("strict", true)
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*@ib", "skipped");
   }
 
   @Test

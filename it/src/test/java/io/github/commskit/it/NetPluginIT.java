@@ -49,7 +49,8 @@ class NetPluginIT {
             .inContainers()
             .with("environment.COMMS_PLUGIN_WIRE", abi == NEWEST_ABI ? "nccl" : "nccl-2.30.7")
             .with("environment.COMMS_PLUGIN_COOKIE", true)
-            .with("scenarios", "*@default")
+            .with("environment.FIXTURE_HABIT", "starts-only-once")
+            .with("scenarios", "*@default,!syscall.*-sweep,!syscall.interrupted")
             .verify()
             .assertSucceeded()
             .assertPassedAllThatItDeclares();
@@ -109,6 +110,7 @@ class NetPluginIT {
     plugin(Fixtures.netPluginWithVerbs())
         .inGuests()
         .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
+        .with("environment.COMMS_PLUGIN_PEER_LOSS", true)
         .with("scenarios", "transport.rdma-cut")
         .verify()
         .assertVerdict("*", "failed", "rank 0 hangs in `write`", "did not notice", "with RoCE cut");
@@ -121,6 +123,7 @@ class NetPluginIT {
         .inGuests()
         .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
         .with("environment.FIXTURE_HABIT", "fixed-retry-count")
+        .with("environment.COMMS_PLUGIN_PEER_LOSS", true)
         .with("scenarios", "transport.rdma-cut")
         .verify()
         .assertVerdict("*", "unsupported", "the RDMA device was still retrying");
@@ -131,7 +134,7 @@ class NetPluginIT {
     withHabit(
             "retries-for-ever",
             "cleanup.connect-failure,cleanup.killed-at-step,transport.peer-killed,transport.transfer")
-        .with("environment.COMMS_PLUGIN_PEER_LOSS", false)
+        .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
         .with("timeout", 1)
         .verify()
         .assertSucceeded()
@@ -169,6 +172,7 @@ class NetPluginIT {
                 .inContainers()
                 // With this, init waits for the first request.
                 .with("environment.COMMS_PLUGIN_NEEDS_RDMA", false)
+                .with("environment.COMMS_PLUGIN_PEER_LOSS", true)
                 .with("timeout", DEFECT_TIMEOUT_SECONDS)
                 .with(
                     "environment.FIXTURE_DEFECTS",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
@@ -11,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a finished build printed and wrote. */
@@ -84,6 +87,17 @@ record Outcome(int status, String log, Path directory, Duration took) {
                       .contains(word));
     }
     return this;
+  }
+
+  /** Each failed scenario's first finding. */
+  Map<String, String> findingsByScenario() {
+    return report().getAsJsonArray("scenarios").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(scenario -> scenario.has("finding"))
+        .collect(
+            Collectors.toMap(
+                scenario -> scenario.get("id").getAsString(),
+                scenario -> scenario.get("finding").getAsString()));
   }
 
   /** The run's finding; there must be exactly one. */

@@ -45,7 +45,9 @@ class OwnScenarioIT {
                 "org.apache.maven.plugins:maven-failsafe-plugin:3.5.6:integration-test");
 
     assertThat(outcome.assertSucceeded().log())
-        .contains("Tests run: 2, Failures: 0, Errors: 0, Skipped: 0");
+        .contains(
+            "Tests run: 2, Failures: 0, Errors: 0, Skipped: 0",
+            "no stack is named, so these scenarios run on the reference stack");
   }
 
   @Test

@@ -37,7 +37,10 @@ class PlantedDefectsIT {
 
   @TestFactory
   Stream<DynamicTest> overTcp() {
-    return PlantedDefect.tests(PlantedDefect.table("tcp"), round -> inContainers(arguments(round)));
+    return PlantedDefect.tests(
+        Stream.concat(PlantedDefect.table("tcp").stream(), PlantedDefect.table("hosts").stream())
+            .toList(),
+        round -> inContainers(arguments(round)));
   }
 
   @TestFactory
@@ -49,7 +52,7 @@ class PlantedDefectsIT {
 
   @TestFactory
   @Tag("sweep")
-  Stream<DynamicTest> everyStrayInEveryPhaseAndTheDescriptorSweep() {
+  Stream<DynamicTest> everyStrayInEveryPhaseAndTheSweeps() {
     return PlantedDefect.tests(
         PlantedDefect.table("tcp-sweep"), round -> inContainers(arguments(round)));
   }
@@ -67,7 +70,7 @@ class PlantedDefectsIT {
             .map(line -> line.substring(0, line.indexOf('\t')))
             .toList();
     assertThat(
-            Stream.of("headline", "tcp", "no-deadline", "tcp-sweep", "verbs")
+            Stream.of("headline", "tcp", "hosts", "no-deadline", "tcp-sweep", "verbs")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))
         .hasSameElementsAs(known);

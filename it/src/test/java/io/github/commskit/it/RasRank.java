@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 public final class RasRank {
   private RasRank() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     if (arguments[0].equals("--mixed") && Integer.parseInt(System.getenv("COMMS_RANK")) % 2 == 0) {
       RankMain.main(new String[] {"nccl", arguments[1]});
       return;
@@ -78,6 +78,7 @@ public final class RasRank {
           new Rewrites(message -> message instanceof Ack ? new Ack(false) : message);
       case "query-crashes" -> new CrashesOnAQuery();
       case "readmits-dead-peer" -> new ReadmitsADeadPeer();
+      case "slow-peer-crashes" -> new CrashesOnASlowPeer();
       case "peer-port-keeps-stray" -> new KeepsAStraysSocket();
       case "stray-stops-peer-port" -> new StopsAcceptingAfterAStray();
       default -> RasInterceptor.NONE;
@@ -166,6 +167,29 @@ public final class RasRank {
     public void received(RasSocket socket, RasMessage message) {
       if (message instanceof RasMessage.Query) {
         Runtime.getRuntime().halt(3);
+      }
+      protocol.received(socket, message);
+    }
+  }
+
+  /** Dies of a first message that comes well after the hello. */
+  private static final class CrashesOnASlowPeer extends Defect {
+    private static final long SLOW_NANOS = 15_000_000;
+
+    private final Map<RasSocket, Long> since = new HashMap<>();
+
+    @Override
+    public void accepted(RasSocket socket) {
+      since.put(socket, System.nanoTime());
+      protocol.accepted(socket);
+    }
+
+    @Override
+    public void received(RasSocket socket, RasMessage message) {
+      if (message instanceof Init init
+          && init.versionCode() == 0
+          && System.nanoTime() - since.getOrDefault(socket, System.nanoTime()) > SLOW_NANOS) {
+        Runtime.getRuntime().halt(4);
       }
       protocol.received(socket, message);
     }

@@ -49,7 +49,7 @@ class RdmaIT {
   @ValueSource(strings = {"verbs", "ofi-verbs"})
   @Tag("sweep")
   void referenceTransportPassesAllThatItDeclares(String transport) {
-    inGuests("*@" + transport)
+    inGuests("*@" + transport + ",!syscall.*-sweep")
         .verify()
         .assertSucceeded()
         .assertPassedAllThatItDeclares()

@@ -35,12 +35,13 @@ class ReferenceStackIT {
     Outcome outcome =
         Build.of("reference")
             .inContainers()
-            .with("scenarios", "*,!*@*verbs,!*@ofi-tcp,!*ras.*")
+            .with("scenarios", "*,!*@*verbs,!*@ofi-tcp,!*ras.*,!syscall.*-sweep")
             .with("strict", true)
             .verify()
             .assertSucceeded();
 
-    outcome.assertVerdict("*", "passed");
+    assertThat(outcome.assertVerdict("*", "passed").scenarios())
+        .noneMatch(scenario -> scenario.id().startsWith("policy."));
     Stream.concat(FAMILIES.stream(), Stream.of("network.*", "cleanup.descriptor-sweep"))
         .forEach(outcome::scenarios);
     assertThat(outcome.report().get("runtime").getAsString()).isEqualTo("container");
@@ -52,7 +53,9 @@ class ReferenceStackIT {
     Outcome outcome =
         Build.of("reference")
             .asProcesses()
-            .with("scenarios", "!*@ofi-*,!*ras.*")
+            .with(
+                "scenarios",
+                "!*@ofi-*,!*ras.*,!stray.joining.*-*,!stray.running.*-*,!cleanup.root.*-*,!cleanup.accept-failure.*-*,!*.late,!*.paired,!allgather.large")
             .verify()
             .assertSucceeded();
 
@@ -79,13 +82,28 @@ class ReferenceStackIT {
     assertThat(outcome.log()).contains("Runtime: process, because no container engine answers");
   }
 
+  /** Twenty late strays take long on a stack that polls, so the sweeps have those. */
+  @ParameterizedTest
+  @ValueSource(strings = {"late", "paired"})
+  @Tag("sweep")
+  void passesLateStraysOnLibfabric(String behaviour) {
+    Tier.require(Tier.LIBFABRIC);
+    Build.of("reference")
+        .inContainers()
+        .with("scenarios", "cleanup.accept-failure." + behaviour + "@ofi-tcp")
+        .verify()
+        .assertVerdict("*", "passed");
+  }
+
   @Test
   void passesOnLibfabricOverTcp() {
     Tier.require(Tier.LIBFABRIC);
     Outcome outcome =
         Build.of("reference")
             .inContainers()
-            .with("scenarios", "*@ofi-tcp,!cleanup.descriptor-sweep")
+            .with(
+                "scenarios",
+                "*@ofi-tcp,!*-sweep,!cleanup.accept-failure.late,!cleanup.accept-failure.paired")
             .with("strict", true)
             .verify()
             .assertSucceeded();

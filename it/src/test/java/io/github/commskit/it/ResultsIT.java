@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -15,46 +16,56 @@ class ResultsIT {
   private static final Map<String, String> CELLS =
       Map.of("passed", "ok", "failed", "**fails**", "unsupported", "–");
 
+  private static final String IN_CONTAINERS =
+      "*,policy.*,!*@ib,!protocol.*,!ras.real-time.*,!*-sweep";
+
+  /** Emulated guests are slow, and the two transports share the code that meets most strays. */
+  private static final String IN_GUESTS =
+      "transport.transfer@ib,stray.transport.close@ib,stray.transport.hello-only@ib,cleanup.accept-failure.cookie-only@ib,"
+          + "cleanup.connect-failure@ib,cookie.override@ib,cookie.default-refused@ib";
+
   @Test
   void writeTheTable() throws IOException {
-    Map<String, Build> builds = new LinkedHashMap<>();
-    for (String version : List.of("2.22.3", "2.26.2", "2.27.3", "2.29.2", "2.32.3")) {
-      builds.put(
-          "NCCL " + version,
-          Build.of("reference")
-              .inContainers()
-              .with("stack", "nccl")
-              .with("library", Tier.nccl(version)));
+    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
+    for (String version : List.of("2.32.3", "2.29.2", "2.27.3", "2.26.2", "2.22.3")) {
+      Supplier<Build> nccl =
+          () -> Build.withNoPom().with("stack", "nccl").with("library", Tier.nccl(version));
+      Map<String, String> column = verdicts(nccl.get().inContainers(), IN_CONTAINERS);
+      column.putAll(verdicts(nccl.get().inGuests(), IN_GUESTS));
+      columns.put("NCCL " + version, column);
     }
-    builds.put("Gloo", GlooIT.gloo());
-    builds.put("reference", Build.of("reference").inContainers());
-    // Side by side, because most of the time goes into waiting out hangs.
-    List<Outcome> outcomes =
-        builds.values().parallelStream()
-            .map(
-                build ->
-                    build
-                        .with("timeout", 5)
-                        .with("seed", 1)
-                        .with("scenarios", "*,!*@*,!protocol.*,!ras.real-time.*")
-                        .verify())
-            .toList();
+    columns.put("Gloo", verdicts(GlooIT.gloo(), IN_CONTAINERS + ",!*@*"));
     StringBuilder table =
         new StringBuilder(
             "| Scenario | "
-                + String.join(" | ", builds.keySet())
+                + String.join(" | ", columns.keySet())
                 + " |\n"
-                + "|---".repeat(builds.size() + 1)
+                + "|---".repeat(columns.size() + 1)
                 + "|\n");
-    for (Outcome.Scenario row : outcomes.get(0).scenarios()) {
-      table.append("| `" + row.id() + "` |");
-      for (Outcome outcome : outcomes) {
-        Outcome.Scenario cell = outcome.scenarios(row.id()).get(0);
-        assertThat(CELLS).as("%s in %s", cell, outcome.directory()).containsKey(cell.verdict());
-        table.append(" " + CELLS.get(cell.verdict()) + " |");
+    for (String id :
+        columns.values().stream().flatMap(column -> column.keySet().stream()).distinct().toList()) {
+      table.append("| `" + id + "` |");
+      for (Map<String, String> column : columns.values()) {
+        String verdict = column.getOrDefault(id, "unsupported");
+        table.append(" " + CELLS.getOrDefault(verdict, verdict) + " |");
       }
       table.append("\n");
     }
     Manual.rewrite("results.md", table.toString());
+    assertThat(table)
+        .as("every cell is a verdict on its stack")
+        .doesNotContain(" error ", " skipped ");
+  }
+
+  private static Map<String, String> verdicts(Build build, String scenarios) {
+    Map<String, String> verdicts = new LinkedHashMap<>();
+    build
+        .with("timeout", 3)
+        .with("seed", 1)
+        .with("scenarios", scenarios)
+        .verify()
+        .scenarios()
+        .forEach(scenario -> verdicts.put(scenario.id(), scenario.verdict()));
+    return verdicts;
   }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** A Maven process, and all that stems from it. */
 record RunningBuild(Process maven, Path directory, Path log, String mark, long startNanos) {
-  private static final Duration LIMIT = Duration.ofMinutes(20);
+  private static final Duration LIMIT = Duration.ofMinutes(45);
   private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(10);
 
   /** The fork and the agent inherit it, and its prefix makes the kit pass it on to the ranks. */

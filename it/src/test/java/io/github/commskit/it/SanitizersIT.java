@@ -19,10 +19,33 @@ class SanitizersIT {
 
   @Test
   void aHealthyStackPassesUnderAddressAndUndefinedBehaviorSanitizer() {
-    OneRank.running("./rank", "-fsanitize=address,undefined")
+    Outcome outcome =
+        OneRank.running("./rank", "-fsanitize=address,undefined").verify().assertSucceeded();
+    assertThat(outcome.assertVerdict(OneRank.SCENARIO, "passed").scenarios().get(0).message())
+        .isEmpty();
+  }
+
+  @Test
+  void leakSanitizerNamesTheLineOfAHeapLeak() {
+    assertReported(
+        OneRank.running("./rank heap-leak", "-fsanitize=address"), "LeakSanitizer", "malloc(4096)");
+  }
+
+  @Test
+  void valgrindNamesTheLineOfAHeapLeak() {
+    Tier.require(Tier.VALGRIND);
+    assertReported(
+        OneRank.running("valgrind -q --leak-check=full ./rank heap-leak"),
+        "Valgrind",
+        "malloc(4096)");
+  }
+
+  @Test
+  void aCrashAtExitShowsThroughAScriptThatHidesTheStatus() {
+    Tier.require(Tier.ELFUTILS);
+    OneRank.running("sh -c './rank abort-at-exit | cat'")
         .verify()
-        .assertSucceeded()
-        .assertVerdict(OneRank.SCENARIO, "passed");
+        .assertVerdict(OneRank.SCENARIO, "failed", "crashed with SIGABRT at its exit");
   }
 
   @Test

@@ -62,17 +62,25 @@ class StackTracesIT {
   }
 
   @Test
-  void aCrashInAGuestHasItsFrames() {
+  void aCrashAHangAndALeakInAGuestHaveTheirFrames() {
+    String defects =
+        "--defect close-crashes-after-second-accept:cleanup.second-accept@verbs --defect"
+            + " wrong-cookie-spins:stray.transport.junk@verbs --defect"
+            + " connect-keeps-socket:cleanup.connect-failure@verbs";
     Build.withNoPom()
         .inGuests()
+        .with("command", Fixtures.command(Fixtures.cRankWithVerbs(), defects))
         .with(
-            "command",
-            Fixtures.command(
-                Fixtures.cRankWithVerbs(), "--defect close-crashes-after-second-accept"))
-        .with("scenarios", "cleanup.second-accept@verbs")
+            "scenarios",
+            "cleanup.second-accept@verbs,stray.transport.junk@verbs,cleanup.connect-failure@verbs")
+        .with("timeout", 2)
+        .with("parallel", 1)
         .verify()
         .assertFailed()
-        .assertVerdict("*", "failed", "SIGABRT", ".c:");
+        .assertVerdict("cleanup.second-accept@*", "failed", "SIGABRT", "listener_close (c/link.c:")
+        .assertVerdict("stray.*", "failed", "hangs", "acceptor_reject (c/acceptor.c:")
+        .assertVerdict(
+            "cleanup.connect-failure@*", "failed", "opened in", "tcp_start_connect (c/tcp.c:");
   }
 
   @Test

@@ -38,7 +38,7 @@ class VerdictsIT {
         .assertVerdict("*#repeats[*]", "passed")
         .assertVerdict("*#fails", "failed", "<size> & \\x1b[31m")
         .assertVerdict("*#losesARankUnasked", "failed", "rank 0 crashed with SIGKILL")
-        .assertVerdict("*#knownToFail", "known-failure", "mended in the next release")
+        .assertVerdict("*#knownToFail", "known-failure", "fixed in the next release")
         .assertVerdict("*#isUnsupported", "unsupported")
         .assertVerdict("*#isSkipped", "skipped", "larger machine")
         .assertVerdict("*#isDisabled", "skipped", "not today")
@@ -50,7 +50,7 @@ class VerdictsIT {
             "PASSED VerdictScenario#passes",
             "stale known failure: nothing under VerdictScenario#passes",
             "'-Dcomms.scenarios=VerdictScenario#fails' -Dcomms.seed=7",
-            "<knownFailure>VerdictScenario#fails</knownFailure>")
+            "<knownFailure>VerdictScenario#fails=wrong-data</knownFailure>")
         .doesNotContain("\u001b[31m");
     Element suite =
         DocumentBuilderFactory.newInstance()

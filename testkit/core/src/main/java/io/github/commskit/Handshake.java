@@ -50,10 +50,11 @@ public final class Handshake {
    */
   public static Handshake of(Stack stack, Listener listener) {
     Optional<TransportHandle> found =
-        stack.wire().isEmpty()
+        stack.wire().isEmpty() || stack.offers(Capability.WIRE)
             ? TransportHandle.find(listener.handle(), SocketMagic.BUILT_IN)
             : Optional.empty();
-    WireProfile profile = found.isPresent() ? WireProfile.NEWEST_NCCL : profileOf(stack);
+    WireProfile profile =
+        found.isPresent() && stack.wire().isEmpty() ? WireProfile.NEWEST_NCCL : profileOf(stack);
     try {
       TransportHandle handle =
           found.isPresent() ? found.get() : TransportHandle.decode(listener.handle());

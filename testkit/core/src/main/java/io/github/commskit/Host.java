@@ -55,4 +55,19 @@ public interface Host {
 
   /** The RDMA device's own counters, such as {@code sent_pkts}; empty without a device. */
   Map<String, Long> rdmaCounters();
+
+  /** Drops all DNS traffic, so that a look-up waits for its timeout. */
+  default PacketFault silenceResolver() {
+    throw new UnsupportedOperationException("only the kit's own hosts can be changed");
+  }
+
+  /** Drops the ARP packets that arrive here, and has the others forget this host. */
+  default PacketFault silenceArp() {
+    throw new UnsupportedOperationException("only the kit's own hosts can be changed");
+  }
+
+  /** Has this host's {@code /etc/hosts} give this address for its own name. */
+  default Fault mapOwnName(String address) {
+    throw new UnsupportedOperationException("only the kit's own hosts can be changed");
+  }
 }

@@ -8,7 +8,12 @@ package io.github.commskit;
  * <p>One network socket or RDMA object that stays is a leak. Runtimes and libraries also start a
  * thread or open a file once, on first need, and keep it; so anything else is a leak only if three
  * runs of the episode each leave more. An episode runs from two to six times, and must therefore be
- * repeatable. Nothing may appear in the second after the last run, nor by the scenario's end.
+ * repeatable. Nothing may appear in the second after the last run. The ranks are counted once more
+ * before the next check and at the scenario's end, unless they have met another fault or a new kind
+ * of request by then.
+ *
+ * <p>Process ranks share {@code /dev/shm} with the whole machine, so their files there are not
+ * counted.
  */
 public interface LeakCheck {
   /** Runs first, uncounted. It should do all that the episode does, without the fault. */

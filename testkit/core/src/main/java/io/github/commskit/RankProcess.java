@@ -2,7 +2,7 @@ package io.github.commskit;
 
 import java.util.List;
 
-/** A rank's program and all its descendants. Each fault has landed when its method returns. */
+/** A rank's program and all its descendants. Each fault is in effect when its method returns. */
 public interface RankProcess {
   /** Sets a variable for the next start. */
   void setVariable(String name, String value);
@@ -41,4 +41,26 @@ public interface RankProcess {
 
   /** Lowers the soft descriptor limit so that only this many more can be opened. */
   DescriptorLimit limitDescriptors(int spare);
+
+  /** Its memory, its CPU time and the size of its log. */
+  default ResourceUse resourceUse() {
+    throw new UnsupportedOperationException("only the kit's own ranks can be measured");
+  }
+
+  /**
+   * Chooses system calls by name, for a fault; with no name, all that {@link SystemCalls} lists.
+   */
+  default SystemCalls systemCalls(String... names) {
+    throw new UnsupportedOperationException("only the kit's own ranks can be traced");
+  }
+
+  /** From the next start it inherits this many open descriptors, so its own get higher numbers. */
+  default void inheritDescriptors(int count) {
+    throw new UnsupportedOperationException("only the kit's own ranks can be started");
+  }
+
+  /** Holds a copy of each TCP socket that it has now, as a child that it had forked would. */
+  default Fault holdSocketCopies() {
+    throw new UnsupportedOperationException("only the kit's own ranks can be traced");
+  }
 }

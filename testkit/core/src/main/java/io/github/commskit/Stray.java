@@ -23,7 +23,14 @@ public final class Stray {
   private final Function<Random, byte[]> bytes;
   private final Ending ending;
 
+  private final boolean late;
+
   private Stray(String description, Function<Random, byte[]> bytes, Ending ending) {
+    this(description, bytes, ending, false);
+  }
+
+  private Stray(String description, Function<Random, byte[]> bytes, Ending ending, boolean late) {
+    this.late = late;
     this.description = description;
     this.bytes = bytes;
     this.ending = ending;
@@ -82,7 +89,19 @@ public final class Stray {
   }
 
   public Stray then(Ending otherEnding) {
-    return new Stray(description, bytes, otherEnding);
+    return new Stray(description, bytes, otherEnding, late);
+  }
+
+  /**
+   * The same stray, but it writes only when the rank has accepted it and found nothing to read. A
+   * rank that accepts nobody at that time gets the bytes after a moment all the same.
+   */
+  public Stray late() {
+    return new Stray(description, bytes, ending, true);
+  }
+
+  public boolean isLate() {
+    return late;
   }
 
   /** What it sends on one visit. */
@@ -96,7 +115,7 @@ public final class Stray {
 
   @Override
   public String toString() {
-    return "a stray that sends "
+    return (late ? "a stray that waits to be accepted, sends " : "a stray that sends ")
         + description
         + " and "
         + switch (ending) {

@@ -43,5 +43,9 @@ public enum Capability {
   /** {@link Connection#readBatch} can flush. */
   FLUSH,
   /** {@link Transport#shutDown} works. */
-  FINALIZE
+  FINALIZE,
+  /**
+   * A known limit: the stack counts on small reads and writes being whole, so none is cut short.
+   */
+  WHOLE_IO
 }

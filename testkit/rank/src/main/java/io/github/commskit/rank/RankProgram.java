@@ -27,7 +27,7 @@ public final class RankProgram {
 
   /**
    * Serves the standard streams, then ends the process. {@code System.out} goes to standard error
-   * from here on, so that a log line cannot land inside an answer.
+   * from here on, so that a log line cannot appear inside an answer.
    */
   public static void run(StackFactory factory) {
     System.setOut(System.err);

@@ -50,17 +50,45 @@ final class Acceptor {
     return post.listener();
   }
 
+  List<Port> ports() {
+    return post.ports();
+  }
+
   /** Ends the scenario as unsupported if the behaviour needs a handshake that is not known. */
   StrayVisits beVisited(Behaviour behaviour) {
-    Stray stray = behaviour.at(job.stack(), post.listener());
-    if (!post.ports().isEmpty() && post.ports().stream().noneMatch(Port::isOpen)) {
-      throw new StackFailure(
-          FailureKind.REFUSAL, rank + " closed its listener after a stray" + lastError());
+    StrayVisits all = StrayVisits.visit(List.of(), List.of());
+    for (Stray stray : behaviour.at(job.stack(), post.listener())) {
+      if (!post.ports().isEmpty() && post.ports().stream().noneMatch(Port::isOpen)) {
+        throw new StackFailure(
+            FailureKind.REFUSAL, rank + " closed its listener after a stray" + lastError());
+      }
+      if (stray.isLate()) {
+        // It waits to be accepted, which takes an open request.
+        tookAStray();
+      }
+      errors = 0;
+      all = all.plus(StrayVisits.visit(post.ports(), List.of(stray)));
+      StrayVisits.requireAny(List.of(all));
     }
-    errors = 0;
-    StrayVisits strays = StrayVisits.visit(post.ports(), stray);
-    StrayVisits.requireAny(List.of(strays));
-    return strays;
+    return all;
+  }
+
+  /**
+   * Closes the listener, whatever state a fault has left it in. A peer ends an accept that blocks.
+   */
+  void endEitherWay(Rank connector) {
+    Call accept = post.accept().orElseThrow();
+    post.connection().pause();
+    if (accept.endsWithin(Jobs.shortTimeout(job))) {
+      post.connection().discard();
+      post.listener().discard();
+      return;
+    }
+    Connection rescuer = connector.connectionTo(post.listener().handle());
+    Call rescue = rescuer.beginOpen();
+    Link.abandonInPlace(job, post.connection(), accept);
+    post.listener().discard();
+    Link.abandon(job, rescuer, rescue);
   }
 
   /** Keeps an accept open, and says whether it has given a connection. */
@@ -107,8 +135,8 @@ final class Acceptor {
     return hasAccepted();
   }
 
-  static void noteAccepted(Job job, Stray stray) {
-    job.note("rank 1's `accept` returned " + stray + " as a connection");
+  static void noteAccepted(Job job, List<Stray> strays) {
+    job.note("rank 1's `accept` returned " + strays.get(0) + " as a connection");
   }
 
   /** After a connection has been accepted: a listener need not give a second one. */

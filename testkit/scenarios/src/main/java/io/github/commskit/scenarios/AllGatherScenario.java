@@ -6,10 +6,10 @@ import io.github.commskit.CommsScenario;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import java.util.List;
-import java.util.stream.IntStream;
 
 @CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
 class AllGatherScenario {
@@ -30,14 +30,19 @@ class AllGatherScenario {
 
   @Scenario(id = "allgather.sizes", checks = "Slices of 1 byte, 4097 bytes and 1 MiB arrive.")
   void sizes(Job job) {
-    Jobs.form(job);
+    Sweep<Ranks> sweep =
+        new Sweep<>(
+            job,
+            () -> {
+              Jobs.form(job);
+              return job.ranks();
+            });
     // Every rank's answer is held at once, so the total grows with the square of the size.
     int largest = Math.min(MIB, 64 * MIB / job.size() / job.size());
-    IntStream.of(1, 4097, largest)
-        .forEach(
-            size ->
-                job.during("with slices of " + size + " bytes", () -> job.ranks().allGather(size)));
-    job.ranks().leave();
+    for (int size : List.of(1, 4097, largest)) {
+      sweep.step("with slices of " + size + " bytes", ranks -> ranks.allGather(size));
+    }
+    sweep.end(Ranks::leave);
   }
 
   @Scenario(

@@ -2,10 +2,13 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Capability;
 import io.github.commskit.Handshake;
+import io.github.commskit.Job;
 import io.github.commskit.JobId;
 import io.github.commskit.Listener;
 import io.github.commskit.Stack;
 import io.github.commskit.Stray;
+import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What a stray does. The constants' names are parts of ids. */
@@ -21,7 +24,12 @@ enum Behaviour {
   COOKIE_ONLY,
   HELLO_ONLY,
   BAD_LENGTH,
-  BAD_RANK;
+  BAD_RANK,
+  LATE,
+  PAIRED;
+
+  /** A late stray waits for the rank to settle three times, at each of its few listeners. */
+  private static final Duration LATE_VISITS_OF_A_RANK = Duration.ofSeconds(15);
 
   /**
    * Ends the scenario as unsupported before any rank has started, if the handshake is not known.
@@ -37,16 +45,35 @@ enum Behaviour {
     return this == HELLO_ONLY || this == BAD_LENGTH || this == BAD_RANK;
   }
 
-  Stray at(Stack stack, JobId job) {
-    return stray(() -> Handshake.of(stack, job));
+  /** The timeout for a request that stays open while every listener of the job is visited. */
+  Duration holdTimeout(Job job) {
+    int lateVisits = this == PAIRED ? 2 : this == LATE ? 1 : 0;
+    return Jobs.holdTimeout(job)
+        .plus(job.scaled(LATE_VISITS_OF_A_RANK).multipliedBy((long) lateVisits * job.size()));
   }
 
-  Stray at(Stack stack, Listener listener) {
-    return stray(() -> Handshake.of(stack, listener));
+  List<Stray> at(Stack stack, JobId job) {
+    return strays(() -> Handshake.of(stack, job));
   }
 
-  Stray stray(Supplier<Handshake> handshake) {
+  List<Stray> at(Stack stack, Listener listener) {
+    return strays(() -> Handshake.of(stack, listener));
+  }
+
+  /**
+   * The second of a pair comes when the first has been dealt with, and so gets its descriptor's
+   * number.
+   */
+  List<Stray> strays(Supplier<Handshake> handshake) {
+    return this == PAIRED
+        ? List.of(first(handshake), Stray.httpGet().late())
+        : List.of(first(handshake));
+  }
+
+  private Stray first(Supplier<Handshake> handshake) {
     return switch (this) {
+      case LATE -> Stray.httpGet().late();
+      case PAIRED -> Stray.junk().late();
       case CLOSE -> Stray.close();
       case RESET -> Stray.reset();
       case PARTIAL -> Stray.partial();

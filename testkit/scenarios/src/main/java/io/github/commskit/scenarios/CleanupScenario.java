@@ -1,6 +1,5 @@
 package io.github.commskit.scenarios;
 
-import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Job;
@@ -57,7 +56,7 @@ class CleanupScenario {
   }
 
   private static void visitRoot(Job job, Behaviour behaviour) {
-    WaitingRoot root = WaitingRoot.start(job, Jobs.holdTimeout(job));
+    WaitingRoot root = WaitingRoot.start(job, behaviour.holdTimeout(job));
     StrayVisits strays = StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
     StrayVisits.requireAny(List.of(strays));
     job.during(
@@ -68,14 +67,7 @@ class CleanupScenario {
             strays.leave();
             job.settle();
           }
-          // Ranks sent to a dead root would add the leaks of their own failed joins to the count.
-          List<Call> joins = root.hasClosedAListener() ? root.early() : root.beginJoins();
-          if (joins.size() == job.size()) {
-            job.happensWithin(
-                "the joins to end", job.timeout(), () -> joins.stream().allMatch(Call::hasEnded));
-          }
-          Jobs.release(job, joins);
-          Jobs.leaveAfterFault(job.ranks());
+          root.endEitherWay();
         });
   }
 
@@ -89,13 +81,8 @@ class CleanupScenario {
       ranks = 2)
   void descriptorSweep(Job job) {
     Jobs.requireDeadlineOrAbort(job);
-    Runnable clean =
-        () -> {
-          Jobs.form(job);
-          Jobs.proveHealth(job, job.ranks());
-        };
     for (Rank victim : job.ranks()) {
-      DescriptorSweep.run(job, victim, clean, new JobAttempt(job)::works);
+      DescriptorSweep.run(job, victim, new JobWorkload(job));
     }
   }
 }

@@ -10,6 +10,7 @@ import io.github.commskit.Listener;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -139,6 +140,7 @@ class CookieScenario {
       needs = {Capability.TRANSPORT, Capability.COOKIE, Capability.WIRE},
       ranks = 2)
   void spellings(Job job) {
+    List<String> wrong = new ArrayList<>();
     // A process reads the variable once, so each value takes a new one, two at a time.
     for (int first = 0; first < SPELLINGS.size(); first += job.size()) {
       List<Spelling> batch = SPELLINGS.subList(first, first + job.size());
@@ -150,13 +152,15 @@ class CookieScenario {
         Spelling spelling = batch.get(rank.index());
         long cookie = Handshake.of(job.stack(), rank.listen()).cookie();
         if (cookie != spelling.cookie()) {
-          throw new StackFailure(
-              FailureKind.WRONG_DATA,
+          wrong.add(
               String.format(
                   "%s read %s=\"%s\" as the cookie 0x%x, where NCCL has 0x%x",
                   rank, VARIABLE, spelling.text(), cookie, spelling.cookie()));
         }
       }
+    }
+    if (!wrong.isEmpty()) {
+      throw new StackFailure(FailureKind.WRONG_DATA, String.join("\n", wrong));
     }
   }
 

@@ -6,33 +6,16 @@ import io.github.commskit.Rank;
 import io.github.commskit.Unsupported;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /** Gives a rank room for 0, 1, 2 and more descriptors, until an attempt works. */
-final class DescriptorSweep {
+record DescriptorSweep(Job job, Rank victim, Workload workload) {
   private static final int MOST_SPARE = 64;
-
-  private final Job job;
-  private final Rank victim;
-  private final Runnable cleanRun;
-  private final BooleanSupplier attempt;
-
-  private DescriptorSweep(Job job, Rank victim, Runnable cleanRun, BooleanSupplier attempt) {
-    this.job = job;
-    this.victim = victim;
-    this.cleanRun = cleanRun;
-    this.attempt = attempt;
-  }
 
   /**
    * Each limit is a {@link Job#step}, in which all ranks must leave nothing and then still work.
-   *
-   * @param cleanRun does all that the attempt does, and fails on any error
-   * @param attempt moves and checks data, says whether that worked, and releases all that it made
-   *     either way
    */
-  static void run(Job job, Rank victim, Runnable cleanRun, BooleanSupplier attempt) {
-    new DescriptorSweep(job, victim, cleanRun, attempt).sweep();
+  static void run(Job job, Rank victim, Workload workload) {
+    new DescriptorSweep(job, victim, workload).sweep();
   }
 
   private void sweep() {
@@ -40,7 +23,7 @@ final class DescriptorSweep {
     for (int room = 0; room <= MOST_SPARE; room++) {
       if (!warm) {
         // Not in a step: a stack that fails with no limit would fail every step.
-        job.during("in a run with no limit", cleanRun);
+        job.during("in a run with no limit", workload::runClean);
       }
       int spare = room;
       List<Boolean> worked = new ArrayList<>();
@@ -60,17 +43,17 @@ final class DescriptorSweep {
   private void checkLimit(int spare, List<Boolean> worked) {
     job.ranks()
         .leaks()
-        .control(cleanRun)
+        .control(workload::runClean)
         .assertNoneAfter(
             "an attempt under a descriptor limit",
             () -> {
               DescriptorLimit limit = victim.process().limitDescriptors(spare);
-              worked.add(attempt.getAsBoolean());
+              worked.add(workload.attempt());
               if (!limit.holds()) {
                 throw Unsupported.faultNotSetUp("the stack raises its own descriptor limit");
               }
               limit.undo();
             });
-    job.during("after the limit was lifted", cleanRun);
+    job.during("after the limit was lifted", workload::runClean);
   }
 }

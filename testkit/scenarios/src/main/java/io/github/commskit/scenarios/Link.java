@@ -31,12 +31,17 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
     return counted.leaks().warmUp(clean).control(clean);
   }
 
-  static Link open(Job job, Rank connector, Rank acceptor) {
+  /** Listens. Neither end has begun to open. */
+  static Link prepare(Job job, Rank connector, Rank acceptor) {
     Listener listener = acceptor.listen();
-    Connection out = connector.connectionTo(listener.handle());
-    Connection in = listener.nextConnection();
-    job.awaitAll(List.of(out.beginOpen(), in.beginOpen()));
-    return new Link(job, listener, out, in);
+    return new Link(
+        job, listener, connector.connectionTo(listener.handle()), listener.nextConnection());
+  }
+
+  static Link open(Job job, Rank connector, Rank acceptor) {
+    Link link = prepare(job, connector, acceptor);
+    job.awaitAll(List.of(link.out.beginOpen(), link.in.beginOpen()));
+    return link;
   }
 
   /** From rank 0 to rank 1. */

@@ -33,10 +33,12 @@ class LossScenario {
   void missing(Job job) {
     Jobs.requireDeadlineOrAbort(job);
     for (Rank victim : victims(job)) {
-      Jobs.leaks(job, job.ranks())
-          .assertNoneAfter(
-              "a job that " + victim + " never joined",
-              () -> job.during("with " + victim + " missing", () -> joinWithout(job, victim)));
+      job.step(
+          "with " + victim + " missing",
+          () ->
+              Jobs.leaks(job, job.ranks())
+                  .assertNoneAfter(
+                      "a job that " + victim + " never joined", () -> joinWithout(job, victim)));
     }
     Jobs.proveRecovery(job);
   }
@@ -151,23 +153,22 @@ class LossScenario {
       // A leak check runs its episode at least twice, so taking turns tries both collectives.
       Iterator<Collective> turns =
           Stream.iterate(Collective.ALLGATHER, Collective::other).iterator();
-      Jobs.leaks(job, alive)
-          .assertNoneAfter(
-              "a collective with " + victim + " " + how,
-              () -> {
-                job.during(
-                    "in a new job",
-                    () -> {
-                      Jobs.form(job);
-                      Jobs.work(job.ranks());
-                    });
-                job.during(
-                    "with " + victim + " " + how,
-                    () -> {
-                      loss.accept(victim, turns.next());
-                      Jobs.leaveAfterFault(alive);
-                    });
-              });
+      Runnable episode =
+          () -> {
+            job.during(
+                "in a new job",
+                () -> {
+                  Jobs.form(job);
+                  Jobs.work(job.ranks());
+                });
+            loss.accept(victim, turns.next());
+            Jobs.leaveAfterFault(alive);
+          };
+      job.step(
+          "with " + victim + " " + how,
+          () ->
+              Jobs.leaks(job, alive)
+                  .assertNoneAfter("a collective with " + victim + " " + how, episode));
     }
     Jobs.proveRecovery(job);
   }

@@ -13,7 +13,9 @@ import io.github.commskit.Scenario;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 @CommsScenario(parallel = true)
 class NetworkScenario {
@@ -50,6 +52,63 @@ class NetworkScenario {
     }
     job.during(
         "on hosts whose first interface has no route to the others", () -> runAndConnect(job));
+  }
+
+  @Scenario(
+      id = "network.silent-resolver",
+      checks = "A job with numeric addresses forms in time although the name server never answers.",
+      needs = Capability.ROOT,
+      ranks = 2)
+  void silentResolver(Job job) {
+    withSilentResolver(job, new JobWorkload(job));
+  }
+
+  @Scenario(
+      id = "network.silent-resolver",
+      checks = "A connection opens in time although the name server never answers.",
+      needs = Capability.TRANSPORT,
+      ranks = 2)
+  void silentResolverOnTransport(Job job) {
+    withSilentResolver(job, new LinkWorkload(job));
+  }
+
+  private static void withSilentResolver(Job job, Workload workload) {
+    for (Rank rank : job.ranks()) {
+      rank.host().silenceResolver();
+      // The C library's longest wait, so that the verdict does not depend on comms.timeout.
+      rank.process().setVariable("RES_OPTIONS", "timeout:30 attempts:5");
+    }
+    job.during("on hosts whose name server never answers", workload::runClean);
+  }
+
+  @Scenario(
+      id = "network.few-ports",
+      checks =
+          "On a host with one or two free ports, a job works or gets an error, and leaves nothing;"
+              + " a new job works. Needs `deadline` or `abort`.",
+      needs = Capability.BOOTSTRAP,
+      ranks = 2)
+  void fewPorts(Job job) {
+    Jobs.requireDeadlineOrAbort(job);
+    Workload workload = new JobWorkload(job);
+    Host host = job.rank(1).host();
+    // A leak check runs its episode at least twice, so taking turns tries both counts.
+    Iterator<Integer> counts = Stream.iterate(1, count -> 3 - count).iterator();
+    job.ranks()
+        .leaks()
+        .warmUp(workload::runClean)
+        .control(workload::runClean)
+        .assertNoneAfter(
+            "a job in which rank 1 ran out of ports",
+            () -> {
+              int first = host.unusedPort();
+              Fault shortage =
+                  host.setSysctl(
+                      "net.ipv4.ip_local_port_range", first + " " + (first + counts.next() - 1));
+              workload.attempt();
+              shortage.undo();
+            });
+    Jobs.proveRecovery(job);
   }
 
   private static void runAndConnect(Job job) {

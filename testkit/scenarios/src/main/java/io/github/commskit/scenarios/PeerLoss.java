@@ -12,22 +12,32 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /**
- * What {@code peer-loss} promises: a request to a peer that is lost ends with the stack's own
- * error.
+ * Finds out whether requests to a lost peer end with the stack's own error. A stack that declares
+ * {@code peer-loss} must do that. A polled one may, and has not passed if it does not.
  */
 final class PeerLoss {
   /** A queue pair learns of a loss only by its retries, and usual settings take seconds. */
   private static final Duration RDMA_RETRIES = Duration.ofSeconds(20);
 
-  private static final Duration BETWEEN_WRITES = Duration.ofMillis(20);
+  private final Job job;
+  private final boolean promised;
+  private final Duration limit;
+  private Optional<String> unnoticed = Optional.empty();
 
-  private PeerLoss() {}
-
-  /** To a queue pair, a cut link and a dead peer are the same. */
-  static boolean isPromisedOnRdma(Job job) {
-    return job.stack().usesRdma() && job.stack().offers(Capability.PEER_LOSS);
+  /** Make it before the ranks start. */
+  PeerLoss(Job job) {
+    this.job = job;
+    this.promised = job.stack().offers(Capability.PEER_LOSS);
+    this.limit =
+        job.stack().usesRdma()
+            ? Collections.max(List.of(job.timeout(), RDMA_RETRIES))
+            : job.timeout();
+    shortenRdmaRetries(job);
   }
 
   /**
@@ -35,7 +45,8 @@ final class PeerLoss {
    * Soft-RoCE, unlike a card, takes to mean for ever. Call this before the ranks start.
    */
   static void shortenRdmaRetries(Job job) {
-    if (isPromisedOnRdma(job)) {
+    if (job.stack().usesRdma()
+        && (job.stack().offers(Capability.PEER_LOSS) || Link.isPolled(job))) {
       for (Rank rank : job.ranks()) {
         rank.process().setVariable("NCCL_IB_TIMEOUT", "16");
         rank.process().setVariable("NCCL_IB_RETRY_CNT", "6");
@@ -43,29 +54,67 @@ final class PeerLoss {
     }
   }
 
-  /** A timeout that ends long after the scenario has stopped waiting. */
-  static Duration requestTimeout(Job job) {
-    return limit(job).multipliedBy(2).plus(Jobs.holdTimeout(job));
+  /** Whether to wait for the stack to notice; if not, requests end by their deadline. */
+  boolean isAwaited() {
+    return promised
+        || (Link.isPolled(job) && job.stack().offers(Capability.DEADLINE) && unnoticed.isEmpty());
   }
 
-  static void awaitEnd(Job job, Call request, String verb) {
-    if (!request.endsWithin(limit(job))) {
-      throw new StackFailure(
-          FailureKind.HANG,
-          request.rank()
-              + " hangs in `"
-              + verb
-              + "`: it did not notice within "
-              + limit(job).toMillis()
-              + " ms that its peer was lost, although it declares `peer-loss`");
+  /** Ends the scenario unless something other than a rank program's timer can end a request. */
+  void requireOwnErrors() {
+    if (!promised && !job.stack().offers(Capability.DEADLINE)) {
+      throw new Unsupported("the stack declares neither `peer-loss` nor `deadline`");
     }
   }
 
-  static void writeUntilItFails(Job job, Link link) {
+  /** Ends the scenario as unsupported if only the rank program's timer has ended a request. */
+  void requireNoticed() {
+    if (unnoticed.isPresent()) {
+      throw new Unsupported(
+          "the stack does not declare `peer-loss`, and does not notice a lost peer; no call"
+              + " blocked, and nothing was left. To make that a failure, declare it, for a net"
+              + " plugin with -Dcomms.environment.COMMS_PLUGIN_PEER_LOSS=true\n"
+              + "  "
+              + unnoticed.get());
+    }
+  }
+
+  /** Sends a request, lets the peer be lost, and gives the request when it has ended. */
+  Call awaitEnd(String verb, Function<Duration, Call> request, Runnable loss) {
+    // Under the promise, the timeout comes long after the scenario has stopped waiting.
+    Duration timeout =
+        promised
+            ? limit.multipliedBy(2).plus(Jobs.holdTimeout(job))
+            : limit.plus(Jobs.shortTimeout(job));
+    long start = System.nanoTime();
+    Call call = request.apply(timeout);
+    loss.run();
+    if (!call.endsWithin(limit) || System.nanoTime() - start >= timeout.toNanos()) {
+      missed(
+          FailureKind.HANG,
+          call.rank()
+              + " hangs in `"
+              + verb
+              + "`: it did not notice within "
+              + limit.toMillis()
+              + " ms that its peer was lost");
+      call.succeeds();
+    }
+    return call;
+  }
+
+  private void missed(FailureKind kind, String how) {
+    if (promised) {
+      throw new StackFailure(kind, how + ", although it declares `peer-loss`");
+    }
+    unnoticed = Optional.of(how);
+  }
+
+  void writeUntilItFails(Link link) {
     Host sender = link.out().rank().host();
     Map<String, Long> before = sender.rdmaCounters();
     try {
-      writeOn(job, link);
+      writeOn(link);
     } catch (StackFailure failure) {
       Map<String, Long> after = sender.rdmaCounters();
       if (failure.kind() != FailureKind.CRASH
@@ -73,7 +122,7 @@ final class PeerLoss {
           && !rose("retry_exceeded_err", before, after)) {
         throw Unsupported.faultNotSetUp(
             "after "
-                + limit(job).toMillis()
+                + limit.toMillis()
                 + " ms the RDMA device was still retrying, so it had not told the stack of the"
                 + " loss; Soft-RoCE takes a queue pair's retry_cnt of 7 to mean for ever, so use 6"
                 + " or less, and a short timeout");
@@ -83,36 +132,25 @@ final class PeerLoss {
   }
 
   /** The first writes may end in a buffer, before word of the loss has come back. */
-  private static void writeOn(Job job, Link link) {
-    long start = System.nanoTime();
-    for (int writes = 1; ; writes++) {
-      Call write = link.out().beginWrite(job.payload(Link.USUAL_BYTES), requestTimeout(job));
-      awaitEnd(job, write, "write");
-      if (!write.succeeds()) {
-        return;
-      }
-      if (System.nanoTime() - start > limit(job).toNanos()) {
-        throw new StackFailure(
-            FailureKind.WRONG_DATA,
-            write.rank()
-                + " did not notice that its peer was lost, although it declares `peer-loss`: it"
-                + " answered "
-                + writes
-                + " writes in "
-                + limit(job).toMillis()
-                + " ms with ok");
-      }
-      job.happensWithin("the next write", BETWEEN_WRITES, () -> false);
+  private void writeOn(Link link) {
+    BooleanSupplier fails =
+        () ->
+            !awaitEnd(
+                    "write",
+                    timeout -> link.out().beginWrite(job.payload(Link.USUAL_BYTES), timeout),
+                    () -> {})
+                .succeeds();
+    if (!job.happensWithin("a write to fail", limit, fails)) {
+      missed(
+          FailureKind.WRONG_DATA,
+          link.out().rank()
+              + " answered all writes for "
+              + limit.toMillis()
+              + " ms with ok: it did not notice that its peer was lost");
     }
   }
 
   private static boolean rose(String counter, Map<String, Long> before, Map<String, Long> after) {
     return after.getOrDefault(counter, 0L) > before.getOrDefault(counter, 0L);
-  }
-
-  private static Duration limit(Job job) {
-    return job.stack().usesRdma()
-        ? Collections.max(List.of(job.timeout(), RDMA_RETRIES))
-        : job.timeout();
   }
 }

@@ -7,6 +7,7 @@ import io.github.commskit.Job;
 import io.github.commskit.Port;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Stray;
 import io.github.commskit.ras.RasNetwork;
 import io.github.commskit.ras.RasPeer;
 import io.github.commskit.wire.ras.AddressOrder;
@@ -129,6 +130,32 @@ class RasHandshakeScenario {
       requireAlive(older, "older connection of a RAS peer with a higher address");
     }
     RasStatusChecks.finish(job, ras);
+  }
+
+  @Scenario(
+      id = "ras.late-stray",
+      checks = "A RAS peer that is slow to speak does no harm after a stray that was slow too.",
+      minRanks = 2)
+  void lateStray(Job job) {
+    RasNetwork ras = formNetwork(job);
+    Port port = ras.peerPort(job.rank(0));
+    port.visit(Stray.httpGet().late());
+    job.settle();
+    job.during(
+        "after a stray had sent an HTTP GET once it was accepted, and then a peer of a wrong"
+            + " version had paused after its hello",
+        () -> {
+          try (RasPeer peer = ras.connect(port)) {
+            job.settle();
+            peer.send(new Init(0, RasNetwork.addressBelow(port), Hashes.EMPTY));
+            if (peer.next(Ack.class).isEmpty()) {
+              throw new StackFailure(
+                  FailureKind.REFUSAL, "rank 0 closed a new RAS connection with no reply");
+            }
+            peer.getsClosed();
+          }
+          RasStatusChecks.finish(job, ras);
+        });
   }
 
   private static RasNetwork formNetwork(Job job) {

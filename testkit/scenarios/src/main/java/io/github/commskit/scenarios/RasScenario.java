@@ -145,12 +145,18 @@ class RasScenario {
     job.ranks().forEach(rank -> ports.add(ras.client(rank).port()));
     List<Port> visits =
         Collections.nCopies(STRAYS_PER_PORT, ports).stream().flatMap(List::stream).toList();
-    Stray stray = behaviour.stray(() -> Handshake.ofRas(job, ports.get(0)));
+    List<Stray> stray = behaviour.strays(() -> Handshake.ofRas(job, ports.get(0)));
     job.ranks()
         .leaks()
-        .warmUp(() -> RasStatusChecks.awaitAllAlive(job, ras))
+        .warmUp(
+            () -> {
+              Jobs.work(job.ranks());
+              RasStatusChecks.awaitAllAlive(job, ras);
+            })
         .assertNoneAfter(
-            STRAYS_PER_PORT + " strays at each RAS port",
+            STRAYS_PER_PORT
+                + (behaviour == Behaviour.PAIRED ? " pairs of" : "")
+                + " strays at each RAS port",
             () -> {
               StrayVisits strays = StrayVisits.visit(visits, stray);
               job.during(

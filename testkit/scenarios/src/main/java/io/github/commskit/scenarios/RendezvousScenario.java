@@ -59,7 +59,7 @@ class RendezvousScenario {
         .distinct()
         .forEach(
             size ->
-                job.during(
+                job.step(
                     "in a job of " + size,
                     () -> {
                       Ranks members = job.ranks(IntStream.range(0, size).toArray());
@@ -149,6 +149,29 @@ class RendezvousScenario {
           job.awaitAll(Jobs.plus(early, List.of(root.beginJoin(id))));
           Jobs.finish(job.ranks());
         });
+  }
+
+  @Scenario(
+      id = "rendezvous.same-port-again",
+      checks = "A root can take the fixed port that the last job's root has just left.",
+      needs = Capability.ADDRESS,
+      ranks = 2)
+  void samePortAgain(Job job) {
+    Rank root = job.rank(0);
+    JobId id = JobId.at(root.host().address() + ":" + root.host().unusedPort(), job.size());
+    Runnable run =
+        () -> {
+          root.beginRoot(id).await();
+          job.ranks().join(id);
+          Jobs.work(job.ranks());
+          // The side that closes first keeps the port in TIME_WAIT.
+          Call first = root.beginLeave();
+          job.settle();
+          Jobs.leaveAfterFault(job.ranks(1));
+          first.await();
+        };
+    run.run();
+    job.during("in a second job at " + id.address().orElseThrow(), run);
   }
 
   private static void requireRefusal(Rank root, String malformed) {

@@ -3,6 +3,7 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
 import io.github.commskit.Port;
@@ -21,7 +22,7 @@ class StrayScenario {
       minRanks = 2)
   void atRoot(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
-    WaitingRoot root = WaitingRoot.start(job, Jobs.holdTimeout(job));
+    WaitingRoot root = WaitingRoot.start(job, behaviour.holdTimeout(job));
     StrayVisits strays = StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
     StrayVisits.requireAny(List.of(strays));
     job.during(
@@ -32,13 +33,14 @@ class StrayScenario {
           try {
             job.awaitAll(root.beginJoins());
           } catch (StackFailure failure) {
+            // Where the ranks wait for the root says nothing of why it ended, so this has no cause.
             throw closed
                 ? new StackFailure(
+                    FailureKind.REFUSAL,
                     "a stray ended the rendezvous root: rank 0 closed its listener before any rank"
                         + " had checked in\n"
                         + "  "
-                        + failure.getMessage(),
-                    failure)
+                        + failure.getMessage())
                 : failure;
           }
           finish(job, strays);
@@ -56,7 +58,7 @@ class StrayScenario {
     List<StrayVisits> visits = new ArrayList<>();
     for (Rank late : job.ranks(0, job.size() - 1)) {
       JobId id = job.rank(0).root();
-      List<Call> early = job.ranks().without(late).within(Jobs.holdTimeout(job)).beginJoin(id);
+      List<Call> early = job.ranks().without(late).within(behaviour.holdTimeout(job)).beginJoin(id);
       job.settle();
       StrayVisits strays =
           StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));

@@ -6,29 +6,44 @@ import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
 import io.github.commskit.Unsupported;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** One stray's visit to every listener of a phase: the ports that it reached. */
-record StrayVisits(Stray stray, List<Port> ports, List<StrayVisit> visits) {
+/**
+ * The visits of some strays, one after another, to every listener of a phase: the ports that they
+ * reached.
+ */
+record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits) {
   private static final int SHOWN_PORTS = 3;
 
   static List<Port> listeners(Ranks ranks) {
     return ranks.list().stream().flatMap(rank -> rank.listeners().stream()).toList();
   }
 
-  static StrayVisits visit(List<Port> listeners, Stray stray) {
-    List<Port> reached = new ArrayList<>();
+  static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
+    Set<Port> reached = new LinkedHashSet<>();
     List<StrayVisit> visits = new ArrayList<>();
     for (Port port : listeners) {
-      port.tryVisit(stray)
-          .ifPresent(
-              visit -> {
-                reached.add(port);
-                visits.add(visit);
-              });
+      for (Stray stray : strays) {
+        port.tryVisit(stray)
+            .ifPresent(
+                visit -> {
+                  reached.add(port);
+                  visits.add(visit);
+                });
+      }
     }
-    return new StrayVisits(stray, reached, visits);
+    return new StrayVisits(strays, List.copyOf(reached), visits);
+  }
+
+  StrayVisits plus(StrayVisits later) {
+    return new StrayVisits(
+        Stream.concat(strays.stream(), later.strays.stream()).toList(),
+        Stream.concat(ports.stream(), later.ports.stream()).distinct().toList(),
+        Stream.concat(visits.stream(), later.visits.stream()).toList());
   }
 
   static void requireAny(List<StrayVisits> all) {
@@ -43,7 +58,7 @@ record StrayVisits(Stray stray, List<Port> ports, List<StrayVisit> visits) {
 
   String circumstance() {
     return "after "
-        + stray
+        + strays.stream().map(Stray::toString).collect(Collectors.joining(", and then "))
         + " had visited "
         + (ports.isEmpty() || ports.size() > SHOWN_PORTS
             ? ports.size() + " listeners"

@@ -8,11 +8,12 @@ import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Scenario;
 import io.github.commskit.Stray;
+import io.github.commskit.Unsupported;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -29,7 +30,7 @@ class TransportCleanupScenario {
   void acceptFailure(Job job, Behaviour behaviour) {
     // Without a known handshake this ends the scenario, before anything is counted.
     Listener sample = job.rank(1).listen();
-    Stray stray = behaviour.at(job.stack(), sample);
+    List<Stray> stray = behaviour.at(job.stack(), sample);
     sample.discard();
     AtomicBoolean noted = new AtomicBoolean();
     Link.faultLeaks(job, job.ranks(1))
@@ -44,7 +45,7 @@ class TransportCleanupScenario {
                     }
                     acceptor.startOver();
                   };
-              for (int visit = 0; visit < STRAYS; visit++) {
+              for (int visit = 0; visit < STRAYS; visit += stray.size()) {
                 if (acceptor.hasAccepted()) {
                   dropStray.run();
                 }
@@ -66,16 +67,25 @@ class TransportCleanupScenario {
   void connectFailure(Job job) {
     String what =
         DEAD_CONNECTS + " connects that failed" + (Link.isPolled(job) ? "" : " or were given up");
+    List<Call> connects = new ArrayList<>();
     FailingConnect.expectIn(
         job,
-        () -> Link.faultLeaks(job, job.ranks(0)).assertNoneAfter(what, () -> connectInVain(job)));
+        () ->
+            Link.faultLeaks(job, job.ranks(0))
+                .assertNoneAfter(what, () -> connectInVain(job, connects)));
     Link.proveRecovery(job);
+    if (connects.stream().allMatch(Call::succeeds)) {
+      throw Unsupported.faultNotSetUp(
+          "the stack's connect answers ok although its listener has gone");
+    }
   }
 
-  private static void connectInVain(Job job) {
+  private static void connectInVain(Job job, List<Call> connects) {
     byte[] dead = TransportScenario.deadHandle(job);
     for (int attempt = 0; attempt < DEAD_CONNECTS; attempt++) {
-      FailingConnect.begin(job, job.rank(0), dead, Jobs.shortTimeout(job)).finish();
+      FailingConnect connect = FailingConnect.begin(job, job.rank(0), dead, Jobs.shortTimeout(job));
+      connect.finish();
+      connects.add(connect.call());
     }
   }
 
@@ -169,55 +179,10 @@ class TransportCleanupScenario {
           "When each allocation of a descriptor fails in turn, a connection works or gives an"
               + " error, and leaves nothing.")
   void descriptorSweep(Job job) {
-    BooleanSupplier attempt =
-        () -> job.rank(1).tryListen().filter(listener -> attemptLink(job, listener)).isPresent();
     FailingConnect.expectIn(
         job,
         () ->
-            job.ranks()
-                .forEach(
-                    victim -> DescriptorSweep.run(job, victim, () -> Link.runWhole(job), attempt)));
+            job.ranks().forEach(victim -> DescriptorSweep.run(job, victim, new LinkWorkload(job))));
     Link.proveRecovery(job);
-  }
-
-  private static boolean attemptLink(Job job, Listener listener) {
-    FailingConnect connect =
-        FailingConnect.begin(job, job.rank(0), listener.handle(), Jobs.shortTimeout(job));
-    Connection in = listener.nextConnection();
-    Call accept = in.beginOpen(Jobs.shortTimeout(job));
-    if (allSucceed(job, List.of(accept))
-        && connect.call().endsWithin(Jobs.shortTimeout(job))
-        && connect.call().succeeds()) {
-      return attemptTransfer(job, new Link(job, listener, connect.connection(), in));
-    }
-    Link.abandonInPlace(job, in, accept);
-    listener.discard();
-    connect.finish();
-    return false;
-  }
-
-  private static boolean attemptTransfer(Job job, Link link) {
-    byte[] sent = job.payload(Link.USUAL_BYTES);
-    Call write = link.out().beginWrite(sent, Jobs.shortTimeout(job));
-    Call read = link.in().beginRead(sent.length, Jobs.shortTimeout(job));
-    boolean worked = allSucceed(job, List.of(write, read));
-    if (worked) {
-      link.requireSame("`read`", read.data(), sent);
-    }
-    // Closing the side that has answered frees the other, if that is blocked.
-    if (write.hasEnded()) {
-      link.out().discard();
-      Link.abandonInPlace(job, link.in(), read);
-    } else {
-      Link.abandonInPlace(job, link.in(), read);
-      Link.abandonInPlace(job, link.out(), write);
-    }
-    link.listener().discard();
-    return worked;
-  }
-
-  private static boolean allSucceed(Job job, List<Call> calls) {
-    return Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job)).isEmpty()
-        && calls.stream().allMatch(Call::succeeds);
   }
 }

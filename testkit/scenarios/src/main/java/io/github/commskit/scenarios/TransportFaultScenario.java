@@ -8,6 +8,8 @@ import io.github.commskit.PacketFault;
 import io.github.commskit.Scenario;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -18,6 +20,8 @@ class TransportFaultScenario {
 
   /** Together, several times what Linux lets a TCP connection buffer. */
   private static final int MOST_WRITES = 32;
+
+  private static final int LATE_WRITES = 3;
 
   @Scenario(
       id = "transport.close-in-flight",
@@ -38,10 +42,14 @@ class TransportFaultScenario {
 
   private static void closeOppositeRead(Job job) {
     Link link = Link.open(job);
-    Call read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job).multipliedBy(4));
+    Call read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job).multipliedBy(6));
     job.settle();
     if (read.hasEnded() && read.succeeds()) {
       throw link.readFromNowhere();
+    } else if (read.hasEnded()) {
+      throw Unsupported.faultNotSetUp(
+          "no read stays in flight: with nobody writing, it fails with: "
+              + read.error().orElse(""));
     }
     link.out().discard();
     if (Link.abandon(job, link.in(), read)) {
@@ -76,6 +84,35 @@ class TransportFaultScenario {
     }
     throw Unsupported.faultNotSetUp(
         "no write stays in flight: the stack took " + MOST_WRITES + " MiB that nobody read");
+  }
+
+  @Scenario(
+      id = "transport.write-after-close",
+      checks = "Writes to a reader that has closed, or has been killed, raise no fatal signal.")
+  void writeAfterClose(Job job) {
+    PeerLoss.shortenRdmaRetries(job);
+    job.during("after the reader had closed", () -> writeAfter(job, link -> link.in().close()));
+    job.during(
+        "after the reader had been killed",
+        () -> writeAfter(job, link -> link.in().rank().process().restart()));
+    Link.proveRecovery(job);
+  }
+
+  /** The first write draws the peer's reset, and only a later one meets it. */
+  private static void writeAfter(Job job, Consumer<Link> readersEnd) {
+    Link link = Link.open(job);
+    link.use();
+    readersEnd.accept(link);
+    Call write;
+    int writes = 0;
+    do {
+      job.settle();
+      write = link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job));
+      writes++;
+    } while (Jobs.stillOpenAfter(job, List.of(write), Jobs.shortTimeout(job)).isEmpty()
+        && writes < LATE_WRITES);
+    job.settle();
+    Link.abandon(job, link.out(), write);
   }
 
   @Scenario(

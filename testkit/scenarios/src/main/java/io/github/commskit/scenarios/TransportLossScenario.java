@@ -8,7 +8,6 @@ import io.github.commskit.Job;
 import io.github.commskit.PacketFault;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
-import io.github.commskit.Unsupported;
 import java.util.function.Function;
 
 /**
@@ -23,28 +22,32 @@ class TransportLossScenario {
           "When the peer is killed, requests end with an error: by themselves under `peer-loss`,"
               + " else by their `deadline`. Close returns, and nothing is left.")
   void peerKilled(Job job) {
-    requireOwnErrors(job);
-    PeerLoss.shortenRdmaRetries(job);
+    PeerLoss loss = new PeerLoss(job);
+    loss.requireOwnErrors();
     Link.faultLeaks(job, job.ranks(1))
         .assertNoneAfter(
             "its peers were killed",
             () -> {
-              job.during("with the writer killed", () -> killWriter(job));
-              job.during("with the reader killed", () -> killReader(job));
+              job.during("with the writer killed", () -> killWriter(job, loss));
+              job.during("with the reader killed", () -> killReader(job, loss));
             });
     Link.proveRecovery(job);
+    loss.requireNoticed();
   }
 
-  private static void killWriter(Job job) {
+  private static void killWriter(Job job, PeerLoss loss) {
     Link link = Link.open(job);
     link.use();
     // A queue pair that only receives hears nothing of its peer's end.
-    if (job.stack().offers(Capability.PEER_LOSS) && !job.stack().usesRdma()) {
-      Call read = link.in().beginRead(Link.USUAL_BYTES, PeerLoss.requestTimeout(job));
-      job.settle();
-      job.rank(0).process().restart();
-      PeerLoss.awaitEnd(job, read, "read");
-      requireNothingRead(link, read);
+    if (loss.isAwaited() && !job.stack().usesRdma()) {
+      Runnable kill =
+          () -> {
+            job.settle();
+            job.rank(0).process().restart();
+          };
+      requireNothingRead(
+          link,
+          loss.awaitEnd("read", timeout -> link.in().beginRead(Link.USUAL_BYTES, timeout), kill));
     } else {
       job.rank(0).process().restart();
       if (job.stack().offers(Capability.DEADLINE)) {
@@ -55,15 +58,15 @@ class TransportLossScenario {
     link.listener().discard();
   }
 
-  private static void killReader(Job job) {
+  private static void killReader(Job job, PeerLoss loss) {
     Link link = Link.open(job, job.rank(1), job.rank(0));
     link.use();
-    if (job.stack().offers(Capability.PEER_LOSS)) {
+    if (loss.isAwaited()) {
       // An RDMA sender may wait for the receiver's word before it sends anything.
       link.in().beginRead(Link.USUAL_BYTES, Jobs.holdTimeout(job));
       job.settle();
       job.rank(0).process().restart();
-      PeerLoss.writeUntilItFails(job, link);
+      loss.writeUntilItFails(link);
     } else {
       job.rank(0).process().restart();
       link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job)).succeeds();
@@ -78,8 +81,9 @@ class TransportLossScenario {
               + " left.",
       needs = Capability.DEADLINE)
   void partitioned(Job job) {
-    cut(job, "the two ranks cut off", host -> host.partitionFrom(job.ranks()));
-    if (Link.isPolled(job) && !PeerLoss.isPromisedOnRdma(job)) {
+    PeerLoss loss = new PeerLoss(job);
+    cut(job, loss, "the two ranks cut off", host -> host.partitionFrom(job.ranks()));
+    if (Link.isPolled(job) && !(job.stack().usesRdma() && loss.isAwaited())) {
       job.note(
           "the stack has no timer, so the rank program's ended the read; this checks only that no"
               + " call blocks and that nothing is left");
@@ -95,32 +99,35 @@ class TransportLossScenario {
       needs = Capability.DEADLINE,
       onlyFor = Scenario.RDMA)
   void rdmaCut(Job job) {
-    requireOwnErrors(job);
-    cut(job, "RoCE cut and TCP left alone", host -> host.cutRdmaFrom(job.ranks()));
+    PeerLoss loss = new PeerLoss(job);
+    cut(job, loss, "RoCE cut and TCP left alone", host -> host.cutRdmaFrom(job.ranks()));
+    loss.requireNoticed();
   }
 
-  private static void cut(Job job, String circumstance, Function<Host, PacketFault> cutting) {
-    PeerLoss.shortenRdmaRetries(job);
+  private static void cut(
+      Job job, PeerLoss loss, String circumstance, Function<Host, PacketFault> cutting) {
     Link.faultLeaks(job, job.ranks())
         .assertNoneAfter(
             "a connection with " + circumstance,
             () -> {
               Link link = Link.open(job);
               link.use();
-              job.during("with " + circumstance, () -> cutOnce(job, link, cutting));
+              job.during("with " + circumstance, () -> cutOnce(job, loss, link, cutting));
             });
     Link.proveRecovery(job);
   }
 
-  private static void cutOnce(Job job, Link link, Function<Host, PacketFault> cutting) {
+  private static void cutOnce(
+      Job job, PeerLoss loss, Link link, Function<Host, PacketFault> cutting) {
     PacketFault cut;
     Call read;
-    if (PeerLoss.isPromisedOnRdma(job)) {
+    // To a queue pair, a cut link and a dead peer are the same.
+    if (job.stack().usesRdma() && loss.isAwaited()) {
       read = link.in().beginRead(Link.USUAL_BYTES, Jobs.shortTimeout(job).multipliedBy(4));
       job.settle();
       cut = cutting.apply(job.rank(0).host());
       try {
-        PeerLoss.writeUntilItFails(job, link);
+        loss.writeUntilItFails(link);
       } catch (StackFailure failure) {
         // Writes that succeed on another path are no fault.
         if (read.hasEnded() && read.succeeds()) {
@@ -139,20 +146,6 @@ class TransportLossScenario {
     requireNothingRead(link, read);
     link.discard();
     cut.undo();
-  }
-
-  private static void requireOwnErrors(Job job) {
-    if (job.stack().offers(Capability.PEER_LOSS)) {
-      return;
-    }
-    if (Link.isPolled(job)) {
-      throw new Unsupported(
-          "the stack does not declare `peer-loss`, and its deadline is only the rank program's"
-              + " timer");
-    }
-    if (!job.stack().offers(Capability.DEADLINE)) {
-      throw new Unsupported("the stack declares neither `peer-loss` nor `deadline`");
-    }
   }
 
   private static void requireNothingRead(Link link, Call read) {

@@ -56,13 +56,13 @@ class TransportScenario {
       checks = "Messages of 0 bytes to 1 MiB arrive whole, also into a larger buffer.",
       ranks = 2)
   void sizes(Job job) {
-    Link link = Link.open(job);
-    IntStream.of(0, 1, 4095, 4096, 65537, MIB)
-        .forEach(
-            size -> job.during("with a message of " + size + " bytes", () -> link.transfer(size)));
-    job.during(
-        "with a message shorter than its buffer", () -> link.transfer(100, 4096, job.timeout()));
-    link.close();
+    Sweep<Link> sweep = new Sweep<>(job, () -> Link.open(job));
+    for (int size : List.of(0, 1, 4095, 4096, 65537, MIB)) {
+      sweep.step("with a message of " + size + " bytes", link -> link.transfer(size));
+    }
+    sweep.step(
+        "with a message shorter than its buffer", link -> link.transfer(100, 4096, job.timeout()));
+    sweep.end(Link::close);
   }
 
   @Scenario(
@@ -151,7 +151,9 @@ class TransportScenario {
   void badHandle(Job job) {
     Rank rank = job.rank(0);
     Listener listener = job.rank(1).listen();
-    badHandles(listener.handle())
+    // A plugin gets a short handle filled up with zeros, which on one machine leads to the
+    // listener.
+    badHandles(Link.isPolled(job) ? deadHandle(job) : listener.handle())
         .forEach(
             (what, handle) ->
                 job.during(

@@ -27,7 +27,7 @@ class TransportStrayScenario {
                   "rank 1 took a stray for its peer: `accept` answered ok before any valid peer had"
                       + " connected");
             }
-            Acceptor.noteAccepted(job, strays.stray());
+            Acceptor.noteAccepted(job, strays.strays());
             acceptor.startOver();
           }
           acceptor.admit(job.rank(0)).useAndClose();

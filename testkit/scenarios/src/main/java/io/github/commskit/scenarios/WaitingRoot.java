@@ -49,4 +49,16 @@ record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
   boolean hasClosedAListener() {
     return !ports.stream().allMatch(Port::isOpen);
   }
+
+  /** Lets the job form if it still can, and has all ranks leave. */
+  void endEitherWay() {
+    // Ranks sent to a dead root would add the leaks of their own failed joins to a count.
+    List<Call> joins = hasClosedAListener() ? early : beginJoins();
+    if (joins.size() == job.size()) {
+      job.happensWithin(
+          "the joins to end", job.timeout(), () -> joins.stream().allMatch(Call::hasEnded));
+    }
+    Jobs.release(job, joins);
+    Jobs.leaveAfterFault(job.ranks());
+  }
 }

@@ -32,7 +32,7 @@ final class Handlers {
     on(Command.RunTool.class, tool -> Tools.run(children, tool));
     forPrograms(programs);
     forTracing(programs);
-    forNetworks();
+    forNetworks(programs);
     forFiles();
   }
 
@@ -80,13 +80,19 @@ final class Handlers {
     on(Command.Detach.class, detach -> programs.traced(detach.process()).detach());
   }
 
-  private void forNetworks() {
+  private void forNetworks(Programs programs) {
+    SocketCopies copies = new SocketCopies();
+    on(
+        Command.CopySockets.class,
+        copy -> copies.take(copy.connection(), programs.pids(copy.process())));
     Dialer dialer = new Dialer();
     on(Command.Listen.class, dialer::listen);
     on(Command.Dial.class, dialer::dial);
     on(Command.Converse.class, dialer::converse);
     on(Command.SendCrowd.class, dialer::sendCrowd);
-    on(Command.HangUp.class, dialer::hangUp);
+    on(
+        Command.HangUp.class,
+        hangUp -> copies.release(hangUp.connection()) || dialer.hangUp(hangUp));
     on(Command.SetSysctl.class, set -> Namespaces.setSysctl(set.anchor(), set.name(), set.value()));
     on(Command.ReadNetFile.class, read -> ProcFiles.readNetFile(read.anchor(), read.name()));
   }
@@ -95,6 +101,7 @@ final class Handlers {
     on(Command.MakeDirectories.class, HostFiles::makeDirectories);
     on(Command.ClearDirectory.class, HostFiles::clear);
     on(Command.ListFiles.class, HostFiles::list);
+    on(Command.ReplaceFile.class, HostFiles::replace);
     on(Command.ReadFile.class, HostFiles::read);
   }
 

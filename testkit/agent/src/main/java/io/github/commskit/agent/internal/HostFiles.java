@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
@@ -109,6 +110,19 @@ final class HostFiles {
       file.readFully(piece);
       return Base64.getEncoder().encodeToString(piece);
     }
+  }
+
+  /** In place, since an engine mounts such files as {@code /etc/hosts} one by one. */
+  static String replace(Command.ReplaceFile command) throws IOException {
+    Path file = inside(command.anchor(), command.path());
+    String before = Files.exists(file) ? Files.readString(file) : "";
+    Files.writeString(
+        file,
+        command.text(),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.TRUNCATE_EXISTING,
+        LinkOption.NOFOLLOW_LINKS);
+    return before;
   }
 
   private static List<Path> entries(Path directory) throws IOException {

@@ -16,6 +16,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +41,7 @@ public final class AgentClient implements AutoCloseable {
   private final OutputStream toAgent;
   private final Closeable channel;
   private final KitClock clock;
+  private final Duration callLimit;
   private volatile boolean ended;
   private volatile String silence = "";
 
@@ -56,7 +59,9 @@ public final class AgentClient implements AutoCloseable {
       InputStream fromAgent,
       OutputStream toAgent,
       Closeable channel,
-      KitClock clock) {
+      KitClock clock,
+      Duration startLimit) {
+    this.callLimit = Collections.max(List.of(CALL_LIMIT, startLimit));
     this.location = location;
     this.toAgent = toAgent;
     this.channel = channel;
@@ -68,7 +73,7 @@ public final class AgentClient implements AutoCloseable {
   }
 
   public <R> R call(Command<R> command) {
-    return call(command, CALL_LIMIT);
+    return call(command, callLimit);
   }
 
   /** An agent that does not answer within the limit is given up. */
@@ -184,7 +189,10 @@ public final class AgentClient implements AutoCloseable {
             + " "
             + (silence.isEmpty() ? "has gone" : silence)
             + ", and its ranks with it"
-            + (silence.isEmpty() ? location.awaitEnd().map(cause -> ": " + cause).orElse("") : ""));
+            + (silence.isEmpty()
+                ? location.awaitEnd().map(cause -> ": " + cause).orElse("")
+                : "; on a busy machine, raise comms.startTimeout. Its output is in the reports,"
+                    + " under runtime"));
   }
 
   /** Ends the channel, at which the agent kills its ranks and exits. */

@@ -51,7 +51,8 @@ public final class AgentListener implements AutoCloseable {
               SocketStreams.input(channel),
               SocketStreams.output(channel),
               channel,
-              clock);
+              clock,
+              limit);
         }
         Optional<String> cause = location.end().get();
         if (cause.isPresent()) {

@@ -124,7 +124,11 @@ public final class Engine {
         Background.start(() -> request.apply(DockerClientFactory.instance().client()));
     if (!clock.awaitEnd("the container engine", limit, answer)) {
       throw lose(
-          "did not answer within " + Text.seconds(limit) + " when asked to " + what,
+          "did not answer within "
+              + Text.seconds(limit)
+              + " when asked to "
+              + what
+              + " (if it is only busy, raise comms.startTimeout)",
           new TimeoutException());
     }
     try {

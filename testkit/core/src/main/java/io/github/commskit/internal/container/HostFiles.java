@@ -64,6 +64,15 @@ public final class HostFiles {
     } else if (settings.command().isEmpty()) {
       paths.addAll(java(context.programs()));
       settings.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
+    } else {
+      // Only the project's own files, for a project that is too wide to be mounted: the image has
+      // the rest.
+      stackFiles(context).stream()
+          .filter(
+              path ->
+                  path.startsWith(settings.baseDirectory())
+                      && settings.baseDirectory().getParent() != null)
+          .forEach(paths::add);
     }
     return outermost(paths);
   }

@@ -15,7 +15,7 @@ public record Frame(
   private static final Pattern RUNTIME_MODULE =
       Pattern.compile(
           "(lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|ffi|python[\\d.]*|(a|l|t|ub|hwa)san)[.-]|ld-|libclang_rt|vgpreload|python[\\d.]*$|\\[|.*\\.cpython-.*_ctypes).*"
-              + "|_(socket|ctypes)\\.cpython.*|select\\.cpython.*|(ba|da)?sh|python[\\d.]*");
+              + "|_(socket|ctypes)\\.cpython.*|select\\.cpython.*|(ba|da)?sh|busybox|cat|python[\\d.]*");
   private static final Pattern JVM_MODULE =
       Pattern.compile("lib(jvm|java|jli|nio|net|jsig|jnidispatch)\\.so|java|jna\\d+\\.tmp");
   private static final Pattern RUNTIME_FUNCTION =
@@ -54,6 +54,12 @@ public record Frame(
             || RUNTIME_FUNCTION.matcher(function).matches()
         ? Owner.RUNTIME
         : Owner.STACK;
+  }
+
+  boolean isInASocketWrapper() {
+    return source
+        .filter(line -> line.file().matches("(.*/)?(sockets?\\.\\w+|os/[^/]+)"))
+        .isPresent();
   }
 
   private String moduleName() {

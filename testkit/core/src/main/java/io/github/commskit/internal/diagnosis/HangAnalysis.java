@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -21,6 +22,9 @@ public final class HangAnalysis {
   private static final int SHOWN_STACKS = 4;
   private static final Set<String> NETWORK_WAITS =
       Set.of("recv", "send", "accept", "connect", "poll", "select", "epoll_wait");
+
+  private static final Pattern NAME_LOOK_UP =
+      Pattern.compile("\\w*(getaddrinfo|getnameinfo|gethostby(addr|name))\\w*");
 
   private final List<ThreadStack> threads;
   private final Map<Integer, Observation> ranks;
@@ -49,6 +53,7 @@ public final class HangAnalysis {
   /** Why a thread may be the one that holds the others up; the most telling comes first. */
   private enum Sign {
     WAITS_FOR_A_STRAY,
+    WAITS_FOR_A_NAME,
     IGNORES_INPUT,
     OFF_THE_NETWORK,
     AWAITED,
@@ -121,6 +126,8 @@ public final class HangAnalysis {
   private static String doing(ThreadStack thread, Sign sign) {
     if (sign == Sign.WAITS_FOR_A_STRAY) {
       return "waits for a stray";
+    } else if (sign == Sign.WAITS_FOR_A_NAME) {
+      return "waits for the name server";
     }
     return !thread.thread().blocked()
         ? "spins"
@@ -146,6 +153,9 @@ public final class HangAnalysis {
     if (!awaited.isEmpty()
         && awaited.stream().allMatch(socket -> strays.contains(socket.remote()))) {
       return Sign.WAITS_FOR_A_STRAY;
+    } else if (thread.stack().frames().stream()
+        .anyMatch(frame -> NAME_LOOK_UP.matcher(frame.function()).matches())) {
+      return Sign.WAITS_FOR_A_NAME;
     } else if (!request && thread.thread().blocked()) {
       return Sign.IN_THE_BACKGROUND;
     } else if (!onTheNetwork && alike(thread).size() == 1) {
@@ -154,7 +164,8 @@ public final class HangAnalysis {
       return Sign.IN_THE_BACKGROUND;
     }
     boolean waitsForAnother =
-        awaited.stream().anyMatch(socket -> ownerOf(socket.remote()).isPresent());
+        awaited.stream()
+            .anyMatch(socket -> socket.isTcpListener() || ownerOf(socket.remote()).isPresent());
     boolean isAwaited =
         threads.stream()
             .filter(other -> other.rank() != thread.rank() && other.stack().servesARequest())

@@ -49,7 +49,7 @@ public final class JobStacks implements AutoCloseable {
             process,
             "at its fatal signal",
             () ->
-                process.handle().tracer().crashes().stream()
+                process.crashes().stream()
                     .filter(
                         dump ->
                             signal == 0

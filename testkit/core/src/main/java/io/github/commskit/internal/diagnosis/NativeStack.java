@@ -79,6 +79,24 @@ public record NativeStack(List<Frame> frames) {
         own().stream().flatMap(frame -> frame.source().stream()).toList());
   }
 
+  /**
+   * Like {@link #place}, but a stack's wrapper around sockets, which all its callers share, is
+   * passed over.
+   */
+  public Place callersPlace(String key, String what) {
+    List<Frame> callers = own().stream().dropWhile(Frame::isInASocketWrapper).toList();
+    if (callers.isEmpty() || callers.size() == own().size()) {
+      return place(key, what);
+    }
+    return new NativeStack(callers)
+        .place(
+            key,
+            what
+                + " "
+                + own().get(0).brief()
+                + (own().size() - callers.size() > 1 ? " < ... <" : " <"));
+  }
+
   List<String> lines() {
     return IntStream.range(0, frames.size())
         .mapToObj(index -> "#" + index + " " + frames.get(index))

@@ -7,9 +7,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A scenario's events and notes. It writes them to the transcript as they come. Thread-safe. */
 public final class Timeline implements AutoCloseable {
@@ -53,7 +55,7 @@ public final class Timeline implements AutoCloseable {
 
   /** A line for the scenario's message, whatever its verdict. */
   public synchronized void note(String text) {
-    if (notes.size() < MOST_NOTES && notes.add(text)) {
+    if (notes.size() < MOST_EVENTS && notes.add(text)) {
       remark(text);
     }
   }
@@ -71,8 +73,17 @@ public final class Timeline implements AutoCloseable {
     return List.copyOf(events.subList(Math.max(0, position - dropped), events.size()));
   }
 
+  /** Of very many, the warnings are shown first. The transcript has all. */
   public synchronized List<String> notes() {
-    return List.copyOf(notes);
+    if (notes.size() <= MOST_NOTES) {
+      return List.copyOf(notes);
+    }
+    return Stream.concat(
+            notes.stream()
+                .sorted(Comparator.comparing(note -> !note.startsWith("warning: ")))
+                .limit(MOST_NOTES),
+            Stream.of("and " + (notes.size() - MOST_NOTES) + " more, in transcript.log"))
+        .toList();
   }
 
   @Override

@@ -6,7 +6,9 @@ import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.wire.agent.Endpoint;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -14,6 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
   private final Timeline timeline;
+  private final List<CallFault> callFaults = new ArrayList<>();
   private final Set<Endpoint> strays = new HashSet<>();
 
   public Faults(Timeline timeline) {
@@ -23,6 +26,19 @@ public final class Faults implements AutoCloseable {
   /** Records a fault that cannot be undone. */
   void record(int rank, String what) {
     timeline.add(rank, Event.Kind.FAULT, what);
+  }
+
+  /** An earlier one that has been undone belongs to a step that is over. */
+  void addCallFault(CallFault fault) {
+    callFaults.removeIf(CallFault::hasEnded);
+    callFaults.add(fault);
+  }
+
+  /** The faults in system calls that a failure may stem from. They are given once. */
+  public List<CallFault> takeCallFaults() {
+    List<CallFault> taken = List.copyOf(callFaults);
+    callFaults.clear();
+    return taken;
   }
 
   void addStray(Endpoint source) {
@@ -60,7 +76,7 @@ public final class Faults implements AutoCloseable {
   }
 
   static KitException notInEffect(String why) {
-    return new KitException("a fault did not take effect: " + why);
+    return new FaultNotInEffectException(why);
   }
 
   @Override

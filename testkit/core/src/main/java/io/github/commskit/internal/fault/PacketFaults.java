@@ -35,6 +35,11 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
         () -> parts.stream().mapToLong(PacketFault::packets).sum());
   }
 
+  /** The same fault, whose undoing undoes another too. */
+  public static PacketFault with(PacketFault counted, Fault other) {
+    return together(List.of(counted, new Counted(other, () -> 0)));
+  }
+
   /** Drops what arrives from these addresses and also meets the further nft match, if any. */
   public PacketFault dropFrom(List<String> addresses, String match) {
     return drop(
@@ -60,13 +65,33 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
         List.of("iifname \"" + network.interfaceName() + "\" numgen inc mod 100 { " + lost + " }"));
   }
 
-  /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
+  /** An engine answers on its own loopback address, and moves that to a port of its choice. */
+  public PacketFault silenceResolver() {
+    return drop(
+        "no answer from the resolver",
+        List.of(
+            "ip daddr 127.0.0.11",
+            "meta l4proto { tcp, udp } th dport 53",
+            "meta l4proto { tcp, udp } th sport 53"));
+  }
+
+  public PacketFault silenceArp() {
+    return drop("arp", "deaf to ARP", List.of(""));
+  }
+
   private PacketFault drop(String what, List<String> matches) {
+    return drop("inet", what, matches);
+  }
+
+  /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
+  private PacketFault drop(String family, String what, List<String> matches) {
     String table = "comms" + network.uniqueNumber();
     String rules =
         matches.stream().map(match -> match + " counter drop\n").collect(Collectors.joining());
     network.runWithInput(
-        "table inet "
+        "table "
+            + family
+            + " "
             + table
             + " {\nchain arrivals {\ntype filter hook input priority 0;\n"
             + rules
@@ -76,8 +101,8 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
         "-");
     return counted(
         what.strip(),
-        () -> network.run("nft", "delete", "table", "inet", table),
-        () -> network.run("nft", "list", "table", "inet", table),
+        () -> network.run("nft", "delete", "table", family, table),
+        () -> network.run("nft", "list", "table", family, table),
         FILTER_COUNT);
   }
 

@@ -3,6 +3,7 @@ package io.github.commskit.internal.fault;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.wire.agent.Observation;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.opentest4j.TestAbortedException;
 
 /** Signals and limits for one running rank. */
 public record ProcessFaults(
@@ -63,6 +65,20 @@ public record ProcessFaults(
         .observe(Observation.Part.THREADS)
         .threads()
         .allMatch(thread -> "TtZ".indexOf(thread.state()) >= 0);
+  }
+
+  public Fault holdSocketCopies() {
+    try {
+      return faults.record(
+          process.rank(),
+          "copies of its sockets are held",
+          process.handle().tracer().copySockets());
+    } catch (AgentClient.Refusal e) {
+      throw new TestAbortedException(
+          "cannot copy a rank's sockets: "
+              + e.getMessage()
+              + "; run with -Dcomms.runtime=container");
+    }
   }
 
   public DescriptorLimit limitDescriptors(int spare) {

@@ -129,8 +129,7 @@ public final class RankPort implements Port {
       return Optional.empty();
     }
     try {
-      return Optional.of(
-          sender.send(target, stray.toString(), strayBytes.apply(stray), stray.ending()));
+      return Optional.of(sender.send(target, stray, strayBytes.apply(stray)));
     } catch (AgentClient.Refusal e) {
       if (now().isEmpty() || (mayBeIpv6Only() && !target.isIpv6())) {
         return Optional.empty();

@@ -5,12 +5,17 @@ import io.github.commskit.Stray;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.node.AgentAccess;
 import io.github.commskit.internal.node.NodeNetwork;
+import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Endpoint;
+import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.protocol.Hex;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.opentest4j.TestAbortedException;
 
 /**
@@ -23,10 +28,19 @@ public record StraySender(
   /** Well within the time that an agent has for one call. */
   private static final int LONGEST_MILLIS = 40_000;
 
+  /** For a rank that looks at its listener only now and then. */
+  private static final Duration SLOWEST_ACCEPT = Duration.ofMillis(100);
+
+  private static final Duration INTERVAL = Duration.ofMillis(25);
+
   /** Throws {@link AgentClient.Refusal} if it cannot connect. */
-  AgentConversation send(Endpoint target, String description, byte[] bytes, Stray.Ending ending) {
+  AgentConversation send(Endpoint target, Stray stray, byte[] bytes) {
     AgentAccess from = origin(target);
     int connection = from.agent().nextNumber();
+    Stray.Ending ending = stray.isLate() ? Stray.Ending.STAY : stray.ending();
+    if (stray.isLate()) {
+      IdleWaiter.await(monitor, List.of(process), process.node().timing());
+    }
     monitor.expectWork();
     Endpoint source =
         from.call(
@@ -34,20 +48,45 @@ public record StraySender(
                 connection,
                 from.anchor(),
                 target,
-                Hex.encode(bytes),
+                stray.isLate() ? "" : Hex.encode(bytes),
                 Command.Ending.valueOf(ending.name()),
                 millis()));
     faults.addStray(source);
-    String what = description + ", from " + source + " to " + target;
+    String what = stray + ", from " + source + " to " + target;
     if (ending != Stray.Ending.STAY) {
       faults.record(process.rank(), what);
       return new AgentConversation(from.agent(), connection, () -> {});
     }
-    return new AgentConversation(
-        from.agent(),
-        connection,
-        faults.record(
-            process.rank(), what, () -> from.call(new Command.HangUp(connection, false))));
+    boolean resets = stray.ending() == Stray.Ending.RESET;
+    AgentConversation staying =
+        new AgentConversation(
+            from.agent(),
+            connection,
+            faults.record(
+                process.rank(), what, () -> from.call(new Command.HangUp(connection, resets))));
+    if (stray.isLate()) {
+      awaitAccept(source, staying);
+      staying.send(bytes);
+      if (stray.ending() != Stray.Ending.STAY) {
+        staying.close();
+      }
+    }
+    return staying;
+  }
+
+  /** A rank that has come to rest without taking the connection is not going to. */
+  private void awaitAccept(Endpoint source, AgentConversation stray) {
+    Timing timing = process.node().timing();
+    IdleWaiter.await(monitor, List.of(process), timing);
+    BooleanSupplier taken =
+        () ->
+            stray.hasEnded()
+                || process.handle().observe(Observation.Part.SOCKETS).sockets().stream()
+                    .anyMatch(socket -> socket.remote().equals(source));
+    if (!taken.getAsBoolean()
+        && monitor.poll("a stray to be accepted", timing.scaled(SLOWEST_ACCEPT), INTERVAL, taken)) {
+      IdleWaiter.await(monitor, List.of(process), timing);
+    }
   }
 
   Duration checkIn(Endpoint root, Crowd crowd) {

@@ -1,6 +1,6 @@
 package io.github.commskit.internal.guest;
 
-/** This machine cannot run guests until a {@link MissingPrerequisite} is mended. */
+/** This machine cannot run guests until a {@link MissingPrerequisite} is provided. */
 public final class GuestUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -1,6 +1,6 @@
 package io.github.commskit.internal.guest;
 
-/** Something that guests need and this machine lacks, with the one command that mends it. */
+/** Something that guests need and this machine lacks, with the one command that installs it. */
 public record MissingPrerequisite(String cause, String command) {
   private static final String INSTALL = "sudo apt-get install ";
 

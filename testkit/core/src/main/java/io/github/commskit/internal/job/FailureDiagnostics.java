@@ -9,6 +9,8 @@ import io.github.commskit.internal.diagnosis.HangAnalysis;
 import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.diagnosis.ThreadStack;
 import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.fault.CallFault;
 import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.JobMonitor;
@@ -88,15 +90,74 @@ final class FailureDiagnostics {
     String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString()).strip();
     Map<Integer, SanitizerReport> reports = output.takeSanitizerReports();
     Failure failure =
-        reports.isEmpty() ? withStacks(cause, message, snapshots) : ofSanitizer(reports, message);
-    List<String> lines = new ArrayList<>(circumstance.stream().toList());
+        reports.isEmpty()
+            ? withWarning(withStacks(cause, message, snapshots), cause)
+            : ofSanitizer(reports, message);
+    Diagnosis injected = injectedCalls();
+    List<String> lines = new ArrayList<>(injected.lines());
+    circumstance.ifPresent(lines::add);
     lines.addAll(states.describe(snapshots, failure.message()));
     if (!stacks.isAvailable()
         && List.of(FailureKind.CRASH, FailureKind.HANG, FailureKind.LEAK)
             .contains(failure.kind())) {
       lines.add(Elfutils.MISSING);
     }
-    return new Failure(failure.kind(), failure.message() + Text.below(lines), failure.place());
+    return new Failure(
+        failure.kind(),
+        failure.message() + Text.below(lines),
+        injected
+            .place()
+            .filter(place -> failure.place().code().isEmpty() || failure.kind() == FailureKind.HANG)
+            .orElse(failure.place()));
+  }
+
+  /**
+   * A refusal has no stack, but the stack may have logged its line. Which rank warns last is a
+   * matter of timing, so the finding's id does not depend on it.
+   */
+  private Failure withWarning(Failure failure, Throwable cause) {
+    int accused = Symptom.of(cause).map(Symptom::rank).orElse(0);
+    return processes.slots().stream()
+        .filter(slot -> failure.kind() == FailureKind.REFUSAL)
+        .sorted(Comparator.comparing(slot -> slot.index() != accused))
+        .flatMap(
+            slot ->
+                slot.log().lastWarning().stream()
+                    .map(
+                        warning ->
+                            new Failure(
+                                failure.kind(),
+                                failure.message()
+                                    + Text.below(
+                                        List.of(
+                                            Text.rank(slot.index())
+                                                + " logged: "
+                                                + warning.code())),
+                                new Place(
+                                    failure.place().key(),
+                                    failure.place().code(),
+                                    warning.sources()))))
+        .findFirst()
+        .orElse(failure);
+  }
+
+  /** Where the faults in system calls hit. */
+  private Diagnosis injectedCalls() {
+    List<String> lines = new ArrayList<>();
+    List<Place> places = new ArrayList<>();
+    for (CallFault fault : faults.takeCallFaults()) {
+      for (ThreadStack thread :
+          stacks.take(fault.process(), "as that call was " + fault.done(), fault::places)) {
+        if (!thread.stack().own().isEmpty()) {
+          String what = thread.thread().call() + " " + fault.done() + " in";
+          lines.add(fault.process().who() + ": " + what + " " + thread.stack().brief());
+          places.add(thread.stack().place(what + thread.stack().key(4), "after " + what));
+        }
+      }
+    }
+    return new Diagnosis(
+        lines.stream().distinct().limit(MOST_TRACED_RANKS).toList(),
+        places.stream().min(Comparator.comparing(Place::key)));
   }
 
   private static Failure ofSanitizer(Map<Integer, SanitizerReport> reports, String consequence) {

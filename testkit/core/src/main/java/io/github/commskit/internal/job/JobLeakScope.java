@@ -47,4 +47,9 @@ record JobLeakScope(RunningJob job, List<Integer> ranks) implements LeakScope {
   public void atEnd(Runnable check) {
     job.outcome().checkAtEnd(check);
   }
+
+  @Override
+  public void runEndChecks() {
+    job.outcome().runEndChecks();
+  }
 }

@@ -8,6 +8,7 @@ import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ final class JobOutcome {
     this.timeline = job.timeline();
     this.timing = job.timing();
     this.onFailure = onFailure;
-    this.kitTrouble = new KitTrouble(processes, monitor.clock(), timing);
+    this.kitTrouble = new KitTrouble(processes, monitor.clock(), timing, job.runsOnTimers());
     this.output = new RankOutput(processes.slots(), timeline, evidence);
     this.diagnostics =
         new FailureDiagnostics(
@@ -69,6 +70,12 @@ final class JobOutcome {
 
   void checkAtEnd(Runnable check) {
     endChecks.add(check);
+  }
+
+  void runEndChecks() {
+    List<Runnable> due = List.copyOf(endChecks);
+    endChecks.clear();
+    due.forEach(Runnable::run);
   }
 
   /** Keeps the failure of a sweep's step; throws if it is no failure of the stack's. */
@@ -112,6 +119,9 @@ final class JobOutcome {
       error = kitTrouble.lostHost(thrown).or(() -> kitTrouble.pause(failure, cause));
       if (error.isEmpty()) {
         failures.add(failure);
+        Symptom.of(cause).filter(symptom -> failure.kind() == FailureKind.LEAK).stream()
+            .flatMap(symptom -> symptom.furtherPlaces().stream())
+            .forEach(place -> failures.add(new Failure(failure.kind(), failure.message(), place)));
         timeline.remark("failed: " + failure.message().lines().findFirst().orElse(""));
         onFailure.accept(failure);
       }
@@ -134,7 +144,7 @@ final class JobOutcome {
     StackFailure failure =
         new StackFailure(
             failures.get(0).kind(),
-            failures.stream().map(Failure::message).collect(Collectors.joining("\n")));
+            failures.stream().map(Failure::message).distinct().collect(Collectors.joining("\n")));
     failure.initCause(cause);
     return failure;
   }
@@ -174,7 +184,7 @@ final class JobOutcome {
     }
     monitor.throwFirstFailure();
     if (!aborted) {
-      endChecks.forEach(Runnable::run);
+      runEndChecks();
     }
     List<ProtocolClient> idle =
         processes.inService().stream().filter(client -> client.waitingIn().isEmpty()).toList();
@@ -184,13 +194,17 @@ final class JobOutcome {
     // One rank's exit may end the job for the others, which is no failure from here on.
     idle.forEach(client -> client.process().expectExit());
     undoFaults.run();
-    idle.forEach(ProtocolClient::quit);
+
     new ExitCheck(monitor, timeline, timing)
-        .await(idle.stream().map(ProtocolClient::process).toList(), "`quit`")
+        .await(
+            idle.stream().map(ProtocolClient::process).toList(),
+            "`quit`",
+            () -> idle.forEach(ProtocolClient::quit))
         .forEach(
             late -> timeline.note("warning: " + late + " did not exit on `quit`, and was killed"));
     if (output.hasSanitizerReport()) {
       throw new StackFailure(FailureKind.SANITIZER, "");
     }
+    output.requireSanitizersRan();
   }
 }

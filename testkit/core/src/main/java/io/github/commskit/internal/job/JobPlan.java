@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * What one scenario's job is to be.
  *
  * @param variables what the scenario's needs put into the ranks' environment, unless it is set
+ * @param onTimers whether the stack's right answers depend on its ranks running on time
  * @param evidence the directory for its logs
  * @param unwinder nothing if this machine lacks the tools for stack traces
  * @param portNumbers one count for the run, whose jobs may share loopback
@@ -20,6 +21,7 @@ public record JobPlan(
     String id,
     DeclaredStack stack,
     Map<String, String> variables,
+    boolean onTimers,
     RankProgram program,
     Path evidence,
     Optional<Unwinder> unwinder,

@@ -63,6 +63,7 @@ final class JobProcesses implements AutoCloseable {
     List<Exchange> hellos = clients.stream().map(client -> client.sendHello(limit)).toList();
     for (int index = 0; index < clients.size(); index++) {
       clients.get(index).awaitHello(hellos.get(index));
+      due.get(index).nextStart().confirm(clients.get(index).process());
     }
   }
 

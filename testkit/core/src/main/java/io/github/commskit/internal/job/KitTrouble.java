@@ -5,14 +5,24 @@ import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Finds the causes of a failure that are the kit's or the machine's, and so make it an error. */
-record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
+/**
+ * Finds the causes of a failure that are the kit's or the machine's, and so make it an error.
+ *
+ * @param onTimers whether the stack's right answers depend on its ranks running on time
+ */
+record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean onTimers) {
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+
+  /** With its timers shortened, RAS takes a peer for dead after this long. */
+  private static final Duration LONGEST_STALL_ON_TIMERS = Duration.ofSeconds(3);
 
   /** A rank that spins looks starved too, but on any usable machine it gets more than this. */
   private static final int MOST_TIME_PER_RUNNING_TIME = 12;
@@ -28,13 +38,17 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
 
   /** The kit's deadlines leave out the time in which ranks cannot run, but a stack's own do not. */
   Optional<RuntimeException> pause(Failure failure, Throwable cause) {
-    Duration paused = clock.paused();
+    Duration paused = clock.longestPause(longestRequest().plus(timing.step()));
+    boolean byATimer =
+        failure.kind() == FailureKind.REFUSAL
+            || (onTimers && failure.kind() == FailureKind.WRONG_DATA);
     String why;
-    if ((failure.kind() == FailureKind.REFUSAL
-            && paused.compareTo(timing.scaled(SHORTEST_PAUSE)) >= 0)
+    if ((byATimer && paused.compareTo(timing.scaled(SHORTEST_PAUSE)) >= 0)
         || (failure.kind() == FailureKind.HANG && paused.compareTo(timing.step()) >= 0)) {
       why = "the kit was paused for " + Text.seconds(paused) + "; run the scenario again";
-    } else if (failure.kind() == FailureKind.REFUSAL && timedOutUnableToRun()) {
+    } else if (byATimer
+        && (timedOutUnableToRun()
+            || (onTimers && clock.stalled().compareTo(LONGEST_STALL_ON_TIMERS) > 0))) {
       why =
           "the ranks could not run for "
               + Text.seconds(clock.stalled())
@@ -62,5 +76,15 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing) {
                             .multipliedBy(MOST_TIME_PER_RUNNING_TIME)
                             .compareTo(refused.wallTime())
                         < 0);
+  }
+
+  /** A pause that was over long before these began cannot have harmed them. */
+  private Duration longestRequest() {
+    return processes.inService().stream()
+        .flatMap(
+            client -> Stream.concat(client.lastRefused().stream(), client.waitingIn().stream()))
+        .map(Exchange::sinceSent)
+        .max(Comparator.naturalOrder())
+        .orElse(Duration.ZERO);
   }
 }

@@ -1,6 +1,9 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.process.SupervisedProcess;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,13 @@ final class NextStart {
     command = Optional.of(List.copyOf(other));
   }
 
+  void inheritDescriptors(int count) {
+    if (count < 0) {
+      throw new IllegalArgumentException("a process cannot inherit " + count + " descriptors");
+    }
+    extraDescriptors = count;
+  }
+
   Launch apply(Launch usual) {
     Map<String, String> environment = new TreeMap<>(usual.environment());
     variables.forEach((name, value) -> environment.compute(name, (key, old) -> value.orElse(null)));
@@ -34,5 +44,19 @@ final class NextStart {
         extraDescriptors,
         usual.traceCrashes(),
         command.isPresent() ? List.of() : usual.hostPaths());
+  }
+
+  /**
+   * Ends the scenario if a wrapper has closed the inherited descriptors before it started the
+   * stack.
+   */
+  void confirm(SupervisedProcess started) {
+    if (extraDescriptors > 0
+        && started.handle().observe().processes().stream()
+            .max(Comparator.comparingLong(process -> process.task().startTicks()))
+            .filter(newest -> newest.descriptors().size() >= extraDescriptors)
+            .isEmpty()) {
+      throw Unsupported.faultNotSetUp("the rank program closes the descriptors that it inherits");
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.internal.fault.InterfaceFaults;
+import io.github.commskit.internal.fault.NameFaults;
 import io.github.commskit.internal.fault.PacketFaults;
 import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.node.RdmaDevice;
@@ -86,6 +87,28 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   @Override
   public PacketFault delay(Duration delay) {
     return packets().delay(delay);
+  }
+
+  @Override
+  public PacketFault silenceResolver() {
+    PacketFault silence = packets().silenceResolver();
+    return PacketFaults.with(
+        silence, new NameFaults(slot.index(), slot.node(), job.faults()).useResolverOnLoopback());
+  }
+
+  @Override
+  public PacketFault silenceArp() {
+    PacketFault fault = packets().silenceArp();
+    for (RankSlot other : job.processes().slots()) {
+      NodeNetwork network = other.node().network();
+      network.run("ip", "neigh", "flush", "dev", network.interfaceName());
+    }
+    return fault;
+  }
+
+  @Override
+  public Fault mapOwnName(String address) {
+    return new NameFaults(slot.index(), slot.node(), job.faults()).mapOwnName(address);
   }
 
   @Override

@@ -5,7 +5,9 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.process.SanitizerReport;
 import io.github.commskit.internal.process.SanitizerScanner;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +19,6 @@ import java.util.TreeMap;
 
 /** What the ranks leave behind: their output directories, and sanitizers' reports. */
 final class RankOutput {
-  private static final long LARGEST_SEARCHED_FILE = 4 << 20;
 
   private final List<RankSlot> slots;
   private final Timeline timeline;
@@ -48,10 +49,12 @@ final class RankOutput {
 
   /** A sanitizer's {@code log_path} or Valgrind's {@code --log-file} may point there. */
   private void search(int rank, Path file) {
-    try {
-      if (Files.size(file) <= LARGEST_SEARCHED_FILE && !reportedFiles.contains(file)) {
+    try (BufferedReader text =
+        new BufferedReader(
+            new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
+      if (!reportedFiles.contains(file)) {
         SanitizerScanner scanner = new SanitizerScanner();
-        new String(Files.readAllBytes(file), StandardCharsets.UTF_8).lines().forEach(scanner::take);
+        text.lines().forEach(scanner::take);
         if (scanner.report().isPresent()) {
           reports.putIfAbsent(rank, scanner.report().get());
           reportedFiles.add(file);
@@ -79,5 +82,18 @@ final class RankOutput {
     reports.clear();
     collected = false;
     return taken;
+  }
+
+  /** A run in which a sanitizer could not do its work must not pass for one that it has checked. */
+  void requireSanitizersRan() {
+    for (RankSlot slot : slots) {
+      if (slot.log().hasLeakSanitizerGivenUp()) {
+        throw new KitException(
+            "LeakSanitizer could not run in "
+                + Text.rank(slot.index())
+                + "; it needs ptrace, so use no debugger, or set ASAN_OPTIONS=detect_leaks=0"
+                + slot.log().lastOutput());
+      }
+    }
   }
 }

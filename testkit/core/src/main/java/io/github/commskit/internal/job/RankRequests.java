@@ -202,7 +202,10 @@ record RankRequests(RunningJob job, RankSlot slot, Duration timeout) implements 
     return send(
         request,
         polling,
-        () -> PromisedRequests.capabilityBehind(request, job.stack(), job.size()));
+        () ->
+            PromisedRequests.capabilityBehind(request, job.stack(), job.size())
+                // A stack may decline to work on a host with IPv6 alone.
+                .filter(capability -> !slot.address().contains(":")));
   }
 
   private SentCall send(Request request, boolean polling, Supplier<Optional<String>> promise) {

@@ -83,6 +83,10 @@ public final class RunningJob implements Job, AutoCloseable {
     return timing;
   }
 
+  boolean runsOnTimers() {
+    return plan.onTimers();
+  }
+
   Timeline timeline() {
     return timeline;
   }
@@ -215,6 +219,8 @@ public final class RunningJob implements Job, AutoCloseable {
     seeds.enterStep(circumstance);
     try {
       during(circumstance, part);
+      // A leak that shows late belongs to this step, and not to the next.
+      during(circumstance, outcome::runEndChecks);
       return true;
     } catch (AssertionError failure) {
       outcome.failStep(failure);

@@ -144,7 +144,7 @@ record SentCall(
   }
 
   private StackFailure hang() {
-    return new Symptom(rank.index(), Place.withoutCode(verb()), this::lateAnswer)
+    return new Symptom(rank.index(), List.of(Place.withoutCode(verb())), this::lateAnswer)
         .toFailure(
             FailureKind.HANG,
             rank

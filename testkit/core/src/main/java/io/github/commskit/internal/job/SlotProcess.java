@@ -4,8 +4,12 @@ import io.github.commskit.Capability;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.RankProcess;
+import io.github.commskit.ResourceUse;
+import io.github.commskit.SystemCalls;
+import io.github.commskit.internal.fault.ChosenCalls;
 import io.github.commskit.internal.fault.ProcessFaults;
 import io.github.commskit.internal.observe.IdleWaiter;
+import io.github.commskit.internal.observe.MeasuredUse;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.session.ProtocolClient;
 import java.util.List;
@@ -49,8 +53,9 @@ record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
   private boolean exitsAfter(Consumer<ProtocolClient> request, String occasion) {
     ProtocolClient client = job.processes().client(slot);
     job.monitor().throwFirstFailure();
-    request.accept(client);
-    return job.exits().await(List.of(client.process()), occasion).isEmpty();
+    return job.exits()
+        .await(List.of(client.process()), occasion, () -> request.accept(client))
+        .isEmpty();
   }
 
   @Override
@@ -81,6 +86,26 @@ record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
   @Override
   public DescriptorLimit limitDescriptors(int spare) {
     return faults().limitDescriptors(spare);
+  }
+
+  @Override
+  public ResourceUse resourceUse() {
+    return MeasuredUse.of(process());
+  }
+
+  @Override
+  public SystemCalls systemCalls(String... names) {
+    return ChosenCalls.named(this::process, job.faults(), List.of(names));
+  }
+
+  @Override
+  public void inheritDescriptors(int count) {
+    slot.nextStart().inheritDescriptors(count);
+  }
+
+  @Override
+  public Fault holdSocketCopies() {
+    return faults().holdSocketCopies();
   }
 
   private SupervisedProcess process() {

@@ -94,7 +94,7 @@ record Choice(
             .filter(
                 pattern ->
                     all.stream()
-                        .filter(released::has)
+                        .filter(scenario -> released.knew(pattern, scenario))
                         .noneMatch(scenario -> names(pattern, scenario)))
             .toList();
     Map<DiscoveredScenario, CatalogueEntry> entries = new LinkedHashMap<>();

@@ -17,7 +17,7 @@ final class MachineLoad {
   private static final long BYTES_PER_RANK = 256L << 20;
   private static final long BYTES_PER_GUEST = 1280L << 20;
   private static final int RANKS_PER_CORE = 24;
-  private static final int GUESTS_PER_CORE = 1;
+  private static final int GUESTS_PER_CORE = 2;
 
   private final int cores = Runtime.getRuntime().availableProcessors();
   private long[] ticks = readTicks();

@@ -3,6 +3,7 @@ package io.github.commskit.internal.launch;
 import io.github.commskit.Capability;
 import io.github.commskit.internal.run.ScenarioSpec;
 import io.github.commskit.internal.run.StackSurvey;
+import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.Settings;
 import java.util.Set;
 
@@ -25,15 +26,33 @@ final class ReleasedScenarios {
 
   boolean has(DiscoveredScenario scenario) {
     ScenarioSpec spec = scenario.spec();
-    String family = spec.id().replaceFirst("@.*", "");
-    family = spec.variant().isPresent() ? family.substring(0, family.lastIndexOf('.')) : family;
-    boolean ncclTransport =
-        settings.command().isEmpty()
-            && settings.stack() == Settings.StackKind.NCCL
-            && spec.transport().isPresent();
     boolean neededDeadline =
-        family.equals("loss.partitioned")
+        familyOf(spec).equals("loss.partitioned")
             && !survey.stack(spec.transport()).offers(Capability.DEADLINE);
-    return !scenario.builtIn() || (families.contains(family) && !ncclTransport && !neededDeadline);
+    return hasFamily(scenario) && !isOnANcclTransport(spec) && !neededDeadline;
+  }
+
+  /**
+   * Whether a glob that takes this scenario took something in the release, if only an unsupported
+   * id.
+   */
+  boolean knew(IdPattern pattern, DiscoveredScenario scenario) {
+    return hasFamily(scenario)
+        && !(isOnANcclTransport(scenario.spec()) && pattern.glob().matches(".*@(ib|socket)"));
+  }
+
+  private boolean hasFamily(DiscoveredScenario scenario) {
+    return !scenario.builtIn() || families.contains(familyOf(scenario.spec()));
+  }
+
+  private boolean isOnANcclTransport(ScenarioSpec spec) {
+    return settings.command().isEmpty()
+        && settings.stack() == Settings.StackKind.NCCL
+        && spec.transport().isPresent();
+  }
+
+  private static String familyOf(ScenarioSpec spec) {
+    String id = spec.id().replaceFirst("@.*", "");
+    return spec.variant().isPresent() ? id.substring(0, id.lastIndexOf('.')) : id;
   }
 }

@@ -48,7 +48,8 @@ final class Scheduler {
       boolean look = System.nanoTime() - nextLook >= 0;
       boolean spare = look && hasSpareCore.getAsBoolean();
       nextLook = look ? System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS) : nextLook;
-      if (next.isPresent() && (running.size() < parallelism.least() || spare)) {
+      if (next.isPresent()
+          && (spare || (running.size() < parallelism.least() && !crowdsGuests(next.get())))) {
         waiting.remove(next.get());
         start(next.get());
       } else {
@@ -60,6 +61,13 @@ final class Scheduler {
           ? error
           : new KitException("the run broke down: " + breakdown, breakdown);
     }
+  }
+
+  /** An emulated guest can use a whole core, so more of them come only while one is idle. */
+  private boolean crowdsGuests(Task task) {
+    return task.guests() > 0
+        && parallelism.least() < parallelism.most()
+        && running.stream().anyMatch(other -> other.guests() > 0);
   }
 
   /** One that runs alone is never overtaken, or it could wait for ever. */

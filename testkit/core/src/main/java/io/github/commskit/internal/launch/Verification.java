@@ -2,6 +2,7 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.report.Baseline;
 import io.github.commskit.internal.report.CatalogueEntry;
 import io.github.commskit.internal.report.Conclusion;
@@ -25,7 +26,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 record Verification(Settings settings, Optional<Path> testClasses, Console console) {
   /** The reports come before the clean-up, which a frozen engine can hold up. */
   Conclusion verify() {
-    Optional<Baseline> baseline = Baseline.read(settings.baseline());
+    Optional<Baseline> baseline = Baseline.read(settings.baseline(), Elfutils.find().isPresent());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
     Closer closer = new Closer();
@@ -59,7 +60,8 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
             run.runtimeName(),
             Optional.of(run.survey().general()),
             List.copyOf(entries.values()),
-            baseline));
+            baseline,
+            Elfutils.find().isPresent()));
     List<Batch> batches = Batch.of(choice.share());
     Parallelism parallelism = batches.size() == 1 ? Parallelism.exactly(1) : run.parallelism();
     console.print(

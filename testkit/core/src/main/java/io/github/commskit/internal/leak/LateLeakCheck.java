@@ -15,6 +15,8 @@ import java.util.stream.Collectors;
  * Counts again at the scenario's end, unless the scenario has given the ranks cause to hold more.
  */
 final class LateLeakCheck {
+  private static final Set<String> HOLD_NOTHING = Set.of("hello", "leave", "close");
+
   private final LeakScope scope;
   private final LeakObserver observer;
   private final Map<Integer, LeakHistory> histories;
@@ -34,14 +36,18 @@ final class LateLeakCheck {
     this.observer = observer;
     this.histories = histories;
     this.failure = failure;
-    this.atCheck = observer.now();
+    this.atCheck = new TreeMap<>(observer.now());
+    // What came too late to be waited for is no more allowed than what is still to come.
+    histories.forEach(
+        (rank, history) ->
+            atCheck.put(rank, LeakRules.withoutSuspects(history, observer.of(rank))));
     this.verbs = verbsOf(scope.timeline().since(began));
     this.ended = scope.timeline().position();
   }
 
   private static Set<String> verbsOf(List<Event> events) {
     return events.stream()
-        .filter(event -> event.kind() == Event.Kind.REQUEST && !event.verb().equals("hello"))
+        .filter(event -> event.kind() == Event.Kind.REQUEST && !HOLD_NOTHING.contains(event.verb()))
         .map(Event::verb)
         .collect(Collectors.toSet());
   }
@@ -52,6 +58,9 @@ final class LateLeakCheck {
     if (since.stream().anyMatch(Event::isFault)
         || !verbs.containsAll(later)
         || !(later.isEmpty() || scope.isIdle())) {
+      scope
+          .timeline()
+          .remark("no second leak count: the ranks have had cause to hold more since the first");
       return;
     }
     observer.look();

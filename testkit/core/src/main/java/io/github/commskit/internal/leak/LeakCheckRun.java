@@ -3,6 +3,7 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.fault.FaultNotInEffectException;
 import io.github.commskit.internal.leak.LeakRules.Judgement;
 import java.time.Duration;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class LeakCheckRun {
   }
 
   void run() {
+    // What an earlier check's fault has left since must not become this one's starting point.
+    scope.runEndChecks();
     int began = scope.timeline().position();
     plan.warmUp().run();
     observer.settle();
@@ -73,7 +76,7 @@ final class LeakCheckRun {
       prepare();
       update(before, LeakHistory::withRound);
       episode.run();
-    } catch (IllegalStateException notRepeatable) {
+    } catch (IllegalStateException | FaultNotInEffectException notRepeatable) {
       if (round == 1) {
         throw notRepeatable;
       }
@@ -87,6 +90,11 @@ final class LeakCheckRun {
     observer.look();
     requireCounted();
     requireRelease(true);
+    // What has taken the place of something that lasted may be replaced in its turn.
+    judgements()
+        .forEach(
+            (rank, judgement) ->
+                histories.put(rank, history(rank).withLasting(judgement.replacing())));
     observer.waitUntil(BRIEFLY, () -> !isGrowing());
     return true;
   }

@@ -3,6 +3,7 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.diagnosis.NativeStack;
 import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.leak.LeakOrigins.Origin;
 import io.github.commskit.internal.process.Symptom;
@@ -33,7 +34,7 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
                     + (parts.size() < SHOWN_RANKS
                         ? details(things, origins.getOrDefault(rank, List.of()))
                         : "")));
-    return new Symptom(kept.keySet().iterator().next(), place(), Optional::empty)
+    return new Symptom(kept.keySet().iterator().next(), places(), Optional::empty)
         .toFailure(FailureKind.LEAK, String.join("\n", parts));
   }
 
@@ -76,34 +77,41 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     };
   }
 
-  /** By the sockets' origins if there are any: a thread that stays with them is the same fault. */
-  private Place place() {
+  /**
+   * One for each origin, and one for what cannot have an origin. A thread that stays with something
+   * else is the same fault.
+   */
+  private List<Place> places() {
     List<Origin> all =
         origins.values().stream()
             .flatMap(List::stream)
-            .sorted(Comparator.comparing(origin -> origin.maker().stack().key(KEY_DEPTH)))
+            .sorted(
+                Comparator.comparing((Origin origin) -> origin.thing().kind())
+                    .thenComparing(origin -> origin.maker().stack().key(KEY_DEPTH)))
             .toList();
-    List<Origin> strict = all.stream().filter(origin -> origin.thing().kind().oneIsALeak).toList();
-    List<Origin> telling = strict.isEmpty() ? all : strict;
-    if (telling.isEmpty()) {
-      return Place.withoutCode(
-          kept.values().stream()
-              .flatMap(things -> things.list().stream())
-              .map(Resource::kind)
-              .sorted()
-              .distinct()
-              .map(Resource.Kind::noun)
-              .collect(Collectors.joining(", ")));
+    List<Origin> notThreads =
+        all.stream().filter(origin -> origin.thing().kind() != Resource.Kind.THREAD).toList();
+    Map<String, Place> places = new LinkedHashMap<>();
+    for (Origin origin : notThreads.isEmpty() ? all : notThreads) {
+      NativeStack stack = origin.maker().stack();
+      places.computeIfAbsent(
+          stack.key(KEY_DEPTH),
+          key ->
+              stack.callersPlace(
+                  key, "keeps a " + origin.thing().kind().noun() + " " + verb(origin) + " in"));
     }
-    Origin first = telling.get(0);
-    return first
-        .maker()
-        .stack()
-        .place(
-            telling.stream()
-                .map(origin -> origin.maker().stack().key(KEY_DEPTH))
-                .distinct()
-                .collect(Collectors.joining(", ")),
-            "keeps a " + first.thing().kind().noun() + " " + verb(first) + " in");
+    String untraced =
+        kept.values().stream()
+            .flatMap(things -> things.list().stream())
+            .filter(thing -> all.isEmpty() || thing.handle().isEmpty())
+            .map(Resource::kind)
+            .sorted()
+            .distinct()
+            .map(Resource.Kind::noun)
+            .collect(Collectors.joining(", "));
+    if (!untraced.isEmpty()) {
+      places.put(untraced, Place.withoutCode(untraced));
+    }
+    return List.copyOf(places.values());
   }
 }

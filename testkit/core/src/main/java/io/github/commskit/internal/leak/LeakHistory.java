@@ -34,7 +34,10 @@ record LeakHistory(
 
   /** Takes the snapshots at the two ends of a wait of one timeout. */
   LeakHistory withLasting(ResourceSnapshot before, ResourceSnapshot after) {
-    return new LeakHistory(
-        control, prepared, rounds, lasting.plus(after.held().alsoIn(before.held())));
+    return withLasting(after.held().alsoIn(before.held()));
+  }
+
+  LeakHistory withLasting(Resources more) {
+    return new LeakHistory(control, prepared, rounds, lasting.plus(more));
   }
 }

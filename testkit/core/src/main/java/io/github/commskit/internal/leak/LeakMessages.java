@@ -32,7 +32,7 @@ record LeakMessages(String what, boolean hasControl) {
         + kept.totals()
         + " after "
         + what
-        + "; that showed only at the scenario's end";
+        + "; that showed only in a later count";
   }
 
   String restarted(int rank) {

@@ -1,6 +1,5 @@
 package io.github.commskit.internal.leak;
 
-import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.diagnosis.ThreadStack;
 import io.github.commskit.internal.node.ProcessTracer;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -14,7 +13,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
-import org.opentest4j.TestAbortedException;
 
 /**
  * Finds the code that made what a rank has leaked. Tracing is too slow for every run, so it runs
@@ -76,10 +74,7 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
                                 .isEmpty()));
         observer.settle();
       }
-    } catch (AssertionError
-        | IllegalStateException
-        | TestAbortedException
-        | AgentClient.Refusal e) {
+    } catch (AssertionError | RuntimeException e) {
       scope
           .timeline()
           .remark(

@@ -118,6 +118,10 @@ final class LeakRules {
     return new Judgement(kept, kept, false, Resources.NONE, Resources.NONE, Resources.NONE, false);
   }
 
+  static ResourceSnapshot withoutSuspects(LeakHistory history, ResourceSnapshot now) {
+    return new ResourceSnapshot(now.start(), now.held().notIn(judge(history, now).suspects()));
+  }
+
   /**
    * The sockets and RDMA objects that have come since the check ended.
    *
@@ -125,18 +129,12 @@ final class LeakRules {
    */
   static Resources lateLeak(
       LeakHistory history, ResourceSnapshot atCheck, ResourceSnapshot now, boolean cleanRunsSince) {
-    Set<String> usual =
+    Resources usual =
         cleanRunsSince
-            ? history
-                .rounds()
-                .get(0)
-                .held()
-                .alsoIn(atCheck.held())
-                .plus(history.lasting())
-                .varieties()
-            : Set.of();
+            ? history.rounds().get(0).held().alsoIn(atCheck.held()).plus(history.lasting())
+            : Resources.NONE;
     return atCheck.start() == now.start()
-        ? now.held().strict().notIn(atCheck.held()).where(each -> !usual.contains(each.variety()))
+        ? now.held().strict().notIn(atCheck.held()).less(usual)
         : Resources.NONE;
   }
 }

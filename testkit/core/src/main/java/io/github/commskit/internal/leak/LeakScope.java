@@ -29,4 +29,7 @@ public interface LeakScope {
 
   /** Has a check run at the end of a scenario that has passed so far. */
   void atEnd(Runnable check);
+
+  /** Runs the checks that wait for the end now, and not again. */
+  void runEndChecks();
 }

@@ -55,4 +55,9 @@ record AgentFiles(AgentAccess access, NodeFiles.Layout layout) implements NodeFi
       throw new KitException("cannot write " + target + ": " + e, e);
     }
   }
+
+  @Override
+  public String replace(Path file, String text) {
+    return access.call(new Command.ReplaceFile(access.anchor(), file.toString(), text));
+  }
 }

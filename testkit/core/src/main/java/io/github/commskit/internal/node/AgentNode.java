@@ -8,6 +8,7 @@ import io.github.commskit.wire.agent.Command;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import org.opentest4j.TestAbortedException;
 
 /** A node that an agent serves. Each runtime extends it with what is special about its nodes. */
 public abstract class AgentNode implements Node {
@@ -58,6 +59,9 @@ public abstract class AgentNode implements Node {
               launch.traceCrashes(),
               launch.hostPaths().stream().map(path -> path + "/").toList()));
     } catch (AgentClient.Refusal e) {
+      if (Command.Spawn.LOW_LIMIT.equals(e.getMessage())) {
+        throw new TestAbortedException(e.getMessage());
+      }
       throw new KitException("cannot start the rank program: " + e.getMessage(), e);
     }
     return new AgentProcess(access, number, limits.memory());

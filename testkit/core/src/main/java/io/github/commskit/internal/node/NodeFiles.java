@@ -34,6 +34,9 @@ public interface NodeFiles {
   /** The regular files below a directory, with their sizes. */
   Map<String, Long> list(Path directory);
 
+  /** Puts this text into a file, and gives the text that it had. */
+  String replace(Path file, String text);
+
   /** Copies the start of a file of the node to this machine. */
   void copy(Path file, long mostBytes, Path target);
 

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.node;
 
+import io.github.commskit.Unsupported;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.ProcessDump;
@@ -48,6 +49,15 @@ public record ProcessTracer(AgentAccess access, int process) {
   /** What the hook has kept can still be read. */
   public void remove(Hook hook) {
     access.call(new Command.RemoveHook(process, hook.number()));
+  }
+
+  /** Holds a copy of each TCP socket, and gives what closes the copies. */
+  public Runnable copySockets() {
+    int copies = access.agent().nextNumber();
+    if (access.call(new Command.CopySockets(copies, process)) == 0) {
+      throw Unsupported.faultNotSetUp("the rank has no TCP socket to copy");
+    }
+    return () -> access.call(new Command.HangUp(copies, false));
   }
 
   /** Stops tracing for good, so that a debugger can attach. */

@@ -1,9 +1,11 @@
 package io.github.commskit.internal.process;
 
 import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Pauses;
 import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Observation.Part;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,26 +31,30 @@ public final class JobClock {
 
   private final KitClock kit;
   private final Timing timing;
-  private final Duration pausedBefore;
+  private final long startNanos = System.nanoTime();
+  private final Pauses agentPauses = new Pauses();
   private final Map<SupervisedProcess, Set<Integer>> lowered = new HashMap<>();
   private List<SupervisedProcess> measured = List.of();
   private @Nullable StallMeter meter;
   private final AtomicLong stalledNanos = new AtomicLong();
-  private long agentPauseNanos;
 
   JobClock(KitClock kit, Timing timing) {
     this.kit = kit;
     this.timing = timing;
-    this.pausedBefore = kit.paused();
   }
 
   public long nanos() {
     return kit.nanos() - stalledNanos.get();
   }
 
-  /** For how long the kit or an agent has stood still during this job. */
-  public Duration paused() {
-    return kit.paused().minus(pausedBefore).plusNanos(agentPauseNanos);
+  /**
+   * The longest time for which the kit or an agent has stood still, within this much of the job's
+   * past.
+   */
+  public Duration longestPause(Duration past) {
+    long now = System.nanoTime();
+    long since = now - Math.min(past.toNanos(), now - startNanos);
+    return Collections.max(List.of(kit.longestPauseSince(since), agentPauses.longestSince(since)));
   }
 
   /** For how long the job could not run, for lack of a core or of an agent. */
@@ -72,10 +78,10 @@ public final class JobClock {
     long took = kit.nanos() - start;
     if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
       stalledNanos.addAndGet(took);
-      // Many slow looks show a busy guest; only one long pause can run a stack's timer out.
+
       // An agent that passed on output meanwhile was held up by that, and has not paused.
       if (printedBytes(awake) - printed < FLOOD_BYTES) {
-        agentPauseNanos = Math.max(agentPauseNanos, took);
+        agentPauses.add(System.nanoTime(), took);
       }
       forget();
     } else if (meter == null || !awake.equals(measured)) {

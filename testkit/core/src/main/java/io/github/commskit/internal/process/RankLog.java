@@ -2,6 +2,7 @@ package io.github.commskit.internal.process;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceFile;
+import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.settings.Secrets;
 import java.io.ByteArrayOutputStream;
@@ -10,6 +11,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What one rank prints, over all its processes. It keeps the text, without secrets, and picks out
@@ -21,6 +24,11 @@ public final class RankLog implements AutoCloseable {
   private static final int LONGEST_LINE = 64 << 10;
   private static final int LONGEST_REMARK = 300;
 
+  /** A warning or an error that says where in the source it was logged, as NCCL's do. */
+  private static final Pattern WARNING =
+      Pattern.compile(
+          "([\\w./+-]{1,200}\\.(?:c|cc|cpp|cu|h|hpp)):(\\d{1,7})\\b.{0,80}\\b(?:WARN|ERROR)\\b.*");
+
   private final int rank;
   private final Path path;
   private final EvidenceFile file;
@@ -30,6 +38,8 @@ public final class RankLog implements AutoCloseable {
   private final Lines output = new Lines();
   private SanitizerScanner sanitizer = new SanitizerScanner();
   private String call = "";
+  private String warningLine = "";
+  private boolean leakSanitizerGaveUp;
 
   /** One stream, cut into lines. */
   private final class Lines {
@@ -83,6 +93,10 @@ public final class RankLog implements AutoCloseable {
     String text = secrets.hide(raw);
     String line = text.stripTrailing();
     sanitizer.take(line);
+    leakSanitizerGaveUp |= line.contains("LeakSanitizer has encountered a fatal error");
+    if (line.contains("WARN") || line.contains("ERROR")) {
+      warningLine = line.substring(0, Math.min(line.length(), 2 * LONGEST_REMARK));
+    }
     if (line.contains(CALL)) {
       call = remarkAfter(CALL, line);
     } else if (line.contains(NOTE)) {
@@ -101,6 +115,26 @@ public final class RankLog implements AutoCloseable {
     return Optional.of(call).filter(name -> !name.isEmpty());
   }
 
+  /** The last warning, from its source line on. */
+  public synchronized Optional<Place> lastWarning() {
+    flush();
+    return WARNING
+        .matcher(warningLine)
+        .results()
+        .findFirst()
+        .map(
+            found ->
+                new Place(
+                    "",
+                    found.group(),
+                    Stream.of("", "src/")
+                        .map(
+                            top ->
+                                new Place.SourceLine(
+                                    top + found.group(1), Integer.parseInt(found.group(2))))
+                        .toList()));
+  }
+
   public synchronized void endCall() {
     call = "";
   }
@@ -117,6 +151,10 @@ public final class RankLog implements AutoCloseable {
     Optional<SanitizerReport> report = sanitizer.report();
     sanitizer = new SanitizerScanner();
     return report;
+  }
+
+  public synchronized boolean hasLeakSanitizerGivenUp() {
+    return leakSanitizerGaveUp;
   }
 
   public synchronized long size() {

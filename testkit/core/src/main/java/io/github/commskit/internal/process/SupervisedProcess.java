@@ -9,13 +9,18 @@ import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.node.NodeProcess;
+import io.github.commskit.wire.agent.ProcessDump;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** One program on a node: its output, its end, and whether that end was asked for. */
 public final class SupervisedProcess {
+  private static final int SIGKILL = 9;
+
   private final int rank;
   private final String who;
   private final Node node;
@@ -27,6 +32,10 @@ public final class SupervisedProcess {
   private volatile boolean exitExpected;
   private volatile boolean killed;
   private volatile boolean frozen;
+  private boolean traced;
+  private volatile boolean mayBeKilledByAFault;
+  private volatile boolean killedByAFault;
+  private final List<Runnable> beforeKill = new CopyOnWriteArrayList<>();
 
   /** Whoever talks to the program. It is called on the thread that reads the agent's channel. */
   public interface Owner {
@@ -55,7 +64,8 @@ public final class SupervisedProcess {
 
   public void start(Launch launch, Owner owner) {
     log.endCall();
-    timeline.add(rank, Event.Kind.START, "started");
+    timeline.add(rank, Event.Kind.START, "started on the host " + node.hostName());
+    traced = launch.traceCrashes();
     handle = node.spawn(launch, new Events(owner));
     monitor.watch(this);
   }
@@ -82,6 +92,11 @@ public final class SupervisedProcess {
 
   public Optional<ExitStatus> exitStatus() {
     return Optional.ofNullable(exit.getNow(null));
+  }
+
+  /** Those of its processes that have died of a signal, as far as it is traced. */
+  public List<ProcessDump> crashes() {
+    return traced && !killed ? handle().tracer().crashes() : List.of();
   }
 
   public boolean hasExited() {
@@ -115,6 +130,20 @@ public final class SupervisedProcess {
     return frozen;
   }
 
+  /** Says that the agent may kill it at a system call, which is then no failure. */
+  public void setMayBeKilledByAFault(boolean may) {
+    mayBeKilledByAFault = may;
+  }
+
+  public boolean wasKilledByAFault() {
+    return killedByAFault;
+  }
+
+  /** For what must be read from the agent before it forgets the program. */
+  public void beforeKill(Runnable action) {
+    beforeKill.add(action);
+  }
+
   /** Kills all that is left of it, and gives the number of those processes. */
   public int kill() {
     if (handle == null || killed) {
@@ -122,6 +151,7 @@ public final class SupervisedProcess {
     }
     exitExpected = true;
     killed = true;
+    beforeKill.forEach(Runnable::run);
     return handle.kill();
   }
 
@@ -174,8 +204,13 @@ public final class SupervisedProcess {
     @Override
     public void onExit(int waitStatus) {
       ExitStatus status = new ExitStatus(waitStatus);
+      if (mayBeKilledByAFault && !exitExpected && status.signal() == SIGKILL) {
+        killedByAFault = true;
+        exitExpected = true;
+        timeline.add(rank, Event.Kind.KILL, "killed at a system call");
+      }
       Optional<Throwable> failure = owner.onExit(status).filter(cause -> !exitExpected);
-      if (!killed) {
+      if (!killed && !killedByAFault) {
         timeline.add(
             rank,
             failure.isPresent() || status.isFault() ? Event.Kind.DEATH : Event.Kind.EXIT,

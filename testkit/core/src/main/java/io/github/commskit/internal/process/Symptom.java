@@ -4,6 +4,7 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Place;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -17,25 +18,26 @@ public final class Symptom extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final int rank;
-  private final transient Place place;
+  private final transient List<Place> places;
   private final transient Supplier<Optional<StackFailure>> correction;
 
   /**
    * Describes a failure.
    *
-   * @param place as far as it is known without a look at the ranks, such as by a request's verb
+   * @param places as far as they are known without a look at the ranks, such as by a request's
+   *     verb; a leak can have several
    * @param correction gives the failure in other words if what has happened since calls for that
    */
-  public Symptom(int rank, Place place, Supplier<Optional<StackFailure>> correction) {
-    super(Text.rank(rank) + ": " + place.key(), null, false, false);
+  public Symptom(int rank, List<Place> places, Supplier<Optional<StackFailure>> correction) {
+    super(Text.rank(rank) + ": " + places.get(0).key(), null, false, false);
     this.rank = rank;
-    this.place = place;
+    this.places = places;
     this.correction = correction;
   }
 
   /** The subject is what failed, in words that are the same on every run. */
   public Symptom(int rank, String subject) {
-    this(rank, Place.withoutCode(subject), Optional::empty);
+    this(rank, List.of(Place.withoutCode(subject)), Optional::empty);
   }
 
   public static Optional<Symptom> of(Throwable failure) {
@@ -56,7 +58,11 @@ public final class Symptom extends Exception {
   }
 
   public Place place() {
-    return place;
+    return places.get(0);
+  }
+
+  public List<Place> furtherPlaces() {
+    return places.subList(1, places.size());
   }
 
   public Optional<StackFailure> correction() {

@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +31,10 @@ public final class Baseline {
   private static final String FILE = "comms-report.json";
 
   private final Map<String, Stored> scenarios = new LinkedHashMap<>();
-  private final Set<String> findingsWithCode = new HashSet<>();
+  private final boolean stackTraces;
+
+  /** Whether a report is of a run that broke off, and so lacks scenarios that it should have. */
+  private boolean incomplete;
 
   /** How a scenario compares. */
   enum Change {
@@ -53,13 +55,21 @@ public final class Baseline {
   }
 
   /** The first release wrote no findings. */
-  private record Stored(Verdict verdict, String message, List<String> findings) {}
+  private record Stored(
+      Verdict verdict, String message, List<String> findings, boolean stackTraces) {}
 
-  private Baseline() {}
+  private Baseline(boolean stackTraces) {
+    this.stackTraces = stackTraces;
+  }
 
-  /** Each path is a report, or a directory with reports below it, such as those of shards. */
-  public static Optional<Baseline> read(List<Path> paths) {
-    Baseline baseline = new Baseline();
+  /**
+   * Reads reports.
+   *
+   * @param paths each a report, or a directory with reports below it, such as those of shards
+   * @param stackTraces whether the run that is compared with them has stack traces
+   */
+  public static Optional<Baseline> read(List<Path> paths, boolean stackTraces) {
+    Baseline baseline = new Baseline(stackTraces);
     paths.stream().flatMap(path -> reportsAt(path).stream()).forEach(baseline::add);
     return paths.isEmpty() ? Optional.empty() : Optional.of(baseline);
   }
@@ -91,13 +101,9 @@ public final class Baseline {
       if (stored.isEmpty()) {
         throw unfit(file, "has no verdicts: its run ended before the first scenario");
       }
-      stored.forEach(scenario -> addScenario(scenario.getAsJsonObject()));
-      for (JsonElement finding :
-          report.has("findings") ? report.getAsJsonArray("findings") : new JsonArray()) {
-        if (!field(finding.getAsJsonObject(), "code").getAsString().isEmpty()) {
-          findingsWithCode.add(field(finding.getAsJsonObject(), "id").getAsString());
-        }
-      }
+      boolean traced = report.has("stackTraces") && report.get("stackTraces").getAsBoolean();
+      stored.forEach(scenario -> addScenario(scenario.getAsJsonObject(), traced));
+      incomplete |= report.has("error");
     } catch (IOException e) {
       throw unfit(file, "cannot be read: " + e);
     } catch (JsonParseException
@@ -117,7 +123,7 @@ public final class Baseline {
     return new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
   }
 
-  private void addScenario(JsonObject scenario) {
+  private void addScenario(JsonObject scenario, boolean traced) {
     List<String> findings = new ArrayList<>();
     Optional.ofNullable(scenario.get("finding")).ifPresent(id -> findings.add(id.getAsString()));
     Optional.ofNullable(scenario.getAsJsonArray("otherFindings"))
@@ -131,7 +137,8 @@ public final class Baseline {
                     .toUpperCase(Locale.ROOT)
                     .replace('-', '_')),
             scenario.has("message") ? scenario.get("message").getAsString() : "",
-            findings));
+            findings,
+            traced));
   }
 
   private static final class NoSuchField extends IllegalArgumentException {
@@ -153,7 +160,9 @@ public final class Baseline {
   /** Nothing for a scenario that passes as before, ended with an error, or never was checked. */
   Optional<Change> changeOf(Result result) {
     Stored stored = scenarios.get(result.id());
-    if (stored == null) {
+    if (stored == null && incomplete && result.verdict() == Verdict.FAILED) {
+      return Optional.of(Change.NEW);
+    } else if (stored == null) {
       return Optional.of(Change.NOT_IN_THE_BASELINE).filter(change -> result.verdict().isResult());
     }
     boolean failedBefore = stored.verdict().isResult() && stored.verdict() != Verdict.PASSED;
@@ -172,7 +181,7 @@ public final class Baseline {
     };
   }
 
-  /** Where only one of the two runs had a stack trace, the kinds alone can be compared. */
+  /** Where only one of the two runs had stack traces, the kinds alone can be compared. */
   private boolean has(Stored stored, Failure failure) {
     return stored.findings().isEmpty()
         || stored.findings().stream()
@@ -180,7 +189,7 @@ public final class Baseline {
                 id ->
                     id.equals(failure.findingId())
                         || (id.startsWith(Text.word(failure.kind()) + "-")
-                            && findingsWithCode.contains(id) == failure.place().code().isEmpty()));
+                            && stored.stackTraces() != stackTraces));
   }
 
   String describe(String id) {

@@ -27,6 +27,7 @@ final class JsonReport {
     top.put("runtime", report.facts().runtime());
     top.put("ranks", report.settings().ranks());
     top.put("seed", report.settings().seed());
+    top.put("stackTraces", report.facts().stackTraces());
     report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
     report.error().ifPresent(error -> top.put("error", error));
     top.put(

@@ -1,11 +1,12 @@
 package io.github.commskit.internal.report;
 
+import io.github.commskit.FailureKind;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.KnownFailure;
 import io.github.commskit.internal.settings.ShellWords;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.text.StringEscapeUtils;
 
@@ -35,17 +36,24 @@ record KnownFailureSuggestion(Report report) {
             stale.contains(known)
                 && report.facts().unselected().stream()
                     .noneMatch(entry -> known.pattern().matches(entry.id())));
-    Set<String> failed =
-        report.having(Verdict.FAILED).stream().map(Result::id).collect(Collectors.toSet());
-    report.having(Verdict.FAILED).stream()
-        .map(result -> shortest(result.id(), failed))
-        .distinct()
-        .forEach(pattern -> entries.add(new KnownFailure(pattern, "", "")));
+    // With its kind, so that a known leak cannot become a crash unnoticed.
+    for (FailureKind kind : FailureKind.values()) {
+      List<String> failed =
+          report.having(Verdict.FAILED).stream()
+              .filter(
+                  result -> result.failures().stream().anyMatch(failure -> failure.kind() == kind))
+              .map(Result::id)
+              .toList();
+      failed.stream()
+          .map(id -> shortest(id, failed))
+          .distinct()
+          .forEach(pattern -> entries.add(new KnownFailure(pattern, Text.word(kind), "")));
+    }
     return entries;
   }
 
   /** The glob of the id's family if all of that failed, so that it hides nothing; else the id. */
-  private IdPattern shortest(String id, Set<String> failed) {
+  private IdPattern shortest(String id, List<String> failed) {
     IdPattern family = new IdPattern(id.replaceFirst("\\.[^.@#]+(?=@|$)", ".*"));
     List<String> members = report.facts().ids().filter(family::matches).toList();
     return members.size() > 2 && failed.containsAll(members) ? family : new IdPattern(id);

@@ -32,6 +32,19 @@ record KnownFailures(Report report) {
     return failed.as(Verdict.KNOWN_FAILURE, reason.isEmpty() ? "" : "known: " + reason);
   }
 
+  /** Whether entries accept it by its kinds or findings, and not merely by its id. */
+  boolean namesEachFailureOf(Result failed) {
+    return failed.failures().stream()
+        .allMatch(
+            failure ->
+                report.settings().knownFailures().stream()
+                    .anyMatch(
+                        known ->
+                            !known.only().isEmpty()
+                                && covers(known.pattern(), failed.id())
+                                && accepts(known, failure)));
+  }
+
   private static boolean accepts(KnownFailure known, Failure failure) {
     return List.of("", Text.word(failure.kind()), failure.findingId()).contains(known.only());
   }

@@ -35,7 +35,8 @@ public record Report(RunFacts facts, List<Result> results, Optional<String> erro
     }
     Optional<Baseline.Change> change =
         facts.baseline().flatMap(baseline -> baseline.changeOf(result));
-    if (change.equals(Optional.of(Baseline.Change.CHANGED))) {
+    if (change.equals(Optional.of(Baseline.Change.CHANGED))
+        && !new KnownFailures(this).namesEachFailureOf(result)) {
       return result.as(
           Verdict.FAILED,
           "in the baseline: " + facts.baseline().orElseThrow().describe(result.id()));

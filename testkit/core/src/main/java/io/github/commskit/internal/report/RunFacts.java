@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * What is known of a run before its first scenario.
  *
  * @param catalogue all ids for this stack, in their order
+ * @param stackTraces whether this machine has the tools for stack traces
  */
 public record RunFacts(
     Settings settings,
@@ -21,7 +22,8 @@ public record RunFacts(
     String runtime,
     Optional<HelloReply> stack,
     List<CatalogueEntry> catalogue,
-    Optional<Baseline> baseline) {
+    Optional<Baseline> baseline,
+    boolean stackTraces) {
   /** For a run whose runtime or stack has not started yet. */
   public static RunFacts atStart(Settings settings) {
     return new RunFacts(
@@ -30,7 +32,8 @@ public record RunFacts(
         Text.word(settings.runtime()),
         Optional.empty(),
         List.of(),
-        Optional.empty());
+        Optional.empty(),
+        false);
   }
 
   Stream<String> ids() {

@@ -119,6 +119,7 @@ public final class Run implements AutoCloseable {
             id,
             stack,
             StackConventions.variablesFor(spec.needs()),
+            StackConventions.runsOnTimers(spec.needs()),
             program,
             evidence,
             unwinder,

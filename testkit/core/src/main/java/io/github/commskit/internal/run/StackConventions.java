@@ -14,6 +14,11 @@ final class StackConventions {
     return needs.contains(Capability.RAS) ? Map.of() : Map.of("NCCL_RAS_ENABLE", "0");
   }
 
+  /** RAS takes a rank that does not run for dead. */
+  static boolean runsOnTimers(Set<Capability> needs) {
+    return needs.contains(Capability.RAS);
+  }
+
   static String missingLibrary(String transport) {
     String packages =
         transport.startsWith("ofi")

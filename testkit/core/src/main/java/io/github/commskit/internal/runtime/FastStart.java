@@ -3,12 +3,14 @@ package io.github.commskit.internal.runtime;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.ZipEntry;
@@ -24,8 +26,13 @@ final class FastStart {
 
   private FastStart() {}
 
-  /** Makes what is not there yet, and gives the JVM options that use it. */
-  static List<String> prepare(Path jar) {
+  /**
+   * Makes what is not there yet, and gives the JVM options that use it.
+   *
+   * @param trains whether the jar's program has a training mode, which loads the classes that it
+   *     usually needs
+   */
+  static List<String> prepare(Path jar, boolean trains) {
     List<String> options = new ArrayList<>();
     try (ZipFile contents = new ZipFile(jar.toFile())) {
       if (unpackJna(contents, jar.resolveSibling(DISPATCHER))) {
@@ -34,7 +41,8 @@ final class FastStart {
         options.add("-Djna.platform.library.path=");
       }
       Path archive = archiveOf(jar);
-      if (isWhole(archive) || dump(jar, contents, archive)) {
+      if (isWhole(archive)
+          || dump(jar, contents, archive, trains ? Optional.of(options) : Optional.empty())) {
         options.add("-XX:SharedArchiveFile=" + archive);
         // Moving the archive to a random address would take a fifth of the start.
         options.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
@@ -84,8 +92,13 @@ final class FastStart {
     return String.valueOf(Files.size(file)).getBytes(StandardCharsets.UTF_8);
   }
 
-  /** Archives the JDK's usual classes and all of the jar's; false on a JVM that cannot. */
-  private static boolean dump(Path jar, ZipFile contents, Path archive)
+  /**
+   * Archives the JDK's usual classes and all of the jar's; false on a JVM that cannot.
+   *
+   * @param training the options of a training run, whose classes then count as the usual ones
+   */
+  private static boolean dump(
+      Path jar, ZipFile contents, Path archive, Optional<List<String>> training)
       throws IOException, InterruptedException {
     Path usual = JavaPrograms.javaHome().resolve("lib/classlist");
     if (!Files.exists(usual) || archive.toString().contains(":")) {
@@ -93,6 +106,7 @@ final class FastStart {
     }
     Path draft = jar.resolveSibling("." + UUID.randomUUID() + ".tmp");
     Path list = Path.of(draft + ".list");
+    Path trained = Path.of(draft + ".trained");
     try {
       Files.write(
           list,
@@ -101,24 +115,24 @@ final class FastStart {
               .filter(name -> name.endsWith(".class"))
               .map(name -> name.substring(0, name.lastIndexOf('.')))
               .toList());
-      Process dumper =
-          new ProcessBuilder(
-                  JavaPrograms.javaHome().resolve("bin/java").toString(),
-                  "-Xshare:dump",
-                  "-XX:SharedClassListFile=" + usual,
-                  "-XX:ExtraSharedClassListFile=" + list,
-                  "-XX:SharedArchiveFile=" + draft,
-                  "-cp",
-                  jar.toString())
-              .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .start();
-      try {
-        if (!dumper.waitFor(DUMP_SECONDS, TimeUnit.SECONDS) || dumper.exitValue() != 0) {
-          return false;
-        }
-      } finally {
-        dumper.destroyForcibly();
+      boolean hasTrained =
+          training.isPresent()
+              && runJava(
+                  training.get(),
+                  "-Xshare:off",
+                  "-XX:DumpLoadedClassList=" + trained,
+                  "-jar",
+                  jar.toString(),
+                  "train");
+      if (!runJava(
+          List.of(),
+          "-Xshare:dump",
+          "-XX:SharedClassListFile=" + (hasTrained ? trained : usual),
+          "-XX:ExtraSharedClassListFile=" + list,
+          "-XX:SharedArchiveFile=" + draft,
+          "-cp",
+          jar.toString())) {
+        return false;
       }
       byte[] size = sizeOf(draft);
       Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
@@ -126,7 +140,31 @@ final class FastStart {
       return true;
     } finally {
       Files.deleteIfExists(list);
+      Files.deleteIfExists(trained);
       Files.deleteIfExists(draft);
+    }
+  }
+
+  private static boolean runJava(List<String> options, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> command =
+        new ArrayList<>(List.of(JavaPrograms.javaHome().resolve("bin/java").toString()));
+    command.addAll(options);
+    command.addAll(List.of(arguments));
+    Process java =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      try (OutputStream input = java.getOutputStream()) {
+        input.write("1 hello protocol=1\n2 leave\n".getBytes(StandardCharsets.US_ASCII));
+      } catch (IOException readsNoInput) {
+        // Only a training run does.
+      }
+      return java.waitFor(DUMP_SECONDS, TimeUnit.SECONDS) && java.exitValue() == 0;
+    } finally {
+      java.destroyForcibly();
     }
   }
 }

@@ -43,7 +43,9 @@ public final class JavaPrograms {
 
   private JavaPrograms(Path directory) {
     this.directory = directory;
-    this.fastStart = Parallel.map(JARS, jar -> FastStart.prepare(directory.resolve(jar)));
+    this.fastStart =
+        Parallel.map(
+            JARS, jar -> FastStart.prepare(directory.resolve(jar), jar.equals("rank.jar")));
   }
 
   /** Unpacks into a directory named by the jars' hash, so that versions never mix. */

@@ -64,6 +64,11 @@ public final class Exchange {
     return wallTime;
   }
 
+  /** By the wall clock. */
+  public Duration sinceSent() {
+    return Duration.ofNanos(System.nanoTime() - sentWallNanos);
+  }
+
   public Duration timeLeft() {
     return limit.minus(age());
   }
@@ -105,7 +110,7 @@ public final class Exchange {
 
   void end(Answer last) {
     took = age();
-    wallTime = Duration.ofNanos(System.nanoTime() - sentWallNanos);
+    wallTime = sinceSent();
     answer = last;
   }
 

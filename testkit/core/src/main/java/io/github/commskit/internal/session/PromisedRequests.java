@@ -59,15 +59,19 @@ public final class PromisedRequests {
   private static boolean isPlain(Fields fields, int jobSize) {
     if (fields.has("data")) {
       int bytes = fields.bytes("data").length;
-      return bytes > 0 && bytes <= PLAIN_BYTES;
+      return isPlain(bytes);
     } else if (fields.has("handle")) {
       // The kit's bad handles are zeros, or a few bytes.
       byte[] handle = fields.bytes("handle");
       return handle.length > 4 && !Arrays.equals(handle, new byte[handle.length]);
     } else if (fields.has("bytes")) {
-      return fields.integer("bytes") > 0 && fields.integer("bytes") <= PLAIN_BYTES;
+      return isPlain(fields.integer("bytes"));
     }
     return (!fields.has("size") || (fields.integer("size") == jobSize && jobSize > 1))
         && fields.find("address").map(address -> IPV4.matcher(address).matches()).orElse(true);
+  }
+
+  private static boolean isPlain(int bytes) {
+    return bytes > 0 && bytes <= PLAIN_BYTES && bytes % Long.BYTES == 0;
   }
 }

@@ -101,7 +101,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
 
   public Exchange send(Request request, Duration limit, boolean polling) {
     monitor.throwFirstFailure();
-    if (process.isExitExpected()) {
+    if (process.isExitExpected() && !process.wasKilledByAFault()) {
       throw new IllegalStateException(
           process.who() + " has been killed; restart it before `" + request.verb() + "`");
     }
@@ -121,7 +121,24 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     timeline.add(
         process.rank(), Event.Kind.REQUEST, request.number(), request.verb(), request.toString());
     write(request);
+    refuseForTheDead();
     return exchange;
+  }
+
+  /**
+   * Nobody can know when a fault will kill the rank, so its requests end as if it had refused them.
+   */
+  private synchronized void refuseForTheDead() {
+    if (process.wasKilledByAFault()) {
+      for (Exchange exchange : List.copyOf(open.values())) {
+        long number = exchange.request().number();
+        open.remove(number);
+        exchange.end(
+            exchange.verb().equals("abort")
+                ? Answer.ok(number, Fields.NONE)
+                : Answer.error(number, "the scenario has killed this rank at a system call"));
+      }
+    }
   }
 
   /** The oldest request that has no answer yet. */
@@ -257,6 +274,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   public Optional<Throwable> onExit(ExitStatus status) {
     lines.finish();
     takeLines();
+    refuseForTheDead();
     String death = process.who() + " " + status;
     if (!greeted) {
       return Optional.of(

@@ -91,7 +91,8 @@ public final class SettingsReader {
     environment.putAll(values.under("environment."));
     Path projectRoot = values.path("projectRoot").orElse(values.base());
     List<String> replay = replayWords();
-    Secrets secrets = Secrets.among(List.of(environment, typedProperties(replay)));
+    Secrets secrets =
+        Secrets.among(List.of(environment, assignments(replay), assignments(command)));
     return new Settings(
         stack,
         values.path("library"),
@@ -137,9 +138,9 @@ public final class SettingsReader {
     return words.isEmpty() ? List.of("mvn", "comms:verify") : List.copyOf(words);
   }
 
-  private static Map<String, String> typedProperties(List<String> words) {
+  private static Map<String, String> assignments(List<String> words) {
     return words.stream()
-        .filter(word -> word.startsWith("-D") && word.contains("="))
+        .filter(word -> word.contains("="))
         .map(word -> word.split("=", 2))
         .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
   }

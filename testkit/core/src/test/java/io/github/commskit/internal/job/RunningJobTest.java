@@ -78,6 +78,7 @@ class RunningJobTest {
             "a.b",
             stack,
             Map.of(),
+            false,
             new RankProgram(settings),
             base.resolve("a.b"),
             Optional.empty(),

@@ -191,6 +191,11 @@ public final class ScriptedNode implements Node {
       }
 
       @Override
+      public String replace(Path file, String text) {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
       public void copy(Path file, long mostBytes, Path target) {
         throw new UnsupportedOperationException();
       }

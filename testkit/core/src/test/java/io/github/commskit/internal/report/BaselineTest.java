@@ -75,11 +75,35 @@ class BaselineTest {
   }
 
   @Test
-  void aRunWithoutStackTracesIsComparedByKind() {
+  void onlyARunWithoutStackTracesIsComparedByKind() {
+    Result placeless = failed("a.leaks", FailureKind.LEAK, Place.withoutCode("socket"));
+
     assertGives(
-        against(failed("a.leaks", FailureKind.LEAK, Place.withoutCode("socket")), PASSES),
+        Reports.of(
+            Map.of("comms.baseline", stored.toString()), List.of(), false, placeless, PASSES),
         Outcome.PASSED,
         "as before");
+    assertGives(against(placeless, PASSES), Outcome.FAILED, "1 changed");
+  }
+
+  @Test
+  void aChangedFailureIsAcceptedByItsKind() {
+    Map<String, String> both =
+        Map.of("comms.baseline", stored.toString(), "comms.knownFailures", "a.*=leak");
+
+    assertGives(
+        Reports.of(both, failed("a.leaks", FailureKind.LEAK, "connect"), PASSES),
+        Outcome.PASSED,
+        "1 known-failure");
+  }
+
+  @Test
+  void aBaselineThatBrokeOffExcusesNothingThatItLacks() {
+    JsonReport.write(
+        Reports.of(Map.of("comms.baseDirectory", base.toString()), LEAK)
+            .brokenBy("the engine died"));
+
+    assertGives(against(LEAK, failed("b.later")), Outcome.FAILED, "1 new:\n    b.later");
   }
 
   @Test

@@ -57,7 +57,8 @@ class HostileTextTest {
             "process",
             Optional.of(hello),
             List.of(entry),
-            Optional.empty()));
+            Optional.empty(),
+            true));
     List<Event> events =
         Stream.of(Event.Kind.values())
             .map(kind -> new Event(0.1, 0, kind, 1, HOSTILE, HOSTILE))

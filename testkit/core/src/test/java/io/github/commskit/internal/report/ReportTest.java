@@ -156,7 +156,7 @@ class ReportTest {
     Report report =
         failing(Map.of(), List.of("a.x@u", "b.w"), "a.x@t", "a.y@t", "a.z@t", "b.x", "b.y", "b.z");
     assertThat(new KnownFailureSuggestion(report).text())
-        .endsWith(" '-Dcomms.knownFailures=a.*@t,b.x,b.y,b.z'");
+        .endsWith(" '-Dcomms.knownFailures=a.*@t=hang,b.x=hang,b.y=hang,b.z=hang'");
   }
 
   @Test
@@ -167,7 +167,7 @@ class ReportTest {
             new KnownFailureSuggestion(
                     Reports.of(listed, List.of("a.other"), failed("b.x"), PASSED))
                 .text())
-        .contains("=a.*,b.x");
+        .contains("=a.*,b.x=hang");
     assertThat(
             new KnownFailures(Reports.of(sharded, List.of("a.other"), failed("b.x"), PASSED))
                 .stale())

@@ -73,6 +73,14 @@ final class Reports {
 
   /** The catalogue has the results' ids, and the unselected ones. */
   static Report of(Map<String, String> properties, List<String> unselected, Result... results) {
+    return of(properties, unselected, true, results);
+  }
+
+  static Report of(
+      Map<String, String> properties,
+      List<String> unselected,
+      boolean stackTraces,
+      Result... results) {
     Settings settings = SettingsReader.read(properties, Map.of());
     Report report =
         Report.of(
@@ -85,7 +93,8 @@ final class Reports {
                         Stream.of(results).map(Result::entry),
                         unselected.stream().map(Reports::entry))
                     .toList(),
-                Baseline.read(settings.baseline())));
+                Baseline.read(settings.baseline(), stackTraces),
+                stackTraces));
     for (Result result : results) {
       report = report.with(report.judged(result));
     }

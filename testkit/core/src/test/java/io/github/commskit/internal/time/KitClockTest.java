@@ -19,6 +19,6 @@ class KitClockTest {
     wall.addAndGet(Duration.ofSeconds(20).toNanos());
 
     assertThat(Duration.ofNanos(clock.nanos())).hasMillis(3100);
-    assertThat(clock.paused()).hasMillis(19_900);
+    assertThat(clock.longestPauseSince(0)).hasMillis(19_900);
   }
 }

@@ -17,12 +17,16 @@ public final class RankMain implements StackFactory {
     this.arguments = arguments;
   }
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     RankMain main = new RankMain(List.of(arguments));
     if (main.matches("nccl", 1)) {
       new NcclStack().run(arguments[1]);
     } else if (main.matches("net-plugin", 1)) {
       new NetPluginStack().run(arguments[1]);
+    } else if (main.matches("train", 0)) {
+      ignoreSigusr1();
+      TrainingRun.run();
+      RankProgram.run(ReferenceStack::open);
     } else {
       ignoreSigusr1();
       RankProgram.run(main);

@@ -66,6 +66,10 @@ public final class ReferenceStack {
     boolean ras = profile.hasRas() && !"0".equals(environment.get("NCCL_RAS_ENABLE"));
     JobMonitor monitor =
         ras ? new RasService(loop, profile, environment, interceptor) : JobMonitor.NONE;
+    Optional<Transport> early =
+        chosen.needsRdma() && environment.containsKey("COMMS_SCENARIO")
+            ? tryOpen(chosen, loop, environment)
+            : Optional.empty();
     RankStack stack =
         RankStack.named("reference")
             .withVersion(version == null ? "unpackaged" : version)
@@ -82,7 +86,7 @@ public final class ReferenceStack {
                 new TransportFactory() {
                   @Override
                   public Transport open() throws IOException {
-                    return chosen.open(loop, environment);
+                    return early.isPresent() ? early.get() : chosen.open(loop, environment);
                   }
                 })
             .withShutdown(loop);
@@ -93,6 +97,19 @@ public final class ReferenceStack {
     return chosen.speaksHello()
         ? stack.withWire(profile.name()).withCapabilities(Capability.COOKIE)
         : stack;
+  }
+
+  /**
+   * In an emulated guest this takes over a second. At their start, all ranks do it at the same
+   * time.
+   */
+  private static Optional<Transport> tryOpen(
+      TransportProvider provider, EventLoop loop, Map<String, String> environment) {
+    try {
+      return Optional.of(provider.open(loop, environment));
+    } catch (IOException leftToTheFirstRequest) {
+      return Optional.empty();
+    }
   }
 
   private static WireProfile profile(String wire) throws IOException {

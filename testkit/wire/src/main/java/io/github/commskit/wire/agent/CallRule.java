@@ -1,17 +1,17 @@
 package io.github.commskit.wire.agent;
 
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /**
  * What is done to which of a program's calls on its network sockets.
  *
- * @param calls their names, such as {@code recv}, which stands for all ways to read
+ * @param calls by name, such as {@code recv}, which stands for all ways to read: the error's number
+ *     for that call, or the most bytes that it may move
  * @param socket such as "socket 2"; empty for any
  * @param nth which of the matching calls, from 1; 0 for all
- * @param amount the error's number, or the most bytes to move
  */
-public record CallRule(Set<String> calls, String socket, int nth, Effect effect, int amount) {
+public record CallRule(Map<String, Integer> calls, String socket, int nth, Effect effect) {
   /** What happens to a call. */
   public enum Effect {
     NONE,
@@ -29,7 +29,8 @@ public record CallRule(Set<String> calls, String socket, int nth, Effect effect,
    * What a rule has done so far.
    *
    * @param sites the distinct calls that it matched, in their order
-   * @param first the thread at the first call that it acted on, if any
+   * @param places the thread at the first call that it acted on; for interruptions, those whose
+   *     call was not made again
    */
-  public record Outcome(int hits, List<Site> sites, List<ProcessDump> first) {}
+  public record Outcome(int hits, List<Site> sites, List<ProcessDump> places) {}
 }

@@ -44,7 +44,11 @@ public sealed interface Command<R> {
       int extraDescriptors,
       boolean traceCrashes,
       List<String> hostPaths)
-      implements Command<Integer> {}
+      implements Command<Integer> {
+    /** The refusal where the machine does not allow the extra descriptors. */
+    public static final String LOW_LIMIT =
+        "the descriptor limit leaves no room for inherited descriptors; raise `ulimit -Hn`";
+  }
 
   /** Runs a tool to its end, with the agent's files and privileges, on the anchor's network. */
   record RunTool(int anchor, List<String> arguments, String input) implements Command<ToolResult> {}
@@ -136,6 +140,12 @@ public sealed interface Command<R> {
   /** Opens a TCP listener that accepts nobody, until it is hung up. Gives its address. */
   record Listen(int connection, int anchor, String host) implements Command<Endpoint> {}
 
+  /** Holds a copy of each of a program's sockets until it is hung up. Gives their number. */
+  record CopySockets(int connection, int process) implements Command<Integer> {}
+
+  /** Puts this text into a file, and gives the text that it had. */
+  record ReplaceFile(int anchor, String path, String text) implements Command<String> {}
+
   /** Connects, writes, and then does as {@code ending} says. Gives the connection's own end. */
   record Dial(
       int connection, int anchor, Endpoint target, String hex, Ending ending, int timeoutMillis)
@@ -174,7 +184,9 @@ public sealed interface Command<R> {
   /** The successor is the address that the root gave, or empty. */
   record CrowdMember(String ringAddress, String successor) {}
 
-  /** Closes a connection that stayed; gives whether there was one. */
+  /**
+   * Closes a connection that stayed, a listener, or copies of sockets; gives whether there was one.
+   */
   record HangUp(int connection, boolean reset) implements Command<Boolean> {}
 
   enum Ending {

@@ -80,7 +80,7 @@ public final class Libc {
 
   static native int capset(int[] header, int[] data) throws LastErrorException;
 
-  static native long syscall(long number, long first, long second, long third)
+  public static native long syscall(long number, long first, long second, long third)
       throws LastErrorException;
 
   public static native String strerror(int error);

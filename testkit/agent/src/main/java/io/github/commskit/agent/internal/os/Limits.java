@@ -28,4 +28,11 @@ public final class Limits {
           return previous[0];
         });
   }
+
+  /** The agent's own soft limit, which its children inherit. */
+  static long descriptors() {
+    long[] limits = new long[2];
+    Libc.prlimit(0, RLIMIT_NOFILE, null, limits);
+    return limits[0];
+  }
 }

@@ -3,6 +3,7 @@ package io.github.commskit.agent.internal.os;
 import com.sun.jna.Memory;
 import com.sun.jna.Platform;
 import com.sun.jna.StringArray;
+import io.github.commskit.wire.agent.Command;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,6 +39,9 @@ public final class Spawner {
       String directory,
       int extraDescriptors)
       throws IOException {
+    if (extraDescriptors > 0 && Limits.descriptors() < extraDescriptors + DESCRIPTOR_HEADROOM) {
+      throw new IOException(Command.Spawn.LOW_LIMIT);
+    }
     String program = find(arguments.get(0), environment.getOrDefault("PATH", ""), directory);
     int[] input = pipe();
     int[] output = pipe();

@@ -113,6 +113,21 @@ public final class Observer {
     return length <= 0 ? "" : new String(name, 0, (int) length - 1, StandardCharsets.US_ASCII);
   }
 
+  /** The state of one of a process's TCP or UDP sockets. */
+  public static Optional<SocketState> socket(int pid, int descriptor) {
+    String table = TABLES.get(protocol(pid, descriptor));
+    String target = ProcFiles.linkIfThere("/proc/" + pid + "/fd/" + descriptor);
+    return table == null || !target.startsWith(SOCKET_PREFIX)
+        ? Optional.empty()
+        : SocketTable.parse(
+                table,
+                ProcFiles.readIfThere("/proc/" + pid + "/net/" + table),
+                Set.of(inode(target)))
+            .values()
+            .stream()
+            .findFirst();
+  }
+
   private List<Descriptor> descriptors(int anchor, int pid, Set<Part> parts) throws IOException {
     Map<Integer, String> targets = targets(pid);
     Map<Integer, String> protocols = new HashMap<>();

@@ -1,6 +1,6 @@
 package io.github.commskit.agent.internal.trace;
 
-import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.agent.internal.proc.ProcFiles;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +16,7 @@ final class CallEffects {
   private static final int MSG_DONTWAIT = 0x40;
   private static final int MSG_WAITALL = 0x100;
   private static final int MSG_ERRQUEUE = 0x2000;
+  private static final int SMALLEST_BUFFER = 4096;
   private static final int IOVEC_BYTES = 16;
   private static final int MOST_IOVECS = 1024;
   private static final Pattern FLAGS = Pattern.compile("flags:\\s+([0-7]+)");
@@ -23,21 +24,20 @@ final class CallEffects {
   /** The threads whose last call was interrupted; their next one goes through. */
   private final Set<Integer> justInterrupted = new HashSet<>();
 
-  /** Makes a call that can block end with EINTR, but not twice in a row. */
-  boolean interrupt(SystemCall call) {
-    if (!canBlock(call) || justInterrupted.remove(call.thread().id())) {
-      return false;
-    }
-    justInterrupted.add(call.thread().id());
-    call.fail(Libc.EINTR);
-    return true;
+  /**
+   * Whether a call is to end with EINTR: it must be one that can block, and not follow such an end.
+   */
+  boolean mayInterrupt(SystemCall call) {
+    return canBlock(call)
+        && !justInterrupted.remove(call.thread().id())
+        && justInterrupted.add(call.thread().id());
   }
 
   /** An interrupted connect goes on in the background, which leaving it out would not show. */
-  private static boolean canBlock(SystemCall call) {
+  static boolean canBlock(SystemCall call) {
     return switch (call.name()) {
       case "accept", "send", "recv" ->
-          (flags(call) & (MSG_DONTWAIT | MSG_ERRQUEUE)) == 0 && isBlocking(call);
+          (flags(call) & (MSG_DONTWAIT | MSG_ERRQUEUE)) == 0 && isBlocking(call) && mustWait(call);
       case "poll" ->
           call.number() == SystemCall.POLL ? (int) call.argument(2) != 0 : isNotZeroTime(call, 2);
       case "select" -> isNotZeroTime(call, 4);
@@ -47,6 +47,24 @@ final class CallEffects {
               : (int) call.argument(3) != 0;
       default -> false;
     };
+  }
+
+  /**
+   * A call that has something to take, or room to write, is never interrupted, and a program may
+   * know that it has.
+   */
+  private static boolean mustWait(SystemCall call) {
+    return Observer.socket(call.thread().pid(), (int) call.argument(0))
+        .filter(
+            socket ->
+                List.of("ESTABLISHED", "LISTEN").contains(socket.state())
+                    || socket.protocol().equals("udp"))
+        .filter(
+            socket ->
+                call.name().equals("send")
+                    ? socket.sendQueue() > SMALLEST_BUFFER
+                    : socket.receiveQueue() == 0)
+        .isPresent();
   }
 
   private static boolean isNotZeroTime(SystemCall call, int argument) {

@@ -1,5 +1,6 @@
 package io.github.commskit.agent.internal.trace;
 
+import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
 import io.github.commskit.wire.agent.ProcessDump;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Applies one rule to a program's calls on its network sockets. */
 final class CallInterceptor implements Hook {
@@ -26,6 +29,10 @@ final class CallInterceptor implements Hook {
   private final Map<String, Integer> counts = new HashMap<>();
   private final Set<Site> sites = new LinkedHashSet<>();
   private final List<ProcessDump> first = new ArrayList<>();
+
+  /** By thread: the interrupted call that it has not made again. */
+  private final Map<Integer, StackCopy> notRepeated = new TreeMap<>();
+
   private int hits;
 
   CallInterceptor(CallRule rule, List<String> hostPaths, Runnable killProgram) {
@@ -36,7 +43,7 @@ final class CallInterceptor implements Hook {
 
   @Override
   public synchronized void onCall(SystemCall call) {
-    boolean named = rule.calls().contains(call.name());
+    boolean named = rule.calls().containsKey(call.name());
     // Sockets get their names in the order of their first use, whatever the rule is about.
     Optional<NetworkSockets.Socket> socket =
         named || !isWait(call) ? sockets.of(call) : Optional.empty();
@@ -51,20 +58,29 @@ final class CallInterceptor implements Hook {
     }
     boolean chosen = rule.nth() == 0 || (hits == 0 && rule.nth() == counts.getOrDefault("", 0) + 1);
     count(call, key);
-    if (chosen) {
-      Optional<StackCopy> place =
-          hits == 0 && rule.effect() != CallRule.Effect.NONE
-              ? Optional.of(StackCopy.of(call.thread()))
-              : Optional.empty();
-      if (apply(call, socket.get())) {
-        hits++;
-        place.ifPresent(
-            copy -> first.add(new LoadedCode(copy.pid()).dump(0, List.of(copy), each -> false)));
-        if (rule.effect() == CallRule.Effect.KILL) {
-          killProgram.run();
-        }
-      }
+    StackCopy interrupted = notRepeated.get(call.thread().id());
+    if (interrupted != null && interrupted.registers().stackPointer() == call.stackPointer()) {
+      notRepeated.remove(call.thread().id());
     }
+    if (chosen) {
+      act(call, socket.get());
+    }
+  }
+
+  private void act(SystemCall call, NetworkSockets.Socket socket) {
+    boolean once =
+        List.of(CallRule.Effect.FAIL, CallRule.Effect.HOLD, CallRule.Effect.KILL)
+            .contains(rule.effect());
+    if (once && hits == 0) {
+      first.add(dump(StackCopy.of(call.thread())));
+    }
+    if (apply(call, socket)) {
+      hits++;
+    }
+  }
+
+  private static ProcessDump dump(StackCopy thread) {
+    return new LoadedCode(thread.pid()).dump(0, List.of(thread), each -> false);
   }
 
   private static boolean isWait(SystemCall call) {
@@ -90,13 +106,33 @@ final class CallInterceptor implements Hook {
   private boolean apply(SystemCall call, NetworkSockets.Socket socket) {
     switch (rule.effect()) {
       case SHORTEN -> {
-        return socket.isStream() && effects.shorten(call, rule.amount());
+        return socket.isStream()
+            && effects.shorten(call, rule.calls().getOrDefault(call.name(), 0));
       }
       case INTERRUPT -> {
-        return effects.interrupt(call);
+        Optional<StackCopy> before =
+            effects.mayInterrupt(call)
+                ? Optional.of(StackCopy.of(call.thread()))
+                : Optional.empty();
+        before.ifPresent(
+            copy -> {
+              notRepeated.putIfAbsent(copy.thread(), copy);
+              call.fail(Libc.EINTR);
+            });
+        return before.isPresent();
       }
-      case FAIL -> call.fail(rule.amount());
-      case HOLD, KILL -> call.hold();
+      case FAIL -> {
+        int error = rule.calls().getOrDefault(call.name(), 0);
+        if (error == Libc.EINTR && !CallEffects.canBlock(call)) {
+          return false;
+        }
+        call.fail(error);
+      }
+      case HOLD -> call.hold();
+      case KILL -> {
+        call.hold();
+        killProgram.run();
+      }
       case NONE -> {}
     }
     return true;
@@ -104,6 +140,12 @@ final class CallInterceptor implements Hook {
 
   synchronized CallRule.Outcome outcome(boolean withStack) {
     return new CallRule.Outcome(
-        hits, List.copyOf(sites), withStack ? List.copyOf(first) : List.of());
+        hits,
+        List.copyOf(sites),
+        withStack
+            ? Stream.concat(
+                    first.stream(), notRepeated.values().stream().map(CallInterceptor::dump))
+                .toList()
+            : List.of());
   }
 }

@@ -34,12 +34,15 @@ final class NetworkSockets {
     }
     Optional<Socket> socket =
         call.descriptors().stream()
-            .flatMap(descriptor -> at(call.thread().pid(), descriptor).stream())
+            .flatMap(descriptor -> at(call.thread(), descriptor).stream())
             .findFirst();
-    if (socket.isPresent() && call.name().equals("accept")) {
+    if (call.name().equals("accept")) {
       call.atEnd(
           result ->
-              remember(call, result, () -> Optional.of(new Socket(next("accepted socket"), true))));
+              remember(
+                  call,
+                  result,
+                  () -> socket.map(listener -> new Socket(next("accepted socket"), true))));
     }
     return socket;
   }
@@ -70,7 +73,8 @@ final class NetworkSockets {
     }
   }
 
-  private Optional<Socket> at(int pid, int descriptor) {
+  private Optional<Socket> at(Tracee thread, int descriptor) {
+    int pid = thread.pid();
     String target = target(pid, descriptor);
     if (!target.startsWith("socket:")) {
       return Optional.empty();
@@ -80,6 +84,11 @@ final class NetworkSockets {
         key ->
             Optional.of(Observer.protocol(pid, descriptor))
                 .filter(protocol -> protocol.matches("(TCP|UDP).*"))
+                .filter(
+                    protocol ->
+                        hostPaths.isEmpty()
+                            || new LoadedCode(pid)
+                                .mayBeInTheStacksCode(StackCopy.of(thread), hostPaths))
                 .map(protocol -> new Socket(next("earlier socket"), protocol.startsWith("TCP"))));
   }
 

@@ -52,8 +52,12 @@ final class Registers {
   }
 
   /** At a call's start: the kernel then leaves the call out. */
-  void skipCall(long result) {
+  void skipCall() {
     values[ORIG_RAX] = -1;
+  }
+
+  /** At a call's end. */
+  void setResult(long result) {
     values[RAX] = result;
   }
 

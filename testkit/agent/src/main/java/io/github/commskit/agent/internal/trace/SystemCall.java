@@ -140,7 +140,8 @@ final class SystemCall {
 
   void fail(int error) {
     skipped = true;
-    thread.change(registers -> registers.skipCall(-error));
+    thread.change(Registers::skipCall);
+    atEnd(result -> thread.change(registers -> registers.setResult(-error)));
   }
 
   boolean isSkipped() {

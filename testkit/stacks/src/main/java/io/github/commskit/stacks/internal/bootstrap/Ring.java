@@ -106,7 +106,7 @@ final class Ring implements BackgroundTask {
   public void close() {
     toSuccessor.close();
     if (predecessor != null) {
-      predecessor.close();
+      predecessor.shutDownAndClose();
     }
   }
 

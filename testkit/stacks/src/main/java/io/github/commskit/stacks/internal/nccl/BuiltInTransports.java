@@ -132,7 +132,7 @@ final class BuiltInTransports {
     if (get(READS_COOKIE) != 0) {
       offering = offering.withCapabilities(Capability.COOKIE);
     }
-    return PluginTransport.addTo(offering, plugin, ib);
+    return PluginTransport.addTo(offering, plugin, false, true);
   }
 
   private long get(String key) {

@@ -155,7 +155,7 @@ public final class Dialer implements BackgroundTask, Runnable {
       retry.cancel();
     }
     if (link != null) {
-      link.close();
+      link.shutDownAndClose();
     }
   }
 }

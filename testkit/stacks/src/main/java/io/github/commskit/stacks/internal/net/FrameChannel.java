@@ -74,7 +74,7 @@ public final class FrameChannel implements Closeable {
   @Override
   public void close() throws IOException {
     synchronized (loop) {
-      link.close();
+      link.shutDownAndClose();
       loop.awaitRelease();
     }
   }

@@ -4,11 +4,13 @@ import io.github.commskit.wire.nccl.Hello;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connecting side, in three stages: connect, hello, token. A refused connect is not retried,
- * because a handle is made only by a listener that is already open.
+ * because a handle is made only by a listener that is already open. One that found no route is,
+ * since that may pass.
  */
 public final class HelloConnector implements Closeable {
   private final EventLoop loop;
@@ -44,11 +46,15 @@ public final class HelloConnector implements Closeable {
     }
   }
 
-  private static boolean isConnected(Link link) throws IOException {
+  private boolean isConnected(Link attempt) throws IOException {
     try {
-      return link.isConnected();
+      return attempt.isConnected();
+    } catch (NoRouteToHostException forNow) {
+      attempt.close();
+      link = null;
+      return false;
     } catch (IOException e) {
-      throw new IOException("cannot connect to " + link.peer() + ": " + e.getMessage(), e);
+      throw new IOException("cannot connect to " + attempt.peer() + ": " + e.getMessage(), e);
     }
   }
 

@@ -189,6 +189,18 @@ public final class Link implements EventLoop.Handler {
     loop.discard(channel);
   }
 
+  /** Closes so that the peer learns of it even if a forked child holds the socket. */
+  public void shutDownAndClose() {
+    try {
+      if (connected && failure == null) {
+        channel.shutdownOutput();
+      }
+    } catch (IOException alreadyGone) {
+      failure = alreadyGone;
+    }
+    close();
+  }
+
   /** Closes with a reset, which tells the peer that what it sent was not taken. */
   void reset() {
     try {

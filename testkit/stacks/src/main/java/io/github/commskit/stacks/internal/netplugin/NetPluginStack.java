@@ -95,7 +95,7 @@ public final class NetPluginStack extends HostedStack {
     if (settings.peerLoss()) {
       stack = stack.withCapabilities(Capability.PEER_LOSS);
     }
-    return PluginTransport.addTo(stack, plugin, settings.flush());
+    return PluginTransport.addTo(stack, plugin, settings.flush(), false);
   }
 
   private static boolean usesVerbs(LibraryFile file, Map<String, String> environment) {

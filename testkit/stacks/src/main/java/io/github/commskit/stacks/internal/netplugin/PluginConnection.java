@@ -54,12 +54,13 @@ abstract class PluginConnection implements Connection {
     for (byte[] message : messages) {
       sizes.add(message.length);
     }
+    int peersGroup = tags.isEmpty() ? 1 : transport.groupSize();
     Buffer buffer = new Buffer(sizes, tags);
     for (int i = 0; i < messages.size(); i++) {
       new Pointer(buffer.slices.get(i).address()).write(0, messages.get(i), 0, sizes.get(i));
     }
     try {
-      new Requests(plugin, comm, deadline).send(buffer.slices);
+      new Requests(transport, comm, deadline).send(buffer.slices, peersGroup);
     } catch (IOException e) {
       throw buffer.abandon(e);
     }
@@ -79,7 +80,7 @@ abstract class PluginConnection implements Connection {
     List<byte[]> messages = new ArrayList<>();
     try {
       for (Slice slice :
-          new Requests(plugin, comm, deadline).receive(buffer.slices, grouped, flush)) {
+          new Requests(transport, comm, deadline).receive(buffer.slices, grouped, flush)) {
         messages.add(new Pointer(slice.address()).getByteArray(0, slice.bytes()));
       }
     } catch (IOException e) {

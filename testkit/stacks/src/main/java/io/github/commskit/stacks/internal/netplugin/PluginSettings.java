@@ -40,7 +40,7 @@ record PluginSettings(
         environment.containsKey(NEEDS_RDMA) ? flag(environment, NEEDS_RDMA) : null,
         wire,
         flag(environment, COOKIE),
-        !environment.containsKey(PEER_LOSS) || flag(environment, PEER_LOSS),
+        flag(environment, PEER_LOSS),
         flag(environment, FLUSH),
         "TRACE".equalsIgnoreCase(environment.get("NCCL_DEBUG")));
   }

@@ -135,10 +135,19 @@ public final class PluginTable {
     return devices;
   }
 
-  /** Ends the context. As for NCCL's next communicator, the next use calls init again. */
-  void endContext() throws IOException {
+  /**
+   * Ends the context, as at the end of a communicator.
+   *
+   * @param keepOneOpen begins the next one first. NCCL unloads a plugin with its last context, so a
+   *     plugin need not be able to start again after that
+   */
+  void endContext(boolean keepOneOpen) throws IOException {
+    long ending = context;
     devices = -1;
-    call("finalize", context);
+    if (keepOneOpen) {
+      devices();
+    }
+    call("finalize", ending);
   }
 
   Device device(int device) throws IOException {
@@ -217,6 +226,11 @@ public final class PluginTable {
   /** Whether the request is done. If so, {@link #testedBytes} has its sizes. */
   boolean test(long request) throws IOException {
     return get("test", request, out, secondOut) != 0;
+  }
+
+  /** NCCL gives no room for sizes here. */
+  boolean testFlush(long request) throws IOException {
+    return get("test", request, out, NULL) != 0;
   }
 
   int testedBytes(int index) {

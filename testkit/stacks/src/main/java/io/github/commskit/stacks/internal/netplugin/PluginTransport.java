@@ -23,9 +23,11 @@ public final class PluginTransport implements Transport {
 
   final PluginTable plugin;
   private final PluginTable.Device device;
-  private final boolean alwaysFlushes;
+  final boolean alwaysFlushes;
+  private final boolean builtIn;
 
-  private PluginTransport(PluginTable plugin, boolean alwaysFlushes) throws IOException {
+  private PluginTransport(PluginTable plugin, boolean alwaysFlushes, boolean builtIn)
+      throws IOException {
     if (plugin.devices() < 1) {
       throw new IOException(plugin.nameOf("init") + " found no device; the rank's log may say why");
     }
@@ -36,14 +38,17 @@ public final class PluginTransport implements Transport {
     }
     this.plugin = plugin;
     this.alwaysFlushes = alwaysFlushes;
+    this.builtIn = builtIn;
   }
 
   /**
    * Gives the stack this transport, and what the ABI promises.
    *
-   * @param alwaysFlushes whether iflush may be called on a device that takes no CUDA memory
+   * @param alwaysFlushes whether iflush must work on host memory
+   * @param builtIn whether the table is NCCL's own, which is never unloaded
    */
-  public static RankStack addTo(RankStack stack, PluginTable plugin, boolean alwaysFlushes) {
+  public static RankStack addTo(
+      RankStack stack, PluginTable plugin, boolean alwaysFlushes, boolean builtIn) {
     RankStack offering =
         stack
             // No call of the ABI may block, so every wait is the adapter's and can end on time.
@@ -57,7 +62,7 @@ public final class PluginTransport implements Transport {
                 new TransportFactory() {
                   @Override
                   public Transport open() throws IOException {
-                    return new PluginTransport(plugin, alwaysFlushes);
+                    return new PluginTransport(plugin, alwaysFlushes, builtIn);
                   }
                 });
     return plugin.hasContexts() ? offering.withCapabilities(Capability.FINALIZE) : offering;
@@ -81,7 +86,7 @@ public final class PluginTransport implements Transport {
 
   @Override
   public void shutDown() throws IOException {
-    plugin.endContext();
+    plugin.endContext(!builtIn);
   }
 
   @Override

@@ -16,29 +16,32 @@ import java.util.List;
  * flight, and tests only the oldest.
  */
 final class Requests {
-  /** NCCL's steps for each channel, and the most that ABI v6 promises. */
+  /** NCCL's steps for each channel. A sender must take as many for each receive of a group. */
   private static final int IN_FLIGHT = 8;
 
   private final PluginTable plugin;
+  private final boolean mustFlush;
   private final long comm;
   private final Deadline deadline;
 
-  Requests(PluginTable plugin, long comm, Deadline deadline) {
-    this.plugin = plugin;
+  Requests(PluginTransport transport, long comm, Deadline deadline) {
+    this.plugin = transport.plugin;
+    this.mustFlush = transport.alwaysFlushes;
     this.comm = comm;
     this.deadline = deadline;
   }
 
-  void send(List<Slice> messages) throws IOException {
-    run(messages, true, 1, false);
+  void send(List<Slice> messages, int peersGroup) throws IOException {
+    run(messages, true, 1, IN_FLIGHT * peersGroup, false);
   }
 
   /** Returns the slices, cut to the sizes that the plugin reports. */
   List<Slice> receive(List<Slice> buffers, int grouped, boolean flush) throws IOException {
-    return run(buffers, false, grouped, flush);
+    return run(buffers, false, grouped, IN_FLIGHT, flush);
   }
 
-  private List<Slice> run(List<Slice> slices, boolean sends, int grouped, boolean flush)
+  private List<Slice> run(
+      List<Slice> slices, boolean sends, int grouped, int mostOpen, boolean flush)
       throws IOException {
     String awaited = plugin.nameOf(sends ? "isend" : "irecv");
     Backoff backoff = new Backoff(deadline, awaited);
@@ -46,7 +49,7 @@ final class Requests {
     List<Slice> done = new ArrayList<>();
     int posted = 0;
     while (done.size() < slices.size()) {
-      if (posted < slices.size() && open.size() < IN_FLIGHT) {
+      if (posted < slices.size() && open.size() < mostOpen) {
         List<Slice> group = groupAt(slices, posted, grouped);
         long request = sends ? plugin.send(comm, group.get(0)) : plugin.receive(comm, group);
         if (request != NULL) {
@@ -94,10 +97,23 @@ final class Requests {
     for (Slice slice : group) {
       bytes += slice.bytes();
     }
-    long request = bytes == 0 ? NULL : plugin.flush(comm, group);
+    long request = bytes == 0 ? NULL : beginFlush(group);
     Backoff backoff = new Backoff(deadline, plugin.nameOf("iflush"));
-    while (request != NULL && !plugin.test(request)) {
+    while (request != NULL && !plugin.testFlush(request)) {
       backoff.pause();
+    }
+  }
+
+  /** NCCL flushes only a GPU's memory, so a plugin may refuse any other. */
+  private long beginFlush(List<Slice> group) throws IOException {
+    try {
+      return plugin.flush(comm, group);
+    } catch (IOException refusal) {
+      if (mustFlush) {
+        throw refusal;
+      }
+      throw new UnsupportedOperationException(
+          "it flushes no host memory: " + refusal.getMessage(), refusal);
     }
   }
 }

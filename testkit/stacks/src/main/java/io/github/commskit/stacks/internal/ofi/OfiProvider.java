@@ -42,7 +42,8 @@ public final class OfiProvider implements TransportProvider {
 
   @Override
   public List<Capability> capabilities() {
-    return List.of(Capability.RAILS);
+    // libfabric's tcp provider drops a connection whose first header does not come in one read.
+    return rdma ? List.of(Capability.RAILS) : List.of(Capability.RAILS, Capability.WHOLE_IO);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.github.commskit.rank.Transport;
 import io.github.commskit.stacks.internal.library.SystemLibraries;
 import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.TransportProvider;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
@@ -36,7 +37,7 @@ public final class VerbsProvider implements TransportProvider {
   }
 
   @Override
-  public Transport open(EventLoop loop, Map<String, String> environment) {
+  public Transport open(EventLoop loop, Map<String, String> environment) throws IOException {
     return VerbsTransport.create(loop, environment);
   }
 }

@@ -24,14 +24,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class VerbsTransport implements Transport {
   private final HelloEndpoint endpoint;
-  private @Nullable Device device;
 
-  private VerbsTransport(HelloEndpoint endpoint) {
+  /** Opened once and kept, as the one thing that outlives connections. */
+  private final Device device;
+
+  private VerbsTransport(HelloEndpoint endpoint) throws IOException {
     this.endpoint = endpoint;
+    this.device = Device.open(endpoint.localAddress());
   }
 
   /** Typed as the interface, so that verifying the caller does not load this class. */
-  static Transport create(EventLoop loop, Map<String, String> environment) {
+  static Transport create(EventLoop loop, Map<String, String> environment) throws IOException {
     return new VerbsTransport(new HelloEndpoint(loop, environment, SocketType.NET_IB));
   }
 
@@ -42,21 +45,13 @@ final class VerbsTransport implements Transport {
 
   @Override
   public Listener listen(Deadline deadline) throws IOException {
-    return new VerbsListener(device(), endpoint.listen());
+    return new VerbsListener(device, endpoint.listen());
   }
 
   @Override
   public Connection connect(byte[] handle, Deadline deadline) throws IOException {
     HelloConnector connector = endpoint.connect(handle);
-    return new Connecting(device(), connector);
-  }
-
-  /** Opened once and kept, as the one thing that outlives connections. */
-  private Device device() throws IOException {
-    if (device == null) {
-      device = Device.open(endpoint.localAddress());
-    }
-    return device;
+    return new Connecting(device, connector);
   }
 
   private abstract static class VerbsConnection implements Connection {

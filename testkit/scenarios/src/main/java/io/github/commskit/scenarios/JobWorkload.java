@@ -4,18 +4,38 @@ import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
+import io.github.commskit.JobId;
+import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** A whole job in which any request may end with an error, but none may give wrong data. */
-record JobAttempt(Job job) {
+/** A whole job. An attempt needs {@code deadline} or {@code abort}. */
+record JobWorkload(Job job) implements Workload {
   private static final int SLICE_BYTES = 16;
 
-  /** Says whether every request worked. All ranks have left afterwards. */
-  boolean works() {
+  @Override
+  public Runnable setUp() {
+    Jobs.form(job);
+    return () -> Jobs.proveHealth(job, job.ranks());
+  }
+
+  /** For a job of two. */
+  @Override
+  public void runWithWaits(Consumer<Rank> meanwhile) {
+    Rank first = job.rank(0).within(Jobs.holdTimeout(job));
+    JobId id = first.root();
+    job.settle();
+    Workload.letWait(job, first.beginJoin(id), meanwhile, () -> job.rank(1).beginJoin(id));
+    Workload.letWait(job, first.beginBarrier(), meanwhile, job.rank(1)::beginBarrier);
+    Jobs.proveHealth(job, job.ranks());
+  }
+
+  @Override
+  public boolean attempt() {
     Ranks ranks = job.ranks().within(Jobs.shortTimeout(job));
     boolean worked =
         job.rank(0).tryRoot(job.size()).filter(id -> allSucceed(ranks.beginJoin(id))).isPresent()

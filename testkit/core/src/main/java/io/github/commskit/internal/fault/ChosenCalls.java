@@ -1,0 +1,101 @@
+package io.github.commskit.internal.fault;
+
+import io.github.commskit.SystemCallFault;
+import io.github.commskit.SystemCalls;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.CallRule;
+import io.github.commskit.wire.agent.CallRule.Effect;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A choice of a rank's system calls.
+ *
+ * @param process asked late, because a rank starts on first need
+ */
+public record ChosenCalls(
+    Supplier<SupervisedProcess> process, Faults faults, Set<String> calls, String socket, int nth)
+    implements SystemCalls {
+  public static SystemCalls named(
+      Supplier<SupervisedProcess> process, Faults faults, List<String> names) {
+    return new ChosenCalls(process, faults, CallErrors.calls(names), "", 0);
+  }
+
+  @Override
+  public SystemCalls on(String name) {
+    if (!name.matches("(accepted |earlier )?socket [1-9]\\d*")) {
+      throw new IllegalArgumentException(
+          "a socket is named like `socket 2`, `accepted socket 1` or `earlier socket 1`, not `"
+              + name
+              + "`");
+    }
+    return new ChosenCalls(process, faults, calls, name, nth);
+  }
+
+  @Override
+  public SystemCalls nth(int number) {
+    if (number < 1) {
+      throw new IllegalArgumentException("calls are counted from 1, and not from " + number);
+    }
+    return new ChosenCalls(process, faults, calls, socket, number);
+  }
+
+  @Override
+  public SystemCallFault record() {
+    return start(Effect.NONE, call -> 0, "recorded");
+  }
+
+  @Override
+  public SystemCallFault fail() {
+    String errors =
+        calls.stream().map(CallErrors::usualAt).distinct().collect(Collectors.joining(" or "));
+    return start(
+        Effect.FAIL,
+        call -> CallErrors.number(CallErrors.usualAt(call), call),
+        "failed with " + errors);
+  }
+
+  @Override
+  public SystemCallFault fail(String error) {
+    return start(Effect.FAIL, call -> CallErrors.number(error, call), "failed with " + error);
+  }
+
+  @Override
+  public SystemCallFault shorten(int mostBytes) {
+    if (mostBytes < 1) {
+      throw new IllegalArgumentException(
+          "a short read or write moves at least 1 byte, and not " + mostBytes);
+    }
+    return start(Effect.SHORTEN, call -> mostBytes, "cut to " + Text.count(mostBytes, "byte"));
+  }
+
+  @Override
+  public SystemCallFault interrupt() {
+    return start(Effect.INTERRUPT, call -> 0, "interrupted");
+  }
+
+  @Override
+  public SystemCallFault hold() {
+    return start(Effect.HOLD, call -> 0, "held");
+  }
+
+  @Override
+  public SystemCallFault kill() {
+    return start(Effect.KILL, call -> 0, "made fatal");
+  }
+
+  private SystemCallFault start(Effect effect, Function<String, Integer> amount, String done) {
+    CallRule rule =
+        new CallRule(
+            calls.stream().collect(Collectors.toMap(call -> call, amount)), socket, nth, effect);
+    String which =
+        (calls.equals(CallErrors.calls(List.of())) ? "socket calls" : String.join(", ", calls))
+            + (nth == 0 ? "" : " number " + nth)
+            + (socket.isEmpty() ? "" : " of " + socket);
+    return CallFault.start(process.get(), faults, rule, which, done);
+  }
+}

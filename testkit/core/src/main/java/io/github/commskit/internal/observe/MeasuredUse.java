@@ -1,0 +1,26 @@
+package io.github.commskit.internal.observe;
+
+import io.github.commskit.ResourceUse;
+import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.Observation;
+import io.github.commskit.wire.agent.Observation.ProcessState;
+import java.time.Duration;
+
+/** What a rank had used at one moment. */
+public record MeasuredUse(
+    long residentBytes, long privateBytes, Duration cpuTime, Duration runQueueTime, long logBytes)
+    implements ResourceUse {
+  private static final int MILLIS_PER_TICK = 10;
+
+  public static ResourceUse of(SupervisedProcess process) {
+    Observation now = process.handle().observe(Observation.Part.SCHEDULING);
+    return new MeasuredUse(
+        now.processes().stream().mapToLong(ProcessState::residentBytes).sum(),
+        now.processes().stream().mapToLong(ProcessState::privateBytes).sum(),
+        Duration.ofMillis(
+            MILLIS_PER_TICK
+                * now.processes().stream().mapToLong(each -> each.task().usage().cpuTicks()).sum()),
+        Duration.ofNanos(now.threads().mapToLong(thread -> thread.usage().delayNanos()).sum()),
+        process.log().size());
+  }
+}

@@ -1,0 +1,120 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.SystemCallFault;
+import io.github.commskit.SystemCalls;
+import io.github.commskit.Unsupported;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Puts a fault at each socket call that a rank makes to set a workload up, one call at a time. */
+final class CallSweep {
+  private final Job job;
+  private final Workload workload;
+  private final boolean kills;
+  private final List<String> uncounted = new ArrayList<>();
+  private int reached;
+  private int missed;
+  private boolean anyFailed;
+
+  private CallSweep(Job job, Workload workload, boolean kills) {
+    this.job = job;
+    this.workload = workload;
+    this.kills = kills;
+  }
+
+  static void failEachCall(Job job, Workload workload) {
+    new CallSweep(job, workload, false).run();
+  }
+
+  static void killAtEachCall(Job job, Workload workload) {
+    new CallSweep(job, workload, true).run();
+  }
+
+  private void run() {
+    for (Rank victim : job.ranks()) {
+      boolean warm = false;
+      for (SystemCallFault.Site site : sites(victim)) {
+        warm = check(victim, site, warm);
+      }
+    }
+    job.note(
+        "the sweep reached "
+            + reached
+            + " calls"
+            + (missed == 0 ? "" : "; " + missed + " more came in the first run, and not again"));
+    if (anyFailed) {
+      uncounted.forEach(job::note);
+    } else if (!uncounted.isEmpty()) {
+      throw Unsupported.faultNotSetUp(uncounted.get(0) + "; the other calls left nothing behind");
+    } else if (reached == 0) {
+      throw Unsupported.faultNotSetUp("the ranks make no socket call for this");
+    }
+  }
+
+  /** A process that is killed is new each time, and may make calls that it would make only once. */
+  private List<SystemCallFault.Site> sites(Rank victim) {
+    job.during("in a run with no fault", workload::runClean);
+    if (kills) {
+      victim.process().restart();
+    }
+    SystemCallFault recording = victim.process().systemCalls().record();
+    Runnable rest = workload.setUp();
+    recording.undo();
+    rest.run();
+    return recording.sites().stream()
+        // The only error that a kernel gives there is EINTR, which is another scenario's.
+        .filter(site -> kills || !site.call().equals("epoll_wait"))
+        .toList();
+  }
+
+  /** Says whether the ranks are still the processes that have been warmed up. */
+  private boolean check(Rank victim, SystemCallFault.Site site, boolean warm) {
+    String fault =
+        kills ? victim + " was killed at its " + site : "the " + site + " had failed in " + victim;
+    AtomicInteger hits = new AtomicInteger();
+    AtomicBoolean counted = new AtomicBoolean();
+    Runnable count =
+        () -> {
+          try {
+            (kills ? job.ranks().without(victim) : job.ranks())
+                .leaks()
+                .warmUp(warm ? () -> {} : workload::runClean)
+                .control(workload::runClean)
+                .assertNoneAfter(
+                    kills ? "a peer was killed" : "a failed " + site.call(),
+                    () -> attempt(victim, site, hits));
+            job.during("in a new run with no fault", workload::runClean);
+            counted.set(true);
+          } catch (FailingConnect.StillPending pending) {
+            uncounted.add("after " + fault + ", " + pending.getMessage());
+            job.ranks().forEach(rank -> rank.process().restart());
+          }
+        };
+    boolean passed = job.step("after " + fault, count);
+    anyFailed |= !passed;
+    if (hits.get() > 0 || !passed) {
+      reached++;
+    } else {
+      missed++;
+    }
+    return counted.get();
+  }
+
+  private void attempt(Rank victim, SystemCallFault.Site site, AtomicInteger hits) {
+    if (kills) {
+      victim.process().restart();
+    }
+    SystemCalls call = victim.process().systemCalls(site.call()).on(site.socket()).nth(site.nth());
+    SystemCallFault fault = kills ? call.kill() : call.fail();
+    workload.attempt();
+    fault.undo();
+    hits.addAndGet(fault.hits());
+    if (kills) {
+      victim.process().restart();
+    }
+  }
+}

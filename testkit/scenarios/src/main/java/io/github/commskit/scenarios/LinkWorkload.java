@@ -1,0 +1,94 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.Call;
+import io.github.commskit.Connection;
+import io.github.commskit.Job;
+import io.github.commskit.Listener;
+import io.github.commskit.Rank;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A connection from rank 0 to rank 1. Run it under {@link FailingConnect#expectIn} if it may fail.
+ */
+record LinkWorkload(Job job) implements Workload {
+  /** More than a socket's reader takes in before it has read. */
+  private static final int BLOCKING_BYTES = 1 << 20;
+
+  @Override
+  public Runnable setUp() {
+    return Link.open(job)::useAndClose;
+  }
+
+  @Override
+  public void runWithWaits(Consumer<Rank> meanwhile) {
+    Link link = Link.prepare(job, job.rank(0), job.rank(1));
+    Workload.letWait(
+        job, link.in().beginOpen(Jobs.holdTimeout(job)), meanwhile, link.out()::beginOpen);
+    byte[] sent = job.payload(Link.USUAL_BYTES);
+    Call read = link.in().beginRead(sent.length, Jobs.holdTimeout(job));
+    Workload.letWait(job, read, meanwhile, () -> link.out().beginWrite(sent));
+    link.requireSame("`read`", read.data(), sent);
+    link.useAndClose();
+  }
+
+  /** Has a write wait for room, which only a socket's can. */
+  void runWithAFullSocket() {
+    if (!job.stack().usesRdma()) {
+      Link link = Link.open(job);
+      byte[] sent = job.payload(BLOCKING_BYTES);
+      Call write = link.out().beginWrite(sent, Jobs.holdTimeout(job));
+      job.settle();
+      Call read = link.in().beginRead(sent.length, job.timeout());
+      job.awaitAll(List.of(write, read));
+      link.requireSame("`read`", read.data(), sent);
+      link.close();
+    }
+  }
+
+  @Override
+  public boolean attempt() {
+    return job.rank(1).tryListen().filter(this::attemptLink).isPresent();
+  }
+
+  private boolean attemptLink(Listener listener) {
+    FailingConnect connect =
+        FailingConnect.begin(job, job.rank(0), listener.handle(), Jobs.shortTimeout(job));
+    Connection in = listener.nextConnection();
+    Call accept = in.beginOpen(Jobs.shortTimeout(job));
+    if (allSucceed(List.of(accept))
+        && connect.call().endsWithin(Jobs.shortTimeout(job))
+        && connect.call().succeeds()) {
+      return attemptTransfer(new Link(job, listener, connect.connection(), in));
+    }
+    Link.abandonInPlace(job, in, accept);
+    listener.discard();
+    connect.finish();
+    return false;
+  }
+
+  private boolean attemptTransfer(Link link) {
+    byte[] sent = job.payload(Link.USUAL_BYTES);
+    Call write = link.out().beginWrite(sent, Jobs.shortTimeout(job));
+    Call read = link.in().beginRead(sent.length, Jobs.shortTimeout(job));
+    boolean worked = allSucceed(List.of(write, read));
+    if (read.hasEnded() && read.succeeds()) {
+      link.requireSame("`read`", read.data(), sent);
+    }
+    // Closing the side that has answered frees the other, if that is blocked.
+    if (write.hasEnded()) {
+      link.out().discard();
+      Link.abandonInPlace(job, link.in(), read);
+    } else {
+      Link.abandonInPlace(job, link.in(), read);
+      Link.abandonInPlace(job, link.out(), write);
+    }
+    link.listener().discard();
+    return worked;
+  }
+
+  private boolean allSucceed(List<Call> calls) {
+    return Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job)).isEmpty()
+        && calls.stream().allMatch(Call::succeeds);
+  }
+}
