@@ -40,18 +40,21 @@ runs:
     - id: guest
       name: Restore the guest
       if: inputs.rdma != 'off'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ~/.cache/comms
         key: ${{ steps.machine.outputs.cache-key }}
     - name: Install the plugin
       shell: bash
+      env:
+        JAVA_HOME: ${{ steps.machine.outputs.java-home }}
       run: mvn -B -ntp -q -f "$GITHUB_ACTION_PATH/pom.xml" -pl '!it' -Dmaven.test.skip -Dmaven.javadoc.skip install
     - id: verify
       name: Run the scenarios
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        JAVA_HOME: ${{ steps.machine.outputs.java-home }}
         ARGUMENTS: ${{ inputs.arguments }}
         RDMA: ${{ inputs.rdma }}
         EXECUTION: ${{ inputs.execution }}
@@ -62,13 +65,13 @@ runs:
     # A step of its own, because actions/cache saves nothing after a failed job.
     - name: Save the guest
       if: ${{ !cancelled() && inputs.rdma != 'off' && steps.guest.outputs.cache-hit != 'true' && steps.verify.outputs.guest == 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ~/.cache/comms
         key: ${{ steps.machine.outputs.cache-key }}
     - name: Upload the reports
       if: ${{ !cancelled() }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}-${{ steps.machine.outputs.shard-name }}
         path: ${{ inputs.working-directory }}/**/target/comms-reports

@@ -17,6 +17,7 @@
     <module>testkit/agent</module>
     <module>testkit/core</module>
     <module>testkit/scenarios</module>
+    <module>testkit/kubernetes</module>
     <module>plugin</module>
     <module>it</module>
   </modules>

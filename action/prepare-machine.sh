@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the scenarios need on a runner, and names the guest's cache and the shard.
+# Installs what the scenarios need on a runner, and names the JDK, the guest's cache and the shard.
 set -euo pipefail
 
 as_root=()
@@ -23,10 +23,14 @@ fi
 key=$({
   dpkg-query -W "${packages[@]}"
   apt-cache policy linux-image-generic linux-image-amd64 | grep Candidate || true
+  # A guest that was saved under KVM is good only for such a processor and kernel.
+  [[ ! -e /dev/kvm ]] || { grep -Em2 '^(model name|flags)' /proc/cpuinfo && uname -r; }
   find "$GITHUB_ACTION_PATH/testkit" -path '*/src/main/*' -type f -print0 | sort -z | xargs -0 cat
 } | sha256sum)
+java_home=$("$GITHUB_ACTION_PATH/action/java-home.sh")
 share=${SHARD//[^0-9\/]/}
 {
+  echo "java-home=$java_home"
   echo "cache-key=comms-guest-${key:0:16}"
   echo "shard-name=${share/\//-of-}"
 } >>"$GITHUB_OUTPUT"

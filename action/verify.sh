@@ -25,7 +25,7 @@ echo "${summary:-comms wrote no report; see the log of this step.}" >>"$GITHUB_S
 echo
 written annotations.txt
 # A cache entry cannot be replaced, so one with no guest in it would stay.
-if compgen -G "$HOME/.cache/comms/guests/*/inventory" >/dev/null; then
+if compgen -G "$HOME/.cache/comms/guests/*/snapshot" >/dev/null; then
   echo guest=true >>"$GITHUB_OUTPUT"
 fi
 exit "$status"

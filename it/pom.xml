@@ -35,6 +35,12 @@
     </dependency>
     <dependency>
       <groupId>io.github.commskit</groupId>
+      <artifactId>comms-kubernetes</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.commskit</groupId>
       <artifactId>comms-stacks</artifactId>
       <scope>test</scope>
     </dependency>
@@ -48,6 +54,13 @@
       <artifactId>comms-rank</artifactId>
       <version>${project.version}</version>
       <classifier>headers</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.commskit</groupId>
+      <artifactId>comms-rank</artifactId>
+      <version>${project.version}</version>
+      <classifier>python</classifier>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -15,16 +15,18 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # The tests build the release from the history.
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 17
           cache: maven
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run ${{ github.event_name == 'schedule' && '-Psweeps' || '' }}
+        env:
+          COMMS_DEBIAN_MIRROR: ${{ vars.DEBIAN_MIRROR }} # for Docker 20.10
 
   action:
     runs-on: ubuntu-24.04
@@ -34,7 +36,7 @@ jobs:
       matrix:
         shard: [1/2, 2/2]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./
         with:
           working-directory: it/projects/reference

@@ -8,15 +8,17 @@
   <body>
     <menu name="Use">
       <item name="Quick start" href="index.html"/>
+      <item name="Your own test programs" href="programs.html"/>
       <item name="Running and reports" href="running.html"/>
       <item name="From a failure to its line" href="failures.html"/>
       <item name="Goals and parameters" href="plugin-info.html"/>
       <item name="Scenario catalogue" href="scenarios.html"/>
       <item name="Faults in system calls" href="system-calls.html"/>
       <item name="RDMA" href="rdma.html"/>
+      <item name="Kubernetes" href="kubernetes.html"/>
       <item name="GitHub Actions" href="github-actions.html"/>
       <item name="Performance" href="performance.html"/>
-      <item name="Limits" href="limits.html"/>
+      <item name="Limits and support" href="limits.html"/>
       <item name="Compatibility" href="compatibility.html"/>
     </menu>
     <menu name="Stacks">

@@ -132,6 +132,11 @@ typedef struct comms_stack {
 
   /* "finalize" */
   comms_callback on_finalize;
+
+  /* For a stack that needs progress calls. Runs about every millisecond while
+   * no request does, and again at once if it returns COMMS_PENDING. It must not
+   * block, and only the call's context is set. An error goes to the log. */
+  comms_callback on_idle;
 } comms_stack;
 
 /* A table with a name and nothing else. */
@@ -191,10 +196,10 @@ typedef struct comms_impl_server {
   pthread_mutex_t answer_lock;
   char input[1 << 16];
   size_t input_start, input_end;
-  pthread_mutex_t lock; /* guards open and ended */
+  pthread_mutex_t lock; /* guards open, ended and idling */
   pthread_cond_t changed;
   comms_impl_request* open;
-  int ended;
+  int ended, idling;
 } comms_impl_server;
 
 static inline void* comms_impl_resize(void* memory, size_t size) {
@@ -698,8 +703,9 @@ static inline comms_impl_request* comms_impl_next(comms_impl_server* server) {
 
 static inline void comms_impl_end(comms_impl_server* server) {
   pthread_mutex_lock(&server->lock);
-  for (int waited = 0; server->open; waited += 10) {
+  for (int waited = 0; server->open || server->idling; waited += 10) {
     if (waited >= COMMS_IMPL_EXIT_GRACE_MS) _exit(0);
+    server->ended = !server->open; /* so that no new idle call begins */
     pthread_mutex_unlock(&server->lock);
     poll(NULL, 0, 10);
     pthread_mutex_lock(&server->lock);
@@ -728,10 +734,34 @@ static inline void* comms_impl_read(void* argument) {
   return NULL;
 }
 
+static inline void comms_impl_idle(const comms_stack* stack) {
+  char no_keys = '\0';
+  comms_impl_request request;
+  comms_call call;
+  memset(&request, 0, sizeof request);
+  memset(&call, 0, sizeof call);
+  request.line = &no_keys;
+  call.context = stack->context;
+  call.timeout_ms = -1;
+  call.impl = &request;
+  comms_status status = comms_impl_invoke(stack->on_idle, &call);
+  if (status == COMMS_ERROR) fprintf(stderr, "on_idle: %s\n", request.text);
+  free(request.reply);
+  if (status != COMMS_PENDING) poll(NULL, 0, 1);
+}
+
 static inline void comms_impl_work(comms_impl_server* server) {
   pthread_mutex_lock(&server->lock);
   while (!server->ended) {
     comms_impl_request* request = server->open;
+    if (!request && server->stack->on_idle) {
+      server->idling = 1;
+      pthread_mutex_unlock(&server->lock);
+      comms_impl_idle(server->stack);
+      pthread_mutex_lock(&server->lock);
+      server->idling = 0;
+      continue;
+    }
     if (!request) {
       pthread_cond_wait(&server->changed, &server->lock);
       continue;

@@ -51,6 +51,22 @@
               </archive>
             </configuration>
           </execution>
+          <execution>
+            <id>python</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>python</classifier>
+              <classesDirectory>${project.basedir}/../python</classesDirectory>
+              <includes>
+                <include>*.py</include>
+              </includes>
+              <archive>
+                <addMavenDescriptor>false</addMavenDescriptor>
+              </archive>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

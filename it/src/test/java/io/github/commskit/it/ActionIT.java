@@ -66,4 +66,17 @@ class ActionIT {
     assertThat(commands(broken)).as("the earlier step's annotations").isEmpty();
     assertThat(summary).content().contains("wrote no report").doesNotContain("FAILED");
   }
+
+  @Test
+  void aRunnerWhoseDefaultJavaIsOldGetsItsJdk17() throws IOException {
+    String script = Places.MODULE.resolveSibling("action/java-home.sh").toString();
+    for (String version : List.of("11.0.2", "25")) {
+      Files.writeString(build.directory().resolve("release"), "JAVA_VERSION=\"" + version + "\"\n");
+
+      assertThat(
+              Shell.run("env", "JAVA_HOME=" + build.directory(), "JAVA_HOME_17_X64=/jdk17", script)
+                  .strip())
+          .isEqualTo(version.equals("25") ? build.directory().toString() : "/jdk17");
+    }
+  }
 }

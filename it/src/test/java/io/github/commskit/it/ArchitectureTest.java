@@ -42,10 +42,9 @@ class ArchitectureTest {
   }
 
   @Test
-  void builtInStacksUseTheSdkAndHaveNoCycles() {
+  void builtInStacksUseTheSdk() {
     assertUsesOnly(
         API + ".stacks..", API + ".rank", API + ".wire..", "com.sun.jna..", "net.fornwall.jelf..");
-    slices().matching(API + ".stacks.(**)").should().beFreeOfCycles().check(ALL);
   }
 
   @Test
@@ -97,7 +96,19 @@ class ArchitectureTest {
   }
 
   @Test
-  void theKitsInternalsHaveNoCycles() {
-    slices().matching(API + ".internal.(*)..").should().beFreeOfCycles().check(ALL);
+  void onlyItsOwnModuleKnowsTheKubernetesClient() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(API + ".internal.kubernetes..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.fabric8..", API + ".internal.kubernetes..")
+        .check(ALL);
+  }
+
+  /** The public API is left out, since its annotation names the extension. */
+  @Test
+  void noModuleHasACycleOfPackages() {
+    slices().matching(API + ".(**)").should().beFreeOfCycles().check(ALL);
   }
 }

@@ -57,6 +57,10 @@ final class Browser implements AutoCloseable {
                 "--user-data-dir=" + scratch.resolve("profile")));
     if (System.getProperty("user.name").equals("root")) {
       command.add("--no-sandbox");
+    } else if (RunningBuild.read(Path.of("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"))
+        .startsWith("1")) {
+      // Ubuntu lets a browser make its sandbox only under a profile such as this one.
+      command.addAll(command.indexOf("chromium"), List.of("aa-exec", "--profile=chrome", "--"));
     }
     process =
         new ProcessBuilder(command).redirectError(scratch.resolve("chromium.log").toFile()).start();

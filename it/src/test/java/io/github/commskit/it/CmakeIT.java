@@ -13,13 +13,7 @@ class CmakeIT {
     Tier.require(Tier.COMPILER, Tier.CMAKE, Tier.CONTAINERS);
     Build build = Build.of("cmake");
     Files.copy(Fixtures.SOURCES.resolve("one-rank/rank.c"), build.directory().resolve("rank.c"));
-    String getHeaders =
-        Files.readAllLines(Manual.PAGES.resolve("wrapping-a-stack.md")).stream()
-            .filter(line -> line.contains(":jar:headers"))
-            .findFirst()
-            .orElseThrow();
-
-    build.paste(getHeaders).assertSucceeded();
+    build.paste(Manual.lineWith("wrapping-a-stack.md", ":jar:headers")).assertSucceeded();
     build
         .paste(
             "cmake -B build '-DCOMMS_OPTIONS=-Dcomms.ranks=1;-Dcomms.scenarios=rendezvous.basic'"

@@ -77,4 +77,24 @@ class EngineIT {
       Shell.run(SCRIPT, "stop", DOOMED);
     }
   }
+
+  @Test
+  void oneScenariosFaultsStraysAndResetDoNotTouchAnothersRanks() {
+    Outcome outcome =
+        Build.of("side-by-side")
+            .inContainers()
+            .with(
+                "command",
+                Fixtures.command(Fixtures.cRank(), "--defect silent-peer-blocks-listener"))
+            .verify()
+            .assertSucceeded();
+
+    assertThat(outcome.assertVerdict("*", "passed").scenarios())
+        .extracting(Outcome.Scenario::id)
+        .as("the catalogue's order")
+        .containsExactly(
+            "NeighbourScenario#first", "NeighbourScenario#second", "NeighbourScenario#third");
+    assertThat(outcome.log())
+        .containsSubsequence("PASSED NeighbourScenario#second", "PASSED NeighbourScenario#first");
+  }
 }

@@ -8,7 +8,30 @@ final class Fixtures {
   static final Path SOURCES = Places.MODULE.resolve("ranks");
   static final Path INCLUDE = Places.MODULE.resolveSibling("testkit/include");
 
+  static final Path PYTHON_SDK = Places.MODULE.resolveSibling("testkit/python/comms_rank.py");
+
   private Fixtures() {}
+
+  /** The build, with the plain program of it/ranks/program as ./sum. */
+  static Build withSum(Build build, String... compilerFlags) {
+    Tier.require(Tier.COMPILER);
+    String directory = build.directory().toString();
+    Shell.run("cp", SOURCES.resolve("program/sum.c").toString(), directory);
+    Shell.run(
+        Stream.concat(
+                Stream.of(
+                    "env", "-C", directory, "cc", "-g", "-Wall", "-Werror", "-o", "sum", "sum.c"),
+                Stream.of(compilerFlags))
+            .toArray(String[]::new));
+    return build;
+  }
+
+  /** A project in Python, with the SDK beside it. */
+  static Build python(String project) {
+    Build build = Build.of(project);
+    Shell.run("cp", PYTHON_SDK.toString(), build.directory().toString());
+    return build;
+  }
 
   /** The C rank program, with the socket transport alone. */
   static Path cRank() {

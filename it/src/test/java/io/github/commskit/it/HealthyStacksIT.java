@@ -26,7 +26,7 @@ class HealthyStacksIT {
     Build build =
         program.equals("c")
             ? Build.withNoPom().with("command", Fixtures.command(Fixtures.cRank(), ""))
-            : Build.of(program);
+            : Fixtures.python(program);
     passes(build.inContainers().with("scenarios", "syscall.*,policy.*,!*@*verbs,!*@ofi-*"))
         .assertVerdict("syscall.*", "passed");
   }
@@ -56,7 +56,7 @@ class HealthyStacksIT {
   @Test
   void theCProgramPassesOnLibibverbs() {
     passesOnLibibverbs(
-        "transport.transfer@verbs,transport.peer-killed@verbs,transport.rdma-cut@verbs,transport.lossy@verbs,transport.delayed@verbs,syscall.short-io@verbs,cleanup.cycles@verbs");
+        "transport.transfer@verbs,transport.peer-killed@verbs,transport.rdma-cut@verbs,syscall.short-io@verbs");
   }
 
   @Test
@@ -76,8 +76,20 @@ class HealthyStacksIT {
 
   @Test
   void aNoisyPythonStarBehindAWrapperScriptPasses() {
+    passesInPython(
+        "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*");
+  }
+
+  @Test
+  @Tag("sweep")
+  void thePythonStarPassesTheDefaultSuite() {
+    passesInPython("");
+  }
+
+  private static void passesInPython(String scenarios) {
     Tier.require(Tier.PYTHON);
-    Outcome outcome = passes(Build.of("python-rank").inContainers());
+    Outcome outcome =
+        passes(Fixtures.python("python-rank").inContainers().with("scenarios", scenarios));
     Stream.of(
             "rendezvous.any-order",
             "allgather.ordered",

@@ -13,6 +13,13 @@ final class Manual {
 
   private Manual() {}
 
+  static String lineWith(String page, String text) throws IOException {
+    return Files.readAllLines(PAGES.resolve(page)).stream()
+        .filter(line -> line.contains(text))
+        .findFirst()
+        .orElseThrow();
+  }
+
   static String generated(String page) throws IOException {
     String text = Files.readString(PAGES.resolve(page));
     return text.substring(text.indexOf(START) + START.length(), text.indexOf(END));

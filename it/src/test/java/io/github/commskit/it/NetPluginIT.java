@@ -28,8 +28,10 @@ class NetPluginIT {
   }
 
   @Test
-  void theHealthyPluginPassesEveryTransportScenario() {
-    Outcome outcome = everyScenario(NEWEST_ABI);
+  void theHealthyPluginPasses() {
+    Outcome outcome =
+        everyScenario(
+            NEWEST_ABI, ",!cleanup.accept-failure.*t*,!cleanup.accept-failure.paired,!*-sweep");
 
     outcome.assertVerdict("transport.partitioned@default", "passed", "the stack has no timer");
     assertThat(outcome.file("transport.bad-handle@default/rank-0.log"))
@@ -37,20 +39,20 @@ class NetPluginIT {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {6, 10})
+  @ValueSource(ints = {6, 10, NEWEST_ABI})
   @Tag("sweep")
-  void olderVersionsPassEveryTransportScenario(int abi) {
-    everyScenario(abi);
+  void threeVersionsPassEveryTransportScenario(int abi) {
+    everyScenario(abi, "");
   }
 
-  private static Outcome everyScenario(int abi) {
+  private static Outcome everyScenario(int abi, String exclusions) {
     Outcome outcome =
         plugin(Fixtures.netPlugin(abi))
             .inContainers()
             .with("environment.COMMS_PLUGIN_WIRE", abi == NEWEST_ABI ? "nccl" : "nccl-2.30.7")
             .with("environment.COMMS_PLUGIN_COOKIE", true)
             .with("environment.FIXTURE_HABIT", "starts-only-once")
-            .with("scenarios", "*@default,!syscall.*-sweep,!syscall.interrupted")
+            .with("scenarios", "*@default,!syscall.*-sweep,!syscall.interrupted" + exclusions)
             .verify()
             .assertSucceeded()
             .assertPassedAllThatItDeclares();

@@ -83,12 +83,15 @@ record PlantedDefect(
 
   /** One test for each defect, on as few builds as can give each scenario one defect. */
   static Stream<DynamicTest> tests(
-      List<PlantedDefect> defects, Function<List<PlantedDefect>, Build> planting) {
+      List<PlantedDefect> defects,
+      Function<List<PlantedDefect>, Build> planting,
+      String... alsoRun) {
     return rounds(defects).stream()
         .flatMap(
             round -> {
               String scenarios =
-                  round.stream().map(PlantedDefect::scenario).collect(Collectors.joining(","));
+                  Stream.concat(round.stream().map(PlantedDefect::scenario), Stream.of(alsoRun))
+                      .collect(Collectors.joining(","));
               Outcome outcome = planting.apply(round).with("scenarios", scenarios).verify();
               return round.stream().map(defect -> defect.testOn(outcome));
             });

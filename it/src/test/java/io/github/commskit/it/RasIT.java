@@ -74,9 +74,19 @@ class RasIT {
 
   @Test
   void theReferenceStackPasses() {
+    referencePasses(QUICK + ",stray.ras.*-*,stray.ras.close,stray.ras.silent");
+  }
+
+  @Test
+  @Tag("sweep")
+  void theReferenceStackPassesEveryStray() {
+    referencePasses("stray.ras.*");
+  }
+
+  private static void referencePasses(String scenarios) {
     Build.withNoPom()
         .inContainers()
-        .with("scenarios", QUICK + ",stray.ras.*")
+        .with("scenarios", scenarios)
         .verify()
         .assertSucceeded()
         .assertVerdict("*", "passed");

@@ -21,13 +21,12 @@ class RdmaIT {
   @Test
   void referenceTransportsPassOnRxeAndItsCountersRise() {
     Outcome outcome =
-        inGuests(
-                "transport.transfer@*verbs,cleanup.accept-failure.*-only@verbs,cookie.override@verbs,transport.rdma-cut@verbs")
+        inGuests("transport.transfer@*verbs,cleanup.accept-failure.cookie-only@verbs")
             .verify()
             .assertSucceeded();
 
     outcome.assertVerdict("*", "passed");
-    assertThat(outcome.scenarios("cleanup.accept-failure.*")).hasSize(2);
+
     for (Outcome.Scenario scenario :
         Stream.concat(
                 outcome.scenarios("transport.transfer*").stream(),

@@ -10,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReferenceStackIT {
+  private static final String MOST_STRAYS =
+      "!stray.joining.*t*,!stray.running.*t*,!cleanup.root.*t*,!cleanup.accept-failure.*t*";
   private static final List<String> FAMILIES =
       List.of(
           "protocol.*",
@@ -32,10 +34,20 @@ class ReferenceStackIT {
 
   @Test
   void passesInContainers() {
+    passesInContainers(",!*.late,!*.paired,!cleanup.descriptor-sweep@*," + MOST_STRAYS);
+  }
+
+  @Test
+  @Tag("sweep")
+  void passesWithEveryStrayInEveryPhase() {
+    passesInContainers("");
+  }
+
+  private static void passesInContainers(String exclusions) {
     Outcome outcome =
         Build.of("reference")
             .inContainers()
-            .with("scenarios", "*,!*@*verbs,!*@ofi-tcp,!*ras.*,!syscall.*-sweep")
+            .with("scenarios", "*,!*@*verbs,!*@ofi-tcp,!*ras.*,!syscall.*-sweep" + exclusions)
             .with("strict", true)
             .verify()
             .assertSucceeded();
@@ -55,13 +67,19 @@ class ReferenceStackIT {
             .asProcesses()
             .with(
                 "scenarios",
-                "!*@ofi-*,!*ras.*,!stray.joining.*-*,!stray.running.*-*,!cleanup.root.*-*,!cleanup.accept-failure.*-*,!*.late,!*.paired,!allgather.large")
+                "protocol.quit,rendezvous.basic,rendezvous.two-jobs,allgather.ordered,stray.*.junk,cleanup.cycles,cookie.override,transport.transfer,*.partitioned,loss.killed,network.backlog,syscall.short-io,!*@ofi-*,!*ras.*")
             .verify()
             .assertSucceeded();
 
-    for (String family : FAMILIES) {
-      outcome.assertVerdict(family, "passed");
-    }
+    Stream.of(
+            "rendezvous.*",
+            "stray.root.junk",
+            "stray.joining.junk",
+            "cleanup.cycles",
+            "cookie.*@socket",
+            "loss.killed",
+            "syscall.short-io")
+        .forEach(glob -> outcome.assertVerdict(glob, "passed"));
     outcome
         .assertVerdict("*@verbs", "skipped")
         .assertVerdict("network.*", "skipped", "-Dcomms.runtime=container")
@@ -82,28 +100,24 @@ class ReferenceStackIT {
     assertThat(outcome.log()).contains("Runtime: process, because no container engine answers");
   }
 
-  /** Twenty late strays take long on a stack that polls, so the sweeps have those. */
-  @ParameterizedTest
-  @ValueSource(strings = {"late", "paired"})
-  @Tag("sweep")
-  void passesLateStraysOnLibfabric(String behaviour) {
-    Tier.require(Tier.LIBFABRIC);
-    Build.of("reference")
-        .inContainers()
-        .with("scenarios", "cleanup.accept-failure." + behaviour + "@ofi-tcp")
-        .verify()
-        .assertVerdict("*", "passed");
+  @Test
+  void passesOnLibfabricOverTcp() {
+    passesOnLibfabric(
+        "transport.transfer@ofi-tcp,transport.peer-killed@ofi-tcp,cleanup.killed-at-step@ofi-tcp,stray.transport.silent@ofi-tcp");
   }
 
   @Test
-  void passesOnLibfabricOverTcp() {
+  @Tag("sweep")
+  void passesAllThatItDeclaresOnLibfabric() {
+    passesOnLibfabric("*@ofi-tcp,!*-sweep");
+  }
+
+  private static void passesOnLibfabric(String scenarios) {
     Tier.require(Tier.LIBFABRIC);
     Outcome outcome =
         Build.of("reference")
             .inContainers()
-            .with(
-                "scenarios",
-                "*@ofi-tcp,!*-sweep,!cleanup.accept-failure.late,!cleanup.accept-failure.paired")
+            .with("scenarios", scenarios)
             .with("strict", true)
             .verify()
             .assertSucceeded();

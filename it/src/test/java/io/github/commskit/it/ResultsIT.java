@@ -24,6 +24,13 @@ class ResultsIT {
       "transport.transfer@ib,stray.transport.close@ib,stray.transport.hello-only@ib,cleanup.accept-failure.cookie-only@ib,"
           + "cleanup.connect-failure@ib,cookie.override@ib,cookie.default-refused@ib";
 
+  /** Each start of a rank takes seconds. */
+  private static final String OF_PYTORCH =
+      "rendezvous.basic,rendezvous.any-order,allgather.ordered,allgather.empty,barrier.holds,stray.root.close,stray.root.junk,stray.root.silent,cleanup.cycles,loss.killed,loss.missing,syscall.interrupted,!*@*";
+
+  private static final String OF_PROGRAMS =
+      "*,!*.reset,!*.partial,!*.wrong-cookie,!*.http,!*.late,!*.paired";
+
   @Test
   void writeTheTable() throws IOException {
     Map<String, Map<String, String>> columns = new LinkedHashMap<>();
@@ -35,6 +42,13 @@ class ResultsIT {
       columns.put("NCCL " + version, column);
     }
     columns.put("Gloo", verdicts(GlooIT.gloo(), IN_CONTAINERS + ",!*@*"));
+    columns.put("PyTorch", verdicts(Examples.pytorch(), OF_PYTORCH));
+    columns.get("PyTorch").putAll(verdicts(Examples.pytorchScript(), OF_PROGRAMS));
+    columns.put("UCX", new LinkedHashMap<>());
+    // Its transport is TCP, as NCCL's `socket` is.
+    verdicts(Examples.ucx(), "*@tcp,!*-sweep")
+        .forEach((id, verdict) -> columns.get("UCX").put(id.replace("@tcp", "@socket"), verdict));
+    columns.put("Open MPI", verdicts(Examples.mpi(), OF_PROGRAMS));
     StringBuilder table =
         new StringBuilder(
             "| Scenario | "
@@ -43,10 +57,15 @@ class ResultsIT {
                 + "|---".repeat(columns.size() + 1)
                 + "|\n");
     for (String id :
-        columns.values().stream().flatMap(column -> column.keySet().stream()).distinct().toList()) {
+        columns.values().stream()
+            .flatMap(column -> column.entrySet().stream())
+            .filter(cell -> !cell.getValue().equals("unsupported"))
+            .map(Map.Entry::getKey)
+            .distinct()
+            .toList()) {
       table.append("| `" + id + "` |");
       for (Map<String, String> column : columns.values()) {
-        String verdict = column.getOrDefault(id, "unsupported");
+        String verdict = column.getOrDefault(id, "");
         table.append(" " + CELLS.getOrDefault(verdict, verdict) + " |");
       }
       table.append("\n");

@@ -75,7 +75,7 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     return outcome;
   }
 
-  private Outcome awaitEnd() {
+  Outcome awaitEnd() {
     try {
       if (!maven.waitFor(LIMIT.toSeconds(), TimeUnit.SECONDS)) {
         maven.destroyForcibly();

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Assumptions;
 enum Tier {
   CONTAINERS("a container engine", () -> Shell.succeeds("docker", "info")),
   OWN_ENGINE(
-      "the right to start dockerd",
+      "the right to start engines and a cluster",
       () ->
           System.getenv("COMMS_NCCL_BUILDS") != null
               && Shell.succeeds("sh", "-c", "[ $(id -u) = 0 ] || sudo -n true")),
@@ -41,6 +41,9 @@ enum Tier {
               && Shell.succeeds("qemu-system-x86_64", "--version")
               && Shell.succeeds("busybox", "true")
               && Files.exists(Path.of("/usr/include/infiniband/verbs.h"))),
+  MPI("Open MPI", () -> Shell.succeeds("mpicc", "--version")),
+  VERBS_TOOLS("ibverbs-utils", () -> Files.exists(Path.of("/usr/bin/ibv_rc_pingpong"))),
+  STACKS("PyTorch and UCX, named by COMMS_STACKS", () -> System.getenv("COMMS_STACKS") != null),
   NCCL(
       "the NCCL builds, named by COMMS_NCCL_BUILDS",
       () -> System.getenv("COMMS_NCCL_BUILDS") != null);

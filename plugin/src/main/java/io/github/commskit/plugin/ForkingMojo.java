@@ -34,6 +34,31 @@ public abstract class ForkingMojo extends AbstractMojo {
   @Parameter(property = "comms.kernel")
   private @Nullable String kernel;
 
+  /**
+   * Where ranks run: {@code container}, {@code process}, {@code kubernetes}, or {@code auto}, which
+   * takes one of the first two and says which.
+   */
+  @Parameter(property = "comms.runtime", defaultValue = "auto")
+  private @Nullable String runtime;
+
+  /**
+   * The ranks' image. A container engine must already have it, and by default gets the host's
+   * userland. Kubernetes needs one.
+   */
+  @Parameter(property = "comms.image")
+  private @Nullable String image;
+
+  /** The Kubernetes namespace of the pods. By default that of the current context. */
+  @Parameter(property = "comms.namespace")
+  private @Nullable String namespace;
+
+  /**
+   * A YAML file with a Pod, from which the ranks' pods are made: for node selectors, tolerations
+   * and resources.
+   */
+  @Parameter(property = "comms.podTemplate")
+  private @Nullable String podTemplate;
+
   /** Where guests and the kit's own programs are kept. By default in the user's cache. */
   @Parameter(property = "comms.cacheDirectory")
   private @Nullable String cacheDirectory;
@@ -74,6 +99,10 @@ public abstract class ForkingMojo extends AbstractMojo {
     put(properties, "baseDirectory", base.toString());
     put(properties, "buildDirectory", build.toString());
     put(properties, "projectRoot", session.getExecutionRootDirectory());
+    put(properties, "runtime", runtime);
+    put(properties, "image", image);
+    put(properties, "namespace", namespace);
+    put(properties, "podTemplate", podTemplate);
     put(properties, "kernel", kernel);
     put(properties, "cacheDirectory", cacheDirectory);
     configure(properties);
@@ -83,7 +112,13 @@ public abstract class ForkingMojo extends AbstractMojo {
 
     List<String> classPath =
         new ClassPath(repositories, session.getRepositorySession(), project)
-            .resolve(plugin.getGroupId(), plugin.getVersion());
+            .resolve(
+                plugin.getGroupId(),
+                plugin.getVersion(),
+                properties
+                    .getOrDefault(PREFIX + "runtime", "")
+                    .strip()
+                    .equalsIgnoreCase("kubernetes"));
     Fork.End end =
         new Fork(
                 java(),

@@ -35,23 +35,29 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.command")
   private @Nullable String command;
 
-  /** The ranks' image, which the engine must already have. By default the host's userland. */
-  @Parameter(property = "comms.image")
-  private @Nullable String image;
+  /**
+   * A program that speaks no protocol, split like shell words. One copy runs on each host, with
+   * {@code RANK}, {@code WORLD_SIZE}, {@code LOCAL_RANK}, {@code MASTER_ADDR} and {@code
+   * MASTER_PORT} as variables, and in braces as placeholders. Exit status 0 on every rank is
+   * success.
+   */
+  @Parameter(property = "comms.program")
+  private @Nullable String program;
 
-  /** More host paths that the ranks' containers see, read-only. */
+  /**
+   * A command such as <code>mpirun -n {WORLD_SIZE} ./test</code>. It runs once, on rank 0's host,
+   * with a host file and an {@code ssh} that reaches the other ranks' hosts.
+   */
+  @Parameter(property = "comms.launcher")
+  private @Nullable String launcher;
+
+  /** More host paths that the ranks' containers see, read-only. Pods get copies. */
   @Parameter(property = "comms.mounts")
   private List<String> mounts = List.of();
 
   /** The job's size, from 1 to 256. */
   @Parameter(property = "comms.ranks", defaultValue = "4")
   private @Nullable String ranks;
-
-  /**
-   * Where ranks run: {@code container}, {@code process}, or {@code auto}, which says what it took.
-   */
-  @Parameter(property = "comms.runtime", defaultValue = "auto")
-  private @Nullable String runtime;
 
   /**
    * Soft-RoCE guests: {@code auto} uses a prepared one, {@code guest} prepares one if need be,
@@ -141,17 +147,20 @@ public abstract class ScenarioMojo extends ForkingMojo {
 
   @Override
   void configure(Map<String, String> properties) throws MojoExecutionException {
-    putIfGiven(properties, "stack", stack);
-    put(properties, "library", library);
-    // A stack named on the command line is meant to replace the POM's own program.
-    put(
-        properties,
-        "command",
-        typedProperties().containsKey(PREFIX + "stack") ? null : writtenCommand());
-    put(properties, "image", image);
+    // What the command line names is meant to replace what the POM does.
+    if (!isAnyTyped("program", "launcher")) {
+      putIfGiven(properties, "stack", stack);
+      put(properties, "library", library);
+    }
+    if (!isAnyTyped("stack", "command", "program", "launcher")) {
+      put(properties, "command", written("command", command));
+      put(properties, "program", written("program", program));
+      put(properties, "launcher", written("launcher", launcher));
+    }
+
     put(properties, "mounts", joined(mounts));
     put(properties, "ranks", ranks);
-    put(properties, "runtime", runtime);
+
     put(properties, "rdma", rdma);
     put(properties, "scenarios", joined(scenarios));
     put(properties, "shard", shard);
@@ -173,13 +182,21 @@ public abstract class ScenarioMojo extends ForkingMojo {
   }
 
   /** Maven gives null for an element that is one undefined property, as for one that is absent. */
-  private @Nullable String writtenCommand() {
-    String written = execution.getConfiguration().getChild("command").getValue();
-    return command == null && !"${comms.command}".equals(written) ? "" : command;
+  private @Nullable String written(String name, @Nullable String value) {
+    String written = execution.getConfiguration().getChild(name).getValue();
+    return value == null && !("${" + PREFIX + name + "}").equals(written) ? "" : value;
+  }
+
+  private boolean isAnyTyped(String... names) {
+    return Stream.of(names).anyMatch(name -> typedProperties().containsKey(PREFIX + name));
   }
 
   final boolean namesAStack() {
-    return command != null || isGiven("stack") || library != null;
+    return command != null
+        || program != null
+        || launcher != null
+        || isGiven("stack")
+        || library != null;
   }
 
   private static String joined(List<String> items) {

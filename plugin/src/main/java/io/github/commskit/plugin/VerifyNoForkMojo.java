@@ -144,7 +144,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
         Xpp3Dom unused = (Xpp3Dom) bound.getConfiguration();
         // The reference stack would be tested in place of the user's, and pass.
         if (!namesAStack()
-            && Stream.of("command", "stack", "library")
+            && Stream.of("command", "program", "launcher", "stack", "library")
                 .anyMatch(name -> unused.getChild(name) != null)) {
           throw new MojoExecutionException(advice);
         }

@@ -67,4 +67,25 @@ public interface Job {
 
   /** Adds a line to the scenario's message in the reports, also if it passes. */
   default void note(String text) {}
+
+  /**
+   * Prepares a new run of {@code comms.program} or {@code comms.launcher}, and kills the last one.
+   * Without either, the scenario is {@code unsupported}.
+   *
+   * @return one program for each rank, not yet started. With a launcher the first is the launcher.
+   *     Each other is what the launcher starts on that host, which is held back until its {@link
+   *     Program#start}; it has exited when both it and the launcher have, with the launcher's
+   *     status
+   */
+  default List<Program> programs() {
+    throw new Unsupported("only the kit's own jobs can run programs");
+  }
+
+  /**
+   * How long {@link #programs} take with no fault. The first scenario that asks runs them, and
+   * fails if they do; the others are then {@code unsupported}.
+   */
+  default Duration cleanRunTime() {
+    throw new Unsupported("only the kit's own jobs can run programs");
+  }
 }

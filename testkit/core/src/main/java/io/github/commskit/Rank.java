@@ -69,4 +69,13 @@ public interface Rank {
   RankProcess process();
 
   Host host();
+
+  /**
+   * Prepares a command on this rank's host; {@link Program#start} runs it. It has the variables of
+   * a rank program. Where no rank program has started, {@link #process}, {@link #listeners} and
+   * leak checks are about the rank's latest command.
+   */
+  default Program command(String... words) {
+    throw new UnsupportedOperationException("only the kit's own ranks can run commands");
+  }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.project.MavenProject;
@@ -29,10 +30,15 @@ public record ClassPath(
   private static final List<String> PLATFORM =
       List.of("junit-platform-commons", "junit-platform-engine", "junit-platform-launcher");
 
-  public List<String> resolve(String group, String version) throws MojoExecutionException {
+  /** The Kubernetes client is large, and so is resolved only for that runtime. */
+  public List<String> resolve(String group, String version, boolean kubernetes)
+      throws MojoExecutionException {
     CollectRequest request =
         new CollectRequest(
-            List.of(dependency(group, "comms-scenarios", version)),
+            Stream.of("comms-kubernetes", "comms-scenarios")
+                .skip(kubernetes ? 0 : 1)
+                .map(name -> dependency(group, name, version))
+                .toList(),
             junitOfProject(),
             project.getRemotePluginRepositories());
     try {

@@ -3,7 +3,6 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.FailureKind;
-import io.github.commskit.Host;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.StackFailure;
@@ -11,7 +10,6 @@ import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -22,7 +20,7 @@ import java.util.function.Function;
  */
 final class PeerLoss {
   /** A queue pair learns of a loss only by its retries, and usual settings take seconds. */
-  private static final Duration RDMA_RETRIES = Duration.ofSeconds(20);
+  static final Duration RDMA_RETRIES = Duration.ofSeconds(20);
 
   private final Job job;
   private final boolean promised;
@@ -111,24 +109,8 @@ final class PeerLoss {
   }
 
   void writeUntilItFails(Link link) {
-    Host sender = link.out().rank().host();
-    Map<String, Long> before = sender.rdmaCounters();
-    try {
-      writeOn(link);
-    } catch (StackFailure failure) {
-      Map<String, Long> after = sender.rdmaCounters();
-      if (failure.kind() != FailureKind.CRASH
-          && rose("completer_retry_err", before, after)
-          && !rose("retry_exceeded_err", before, after)) {
-        throw Unsupported.faultNotSetUp(
-            "after "
-                + limit.toMillis()
-                + " ms the RDMA device was still retrying, so it had not told the stack of the"
-                + " loss; Soft-RoCE takes a queue pair's retry_cnt of 7 to mean for ever, so use 6"
-                + " or less, and a short timeout");
-      }
-      throw failure;
-    }
+    RdmaTraffic.unlessStillRetrying(
+        job.ranks(link.out().rank().index()), limit, () -> writeOn(link));
   }
 
   /** The first writes may end in a buffer, before word of the loss has come back. */
@@ -148,9 +130,5 @@ final class PeerLoss {
               + limit.toMillis()
               + " ms with ok: it did not notice that its peer was lost");
     }
-  }
-
-  private static boolean rose(String counter, Map<String, Long> before, Map<String, Long> after) {
-    return after.getOrDefault(counter, 0L) > before.getOrDefault(counter, 0L);
   }
 }

@@ -182,7 +182,7 @@ class RasScenario {
         throw new StackFailure(
             FailureKind.REFUSAL, peerPort + " closed a new RAS connection with no reply");
       }
-      // Closing first would be a fault of its own, which stray.ras.bad-rank tests. If the rank
+      // Closing first would be a fault of its own, which ras.late-stray tests. If the rank
       // keeps the connection, the leak count shows it.
       peer.getsClosed();
     }

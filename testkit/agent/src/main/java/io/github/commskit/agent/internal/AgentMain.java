@@ -3,6 +3,7 @@ package io.github.commskit.agent.internal;
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.wire.agent.SocketStreams;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -12,13 +13,19 @@ import java.nio.channels.SocketChannel;
 
 /**
  * Starts the agent on its channel: {@code socket PATH} beside process ranks, {@code probe PATH} in
- * the probe container, {@code device PATH} in a guest. When the channel ends, so do all ranks.
+ * the probe container, {@code device PATH} in a guest, {@code streams} in a pod. When the channel
+ * ends, so do all ranks.
  */
 public final class AgentMain {
   private AgentMain() {}
 
   public static void main(String[] arguments) throws IOException {
     String mode = arguments[0];
+    if (mode.equals("streams")) {
+      System.setOut(System.err);
+      new Agent(new FileOutputStream(FileDescriptor.out)).serve(System.in);
+      return;
+    }
     String path = arguments[1];
     if (mode.equals("device")) {
       // A virtio port can be opened only once.

@@ -68,7 +68,10 @@ final class Programs {
                     command.user(),
                     () ->
                         Spawner.spawn(
-                            command.arguments(),
+                            command.held()
+                                ? Spawner.held(
+                                    command.arguments(), environment, command.directory())
+                                : command.arguments(),
                             environment,
                             command.directory(),
                             command.extraDescriptors())));

@@ -13,8 +13,9 @@ import java.util.Map;
 
 /** Runs system tools such as ip, nft and rdma. */
 final class Tools {
+  /** The first directory has those that the kit brings to a pod. */
   private static final Map<String, String> ENVIRONMENT =
-      Map.of("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+      Map.of("PATH", "/.comms/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
 
   private Tools() {}
 

@@ -2,18 +2,18 @@ package io.github.commskit.internal.container;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.JavaPrograms;
+import io.github.commskit.internal.runtime.NamedFiles;
 import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.runtime.SharedLibraries;
 import io.github.commskit.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -33,8 +33,6 @@ public final class HostFiles {
 
   private static final List<String> KERNEL = List.of("/proc", "/sys", "/dev");
   private static final Set<String> PREFIX_PARTS = Set.of("bin", "sbin", "shims", "lib", "lib64");
-  private static final Pattern LDD_LINE = Pattern.compile("=> (/.*) \\(0x");
-  private static final Duration LDD_LIMIT = Duration.ofSeconds(20);
 
   private HostFiles() {}
 
@@ -100,21 +98,12 @@ public final class HostFiles {
   /** The files that the command or library names, their installations, and their libraries. */
   private static List<Path> stackFiles(RunContext context) {
     Settings settings = context.settings();
-    List<Path> named = new ArrayList<>(settings.library().stream().toList());
+    List<Path> named = new ArrayList<>(NamedFiles.of(settings));
+    // A launcher starts a program that its command names further on.
     settings.command().stream()
-        .findFirst()
-        .flatMap(program -> onPath(program, settings))
-        .ifPresent(named::add);
-    settings.command().stream()
-        .map(settings.baseDirectory()::resolve)
-        .filter(Files::isRegularFile)
+        .limit(settings.commandKind() == Settings.CommandKind.LAUNCHER ? Long.MAX_VALUE : 1)
+        .flatMap(program -> onPath(program, settings).stream())
         .forEach(named::add);
-    for (String word : settings.command()) {
-      Stream.of(word.substring(word.indexOf('=') + 1).split(":"))
-          .filter(part -> part.contains("/"))
-          .map(settings.baseDirectory()::resolve)
-          .forEach(named::add);
-    }
     for (String variable : List.of("LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH")) {
       Stream.of(settings.environment().getOrDefault(variable, "").split(":"))
           .filter(part -> part.startsWith("/"))
@@ -124,7 +113,7 @@ public final class HostFiles {
     List<Path> files = new ArrayList<>(named);
     named.stream()
         .filter(Files::isRegularFile)
-        .forEach(file -> files.addAll(librariesOf(file, context)));
+        .forEach(file -> files.addAll(SharedLibraries.of(file, context)));
     return files.stream()
         .filter(Files::exists)
         .flatMap(file -> Stream.of(file.normalize(), real(file)))
@@ -137,7 +126,7 @@ public final class HostFiles {
     return Stream.of(settings.environment().getOrDefault("PATH", "").split(":"))
         .filter(entry -> entry.startsWith("/") && !program.contains("/"))
         .map(entry -> Path.of(entry, program))
-        .filter(Files::isExecutable)
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
         .findFirst();
   }
 
@@ -160,35 +149,6 @@ public final class HostFiles {
         || Stream.of(
                 System.getProperty("user.home"), settings.environment().getOrDefault("HOME", "/"))
             .anyMatch(home -> real(Path.of(home)).equals(real(directory)));
-  }
-
-  private static List<Path> librariesOf(Path file, RunContext context) {
-    Path listing = context.directory().control().resolve("ldd.txt");
-    ProcessBuilder ldd =
-        new ProcessBuilder("ldd", file.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(listing.toFile());
-    ldd.environment()
-        .put(
-            "LD_LIBRARY_PATH",
-            context.settings().environment().getOrDefault("LD_LIBRARY_PATH", ""));
-    try {
-      Process process = ldd.start();
-      if (!process.waitFor(LDD_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
-        process.destroyForcibly();
-      }
-      return LDD_LINE
-          .matcher(Files.readString(listing))
-          .results()
-          .map(line -> Path.of(line.group(1)))
-          .toList();
-    } catch (IOException noLdd) {
-      // The loader will name any library that is then missing, and comms.mounts adds it.
-      return List.of();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new KitException("interrupted while listing the libraries of " + file, e);
-    }
   }
 
   static Path real(Path path) {

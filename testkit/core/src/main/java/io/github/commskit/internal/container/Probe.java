@@ -41,7 +41,10 @@ public record Probe(AgentClient agent, String containerId) {
                               Capability.NET_ADMIN)
                           // All ranks are in this container's control group.
                           .withCpuShares(2048)
-                          .withSecurityOpts(List.of("apparmor=unconfined", "label=disable"))));
+                          // Ranks would inherit the engine's filter, which refuses io_uring.
+                          .withSecurityOpts(
+                              List.of(
+                                  "apparmor=unconfined", "label=disable", "seccomp=unconfined"))));
       return new Probe(
           listener.await(
               new AgentLocation("the probe container", probe.end()),

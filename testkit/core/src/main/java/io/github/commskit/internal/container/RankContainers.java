@@ -3,7 +3,6 @@ package io.github.commskit.internal.container;
 import com.github.dockerjava.api.model.AccessMode;
 import com.github.dockerjava.api.model.Bind;
 import com.github.dockerjava.api.model.Capability;
-import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.node.AgentAccess;
@@ -13,16 +12,13 @@ import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.runtime.NodePool;
 import io.github.commskit.internal.runtime.Owner;
 import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.runtime.SharedLibraries;
 import io.github.commskit.wire.agent.Command;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
 /**
  * One container per rank. Each holds only a sleeping process; the agent starts a scenario's rank in
@@ -50,32 +46,22 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
     environment.put("XDG_CACHE_HOME", "/tmp/.cache");
   }
 
-  /** The user's image may have no programs at all, so it gets the host's sleep, loader and libc. */
+  /**
+   * The user's image may have no programs at all, so it gets the host's shell, loader and libc. A
+   * shell that stops itself serves, and the sleep of uutils refuses to start through the loader.
+   */
   private static List<String> borrowedSleeper(List<Bind> binds) {
-    Path loader = mapped("ld-");
-    Path libraries = Objects.requireNonNull(mapped("libc[.-]").getParent());
-    binds.add(Binds.bind(loader, HOST_VIEW.resolve("loader"), AccessMode.ro));
-    binds.add(Binds.bind(libraries, HOST_VIEW.resolve("lib"), AccessMode.ro));
-    binds.add(Binds.bind(Path.of("/bin/sleep"), HOST_VIEW.resolve("sleep"), AccessMode.ro));
+    binds.add(Binds.bind(SharedLibraries.loader(), HOST_VIEW.resolve("loader"), AccessMode.ro));
+    binds.add(
+        Binds.bind(SharedLibraries.systemDirectory(), HOST_VIEW.resolve("lib"), AccessMode.ro));
+    binds.add(Binds.bind(Path.of("/bin/sh"), HOST_VIEW.resolve("sh"), AccessMode.ro));
     return List.of(
         HOST_VIEW + "/loader",
         "--library-path",
         HOST_VIEW + "/lib",
-        HOST_VIEW + "/sleep",
-        "infinity");
-  }
-
-  private static Path mapped(String nameStart) {
-    try {
-      return Pattern.compile(" (/\\S*/" + nameStart + "[^/\\s]*)$", Pattern.MULTILINE)
-          .matcher(Files.readString(Path.of("/proc/self/maps")))
-          .results()
-          .map(found -> Path.of(found.group(1)))
-          .findFirst()
-          .orElseThrow(() -> new KitException("comms.image needs a host with the GNU C library"));
-    } catch (IOException e) {
-      throw new KitException("cannot read /proc/self/maps: " + e, e);
-    }
+        HOST_VIEW + "/sh",
+        "-c",
+        "while kill -STOP $$; do :; done");
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 public record NativeStack(List<Frame> frames) {
   private static final int SHOWN_INNER = 6;
   private static final int SHOWN_OUTER = 2;
+  private static final int CALLERS_IN_A_KEY = 2;
 
   /** The frames of the stack under test, up to where the kit's own code called it. */
   public List<Frame> own() {
@@ -80,21 +81,24 @@ public record NativeStack(List<Frame> frames) {
   }
 
   /**
-   * Like {@link #place}, but a stack's wrapper around sockets, which all its callers share, is
-   * passed over.
+   * Like {@link #place}, but a stack's wrapper around sockets is passed over: all its callers share
+   * it, and one caller may take several ways through it.
    */
-  public Place callersPlace(String key, String what) {
-    List<Frame> callers = own().stream().dropWhile(Frame::isInASocketWrapper).toList();
-    if (callers.isEmpty() || callers.size() == own().size()) {
-      return place(key, what);
+  public Place callersPlace(int keyDepth, String what) {
+    NativeStack callers =
+        new NativeStack(own().stream().dropWhile(Frame::isInASocketWrapper).toList());
+    int passed = own().size() - callers.frames.size();
+    if (callers.frames.isEmpty() || passed == 0) {
+      return place(key(keyDepth), what);
     }
-    return new NativeStack(callers)
-        .place(
-            key,
-            what
-                + " "
-                + own().get(0).brief()
-                + (own().size() - callers.size() > 1 ? " < ... <" : " <"));
+    return new Place(
+        callers.key(CALLERS_IN_A_KEY),
+        what
+            + " "
+            + own().get(0).brief()
+            + (passed > 1 ? " < ... < " : " < ")
+            + callers.brief(1, 1),
+        callers.place("", "").sources());
   }
 
   List<String> lines() {

@@ -85,6 +85,11 @@ public final class CallFault implements SystemCallFault {
     return process;
   }
 
+  /** Where a rank was killed says nothing of what its peers then did wrong. */
+  public boolean isAPlaceAtFault() {
+    return !process.wasKilledByAFault();
+  }
+
   /** Such as "failed with EADDRINUSE". */
   public String done() {
     return done;

@@ -11,11 +11,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The faults that a scenario has in force. Closing it undoes them, the latest first. */
 public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
   private final Timeline timeline;
+  private final AtomicInteger packetFaults = new AtomicInteger();
   private final List<CallFault> callFaults = new ArrayList<>();
   private final Set<Endpoint> strays = new HashSet<>();
 
@@ -67,6 +69,22 @@ public final class Faults implements AutoCloseable {
         };
     inForce.onClose(fault::undo);
     return fault;
+  }
+
+  /** Likewise, for a fault that may keep hosts from reaching each other. */
+  Fault recordOnPackets(int rank, String what, Runnable undoing) {
+    packetFaults.incrementAndGet();
+    return record(
+        rank,
+        what,
+        () -> {
+          undoing.run();
+          packetFaults.decrementAndGet();
+        });
+  }
+
+  public boolean dropsPackets() {
+    return packetFaults.get() > 0;
   }
 
   static void confirm(boolean tookEffect, String otherwise) {

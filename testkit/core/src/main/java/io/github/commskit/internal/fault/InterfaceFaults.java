@@ -1,12 +1,14 @@
 package io.github.commskit.internal.fault;
 
 import io.github.commskit.Fault;
+import io.github.commskit.internal.node.AgentAccess;
 import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.process.JobMonitor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,6 +29,7 @@ public record InterfaceFaults(int rank, NodeNetwork network, Faults faults) {
   }
 
   public Fault addInterface(String name, String addressWithPrefix) {
+    vacateFirstIndex();
     boolean indexFree =
         network
             .run("ip", "-o", "link")
@@ -64,6 +67,52 @@ public record InterfaceFaults(int rank, NodeNetwork network, Faults faults) {
         network.run("ip", "-o", "link", "show", "dev", name).contains("LOWER_UP"),
         name + " is not up");
     return fault;
+  }
+
+  /**
+   * From Docker 28 on, a container's own interface has the first index. It gets another on a visit
+   * to the probe's network, where that one is taken too, and keeps it. A guest's cannot leave.
+   */
+  private void vacateFirstIndex() {
+    String device = network.interfaceName();
+    AgentAccess inside = network.inside();
+    Optional<AgentAccess> probe =
+        network.outside().filter(outside -> outside.agent().equals(inside.agent()));
+    if (probe.isPresent()
+        && network.run("ip", "-o", "link", "show", "dev", device).startsWith(FIRST_INDEX + ":")) {
+      String restoring = ipv4Commands();
+      // If this breaks off, the undoing fails, and so the host is not used again.
+      faults.record(rank, "another index for " + device, this::ipv4Commands);
+      String visitor = "visit" + network.uniqueNumber();
+      // The agent is the first process of the probe.
+      network.runWithInput(
+          "link set dev "
+              + device
+              + " down\nlink set dev "
+              + device
+              + " name "
+              + visitor
+              + "\nlink set dev "
+              + visitor
+              + " netns 1\n",
+          "ip",
+          "-b",
+          "-");
+      NodeNetwork.ofItsOwn("", probe.get(), probe.get())
+          .run("ip", "link", "set", "dev", visitor, "netns", String.valueOf(inside.anchor()));
+      network.runWithInput(
+          "link set dev "
+              + visitor
+              + " name "
+              + device
+              + "\nlink set dev "
+              + device
+              + " up\n"
+              + restoring,
+          "ip",
+          "-b",
+          "-");
+    }
   }
 
   /**
@@ -115,20 +164,25 @@ public record InterfaceFaults(int rank, NodeNetwork network, Faults faults) {
     }
   }
 
-  public Fault removeIpv4() {
+  /** The lines for {@code ip -b} that give the interface its present address and routes. */
+  private String ipv4Commands() {
     String device = network.interfaceName();
     Matcher address =
         Pattern.compile("inet (\\S+)")
             .matcher(network.run("ip", "-o", "-4", "addr", "show", "dev", device));
-    Faults.confirm(address.find(), device + " has no IPv4 address to remove");
-    String routes =
-        network
-            .run("ip", "-4", "route", "show", "default")
-            .lines()
-            .map(route -> "route replace " + route + "\n")
-            .collect(Collectors.joining());
-    String restoring = "addr add " + address.group(1) + " brd + dev " + device + "\n" + routes;
-    network.run("ip", "-4", "addr", "del", address.group(1), "dev", device);
+    Faults.confirm(address.find(), device + " has no IPv4 address");
+    return network
+        .run("ip", "-4", "route", "show", "default")
+        .lines()
+        .map(route -> "route replace " + route + "\n")
+        .collect(
+            Collectors.joining(
+                "", "addr add " + address.group(1) + " brd + dev " + device + "\n", ""));
+  }
+
+  public Fault removeIpv4() {
+    String restoring = ipv4Commands();
+    network.run("ip", "-4", "addr", "flush", "dev", network.interfaceName());
     return faults.record(
         rank, "no IPv4 address", () -> network.runWithInput(restoring, "ip", "-b", "-"));
   }

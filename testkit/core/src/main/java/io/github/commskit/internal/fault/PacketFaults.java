@@ -136,7 +136,7 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
                 .sum();
     AtomicLong last = new AtomicLong(-1);
     Fault fault =
-        faults.record(
+        faults.recordOnPackets(
             rank,
             what,
             () -> {

@@ -32,6 +32,14 @@ public record ProcessFaults(
     faults.recordKill(process.rank());
   }
 
+  /** For a program that may end by itself at any moment. Its status tells which it was. */
+  public void killUnlessEnded() {
+    monitor.throwFirstFailure();
+    if (process.kill() > 0) {
+      faults.recordKill(process.rank());
+    }
+  }
+
   public void signal(int number) {
     Faults.confirm(
         process.handle().signal(number) > 0, process.who() + " did not get signal " + number);

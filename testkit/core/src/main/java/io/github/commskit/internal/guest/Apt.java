@@ -18,7 +18,7 @@ final class Apt {
 
   private static final Pattern KERNEL_PART =
       Pattern.compile(
-          "^ *\\|?Depends: (linux-(?:image|binary|modules|modules-extra)-\\d\\S+)$",
+          "^ *\\|?Depends: (linux-(?:image|base|binary|modules|modules-extra)-\\d\\S+)$",
           Pattern.MULTILINE);
 
   private final Path cache;

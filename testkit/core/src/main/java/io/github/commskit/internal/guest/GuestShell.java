@@ -68,7 +68,9 @@ record GuestShell(LinePort port, Duration limit) {
     run("the guest's rxe device", script);
   }
 
-  /** Gives a root a writable /tmp, in which the named paths of the host stay visible. */
+  /**
+   * Gives a root a writable /etc/hosts and /tmp, in which the named paths of the host stay visible.
+   */
   void mountTmp(String root, List<Path> visible) throws IOException {
     String script =
         """
@@ -76,6 +78,9 @@ record GuestShell(LinePort port, Duration limit) {
         mkdir $root-tmp
         mount -o bind $root/tmp $root-tmp
         mount -t tmpfs tmp $root/tmp
+        cp $root/etc/hosts $root-hosts
+        chmod 644 $root-hosts
+        mount -o bind $root-hosts $root/etc/hosts
         for path in %s; do
           inner=$root-tmp${path#/tmp}
           mkdir -p "$root${path%%/*}"

@@ -18,8 +18,9 @@ import io.github.commskit.internal.process.SanitizerReport;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.internal.session.Exchange;
-import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.internal.time.Polling;
+import io.github.commskit.wire.agent.Observation;
+import io.github.commskit.wire.agent.ProcessDump;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /** After a failure: looks at the ranks, and finds its kind, its place and its message. */
@@ -66,8 +68,7 @@ final class FailureDiagnostics {
   /** Looks at the ranks. When it returns, the death of any of them has been reported. */
   List<RankSnapshot> look() {
     monitor.expectWork();
-    List<SupervisedProcess> ranks =
-        processes.inService().stream().map(ProtocolClient::process).toList();
+    List<SupervisedProcess> ranks = processes.underTest();
     try {
       List<RankSnapshot> snapshots = ranks.isEmpty() ? List.of() : RankSnapshot.take(ranks);
       Polling.holdsWithin(
@@ -151,7 +152,9 @@ final class FailureDiagnostics {
         if (!thread.stack().own().isEmpty()) {
           String what = thread.thread().call() + " " + fault.done() + " in";
           lines.add(fault.process().who() + ": " + what + " " + thread.stack().brief());
-          places.add(thread.stack().place(what + thread.stack().key(4), "after " + what));
+          if (fault.isAPlaceAtFault()) {
+            places.add(thread.stack().place(what + thread.stack().key(4), "after " + what));
+          }
         }
       }
     }
@@ -209,16 +212,31 @@ final class FailureDiagnostics {
                 + (parts.length == 1
                     ? ""
                     : "\n  its last output:" + parts[1].replace("\n", "\n  ")),
-        diagnosis.place().or(() -> symptom.map(Symptom::place)).orElse(plain.place()));
+        diagnosis
+            .place()
+            // A check of the scenario's own, such as that no rank spins, is another fault than a
+            // hang in the same code.
+            .map(
+                place ->
+                    symptom.isEmpty() && plain.kind() == FailureKind.HANG
+                        ? new Place(
+                            plain.place().key() + " " + place.key(), place.code(), place.sources())
+                        : place)
+            .or(() -> symptom.map(Symptom::place))
+            .orElse(plain.place()));
   }
 
   /** Of several ranks that died, the first to be reported may only have followed another. */
   private Diagnosis crashes(int rank) {
     List<ThreadStack> dead =
         monitor.processes().stream()
-            .filter(process -> process.hasExited() && !process.wasKilled())
-            .sorted(Comparator.comparing(process -> process.rank() != rank))
+            // Behind a launcher or a script, one that crashed may have a parent that lives on.
+            .filter(process -> !process.wasKilled())
+            .sorted(
+                Comparator.comparing((SupervisedProcess process) -> process.rank() != rank)
+                    .thenComparing(process -> !process.hasExited()))
             .limit(MOST_TRACED_RANKS)
+            .sorted(Comparator.comparingLong(FailureDiagnostics::timeOfCrash))
             .flatMap(process -> stacks.crash(process).stream())
             .toList();
     List<String> lines = new ArrayList<>();
@@ -234,6 +252,13 @@ final class FailureDiagnostics {
     }
     return new Diagnosis(
         lines, dead.stream().findFirst().flatMap(thread -> Diagnosis.ofCrash(thread).place()));
+  }
+
+  /** The same for all where the hosts have different clocks. */
+  private static long timeOfCrash(SupervisedProcess process) {
+    return process.node().files().layout().scratchIsShared()
+        ? process.crashes().stream().mapToLong(ProcessDump::nanos).max().orElse(0)
+        : 0;
   }
 
   /** It may have been waiting for a rank that hangs. */
@@ -261,7 +286,14 @@ final class FailureDiagnostics {
     return new HangAnalysis(
         Parallel.map(traced, stacks::threads).stream().flatMap(List::stream).toList(),
         living.stream()
-            .collect(Collectors.toMap(snapshot -> snapshot.process().rank(), RankSnapshot::second)),
+            .collect(
+                Collectors.toMap(
+                    snapshot -> snapshot.process().rank(),
+                    RankSnapshot::second,
+                    (first, other) ->
+                        new Observation(
+                            Stream.concat(first.processes().stream(), other.processes().stream())
+                                .toList()))),
         faults.strays(),
         rank);
   }

@@ -29,7 +29,7 @@ record JobLeakScope(RunningJob job, List<Integer> ranks) implements LeakScope {
   @Override
   public Optional<SupervisedProcess> process(int rank) {
     JobProcesses processes = job.processes();
-    return Optional.of(processes.client(processes.slots().get(rank)).process())
+    return Optional.of(processes.main(processes.slots().get(rank)))
         .filter(process -> !process.isExitExpected());
   }
 

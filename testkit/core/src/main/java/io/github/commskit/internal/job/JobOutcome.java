@@ -5,6 +5,7 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -31,6 +32,7 @@ final class JobOutcome {
   private final Timeline timeline;
   private final Timing timing;
   private final Consumer<Failure> onFailure;
+  private final Faults faults;
   private final KitTrouble kitTrouble;
   private final FailureDiagnostics diagnostics;
   private final RankOutput output;
@@ -47,6 +49,7 @@ final class JobOutcome {
     this.timeline = job.timeline();
     this.timing = job.timing();
     this.onFailure = onFailure;
+    this.faults = job.faults();
     this.kitTrouble = new KitTrouble(processes, monitor.clock(), timing, job.runsOnTimers());
     this.output = new RankOutput(processes.slots(), timeline, evidence);
     this.diagnostics =
@@ -116,7 +119,12 @@ final class JobOutcome {
         return Optional.of(other);
       }
       Failure failure = diagnostics.describe(cause, circumstanceOf(thrown), snapshots);
-      error = kitTrouble.lostHost(thrown).or(() -> kitTrouble.pause(failure, cause));
+      error =
+          kitTrouble
+              .lostHost(thrown)
+              .or(() -> kitTrouble.pause(failure, cause))
+              .or(() -> kitTrouble.missingInstruction(failure, cause))
+              .or(() -> kitTrouble.brokenNetwork(faults));
       if (error.isEmpty()) {
         failures.add(failure);
         Symptom.of(cause).filter(symptom -> failure.kind() == FailureKind.LEAK).stream()

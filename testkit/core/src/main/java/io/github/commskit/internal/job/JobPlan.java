@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * @param evidence the directory for its logs
  * @param unwinder nothing if this machine lacks the tools for stack traces
  * @param portNumbers one count for the run, whose jobs may share loopback
+ * @param cleanRun one for the run
  */
 public record JobPlan(
     String id,
@@ -25,7 +26,8 @@ public record JobPlan(
     RankProgram program,
     Path evidence,
     Optional<Unwinder> unwinder,
-    AtomicInteger portNumbers) {
+    AtomicInteger portNumbers,
+    CleanRun cleanRun) {
   Settings settings() {
     return program.settings();
   }

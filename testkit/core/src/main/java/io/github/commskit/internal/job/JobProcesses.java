@@ -1,9 +1,11 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.process.ExitStatus;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The processes of one job. They start together, when the first of them is needed. */
 final class JobProcesses implements AutoCloseable {
@@ -23,12 +26,14 @@ final class JobProcesses implements AutoCloseable {
   private final Timeline timeline;
   private final JobMonitor monitor;
   private final Timing timing;
+  private final boolean speaksTheProtocol;
 
   JobProcesses(
       JobPlan plan, List<Node> nodes, Timeline timeline, JobMonitor monitor, Timing timing) {
     this.timeline = timeline;
     this.monitor = monitor;
     this.timing = timing;
+    this.speaksTheProtocol = !plan.settings().isPlainProgram();
     String jobName = "job-" + UUID.randomUUID().toString().substring(0, 13);
     for (Node node : nodes) {
       int rank = slots.size();
@@ -49,10 +54,33 @@ final class JobProcesses implements AutoCloseable {
 
   /** The slot's process, which starts now, with all others that are due, if it has none. */
   ProtocolClient client(RankSlot slot) {
-    if (slot.client().isEmpty()) {
+    if (!speaksTheProtocol) {
+      throw new Unsupported(
+          "a plain program speaks no rank protocol; use job.programs(), or name a rank program in"
+              + " comms.command");
+    } else if (slot.client().isEmpty()) {
       startThoseDue();
     }
     return slot.client().orElseThrow();
+  }
+
+  /** The process that stands for a rank in faults and in leak checks. */
+  SupervisedProcess main(RankSlot slot) {
+    return slot.mainProgram().map(SlotProgram::supervised).orElseGet(() -> client(slot).process());
+  }
+
+  /** The rank programs in service, and the plain programs that are still at work or have failed. */
+  List<SupervisedProcess> underTest() {
+    return Stream.concat(
+            inService().stream().map(ProtocolClient::process),
+            slots.stream()
+                .flatMap(slot -> slot.programs().stream())
+                .flatMap(program -> program.ifStarted().stream())
+                .filter(
+                    process ->
+                        !process.isExitExpected()
+                            && process.exitStatus().filter(ExitStatus::isSuccess).isEmpty()))
+        .toList();
   }
 
   private void startThoseDue() {
@@ -92,6 +120,7 @@ final class JobProcesses implements AutoCloseable {
     Parallel.forEach(
         all.stream().filter(process -> !process.wasKilled()).toList(), SupervisedProcess::kill);
     slots.forEach(RankSlot::vacate);
+    slots.forEach(slot -> slot.programs().clear());
   }
 
   @Override

@@ -4,9 +4,14 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.fault.Faults;
+import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.runtime.ReachabilityCheck;
+import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.time.Timing;
+import io.github.commskit.wire.agent.ProcessDump;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -34,6 +39,38 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
         .flatMap(node -> node.loss().stream())
         .findFirst()
         .map(loss -> new KitException(loss, thrown));
+  }
+
+  /** A cluster's network may have broken since its hosts last reached each other. */
+  Optional<RuntimeException> brokenNetwork(Faults faults) {
+    List<Node> nodes = processes.slots().stream().map(RankSlot::node).toList();
+    try {
+      if (nodes.get(0).network().isAClusters() && !faults.dropsPackets()) {
+        new ReachabilityCheck().require(nodes);
+      }
+      return Optional.empty();
+    } catch (RuntimeLostException e) {
+      return lostHost(e).or(() -> Optional.of(e));
+    }
+  }
+
+  /** An emulated processor lacks instructions that the machine's has. */
+  Optional<RuntimeException> missingInstruction(Failure failure, Throwable cause) {
+    return processes.underTest().stream()
+        .filter(
+            process ->
+                failure.kind() == FailureKind.CRASH && process.node().timing().slowdown() > 1)
+        .filter(process -> process.crashes().stream().anyMatch(ProcessDump::unknownInstruction))
+        .findFirst()
+        .map(
+            process ->
+                new KitException(
+                    "no verdict on the stack: "
+                        + process.who()
+                        + " used an instruction that an emulated guest lacks, such as one of AVX;"
+                        + " build with -march=x86-64-v2, or use a machine with KVM"
+                        + Text.below(List.of(failure.message())),
+                    cause));
   }
 
   /** The kit's deadlines leave out the time in which ranks cannot run, but a stack's own do not. */

@@ -34,16 +34,27 @@ final class NextStart {
     extraDescriptors = count;
   }
 
+  /** For the rank program, or the program under test. */
   Launch apply(Launch usual) {
+    return apply(usual, command);
+  }
+
+  /** For a command of the scenario's own, which is never replaced. */
+  Launch applyToCommand(Launch usual) {
+    return apply(usual, Optional.empty());
+  }
+
+  private Launch apply(Launch usual, Optional<List<String>> other) {
     Map<String, String> environment = new TreeMap<>(usual.environment());
     variables.forEach((name, value) -> environment.compute(name, (key, old) -> value.orElse(null)));
     return new Launch(
-        command.orElse(usual.command()),
+        other.orElse(usual.command()),
         environment,
         usual.directory(),
         extraDescriptors,
         usual.traceCrashes(),
-        command.isPresent() ? List.of() : usual.hostPaths());
+        usual.held(),
+        other.isPresent() ? List.of() : usual.hostPaths());
   }
 
   /**

@@ -98,6 +98,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public PacketFault silenceArp() {
+    network().onTheKitsLink();
     PacketFault fault = packets().silenceArp();
     for (RankSlot other : job.processes().slots()) {
       NodeNetwork network = other.node().network();
@@ -191,6 +192,6 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   }
 
   private InterfaceFaults interfaces() {
-    return new InterfaceFaults(slot.index(), network().changeable(), job.faults());
+    return new InterfaceFaults(slot.index(), network().onTheKitsLink(), job.faults());
   }
 }

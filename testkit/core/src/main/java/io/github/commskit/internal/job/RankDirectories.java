@@ -25,6 +25,11 @@ public final class RankDirectories implements AutoCloseable {
     this.output = job.resolve("rank-" + rank);
   }
 
+  /** A place for the kit's own files, which is emptied with the others. */
+  Path ofTheJob() {
+    return job;
+  }
+
   /** Makes them, and puts them into a process's environment. */
   public void describeIn(Map<String, String> environment) {
     Path cache = files.layout().scratch().resolve("cache");

@@ -46,12 +46,18 @@ public record RankProgram(Settings settings) {
   /** The reference stack is Java, and has no native stack worth tracing. */
   public Launch launch(Node node, Map<String, String> environment, boolean withStackTraces) {
     KitPrograms kit = node.files().layout().programs();
+    Map<String, String> all = new TreeMap<>(environment);
+    if (hostsALibrary()) {
+      // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
+      all.putIfAbsent("LD_PRELOAD", kit.javaHome().resolve("lib/libjsig.so").toString());
+    }
     return new Launch(
         command(node),
-        environment,
+        all,
         settings.baseDirectory(),
         0,
         withStackTraces && (!isBuiltIn() || hostsALibrary()),
+        false,
         hostsALibrary() ? List.of(kit.javaHome(), kit.directory()) : List.of());
   }
 
@@ -79,12 +85,6 @@ public record RankProgram(Settings settings) {
       HOST_VARIABLES.forEach(name -> environment.remove(name, System.getenv(name)));
     }
     node.files().layout().environment().forEach(environment::putIfAbsent);
-    if (hostsALibrary()) {
-      // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
-      environment.putIfAbsent(
-          "LD_PRELOAD",
-          node.files().layout().programs().javaHome().resolve("lib/libjsig.so").toString());
-    }
     environment.putIfAbsent("NCCL_DEBUG", "WARN");
     environment.put("COMMS_RANK", String.valueOf(rank));
     environment.put("COMMS_SIZE", String.valueOf(size));

@@ -7,11 +7,13 @@ import io.github.commskit.Host;
 import io.github.commskit.JobId;
 import io.github.commskit.Listener;
 import io.github.commskit.Port;
+import io.github.commskit.Program;
 import io.github.commskit.Rank;
 import io.github.commskit.RankProcess;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.fault.RankPort;
 import io.github.commskit.internal.fault.StraySender;
+import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.session.PromisedRequests;
 import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.wire.protocol.Fields;
@@ -158,15 +160,33 @@ record RankRequests(RunningJob job, RankSlot slot, Duration timeout) implements 
 
   @Override
   public List<Port> listeners() {
+    return listenersOf(job.processes().main(slot));
+  }
+
+  List<Port> listenersOf(SupervisedProcess process) {
     return RankPort.all(
         this,
-        new StraySender(client().process(), job.faults(), job.monitor(), timeout),
+        new StraySender(process, job.faults(), job.monitor(), timeout),
         stray -> stray.bytes(job.seeds().next(stray + " at " + this)));
   }
 
   @Override
   public RankProcess process() {
-    return new SlotProcess(job, slot);
+    return new SlotProcess(job, slot, Optional.empty());
+  }
+
+  @Override
+  public Program command(String... words) {
+    if (words.length == 0) {
+      throw new IllegalArgumentException("a command needs at least a program");
+    }
+    return new CommandProgram(
+        this,
+        this + "'s `" + words[0].replaceAll(".*/", "") + "`",
+        () ->
+            slot.nextStart()
+                .applyToCommand(job.plainLaunch(List.of(words), slot.environment(job.size()))),
+        () -> {});
   }
 
   @Override

@@ -7,6 +7,8 @@ import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.session.ProtocolClient;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ final class RankSlot {
   private final RankDirectories directories;
   private final NextStart nextStart = new NextStart();
   private final ReferenceNumbers numbers;
+  private final List<SlotProgram> programs = new ArrayList<>();
   private String address;
   private @Nullable ProtocolClient client;
 
@@ -76,14 +79,32 @@ final class RankSlot {
     numbers.clear();
   }
 
-  ProtocolClient start(int size, Timeline timeline, JobMonitor monitor) {
+  /** The plain programs that have been prepared here, in their order. */
+  List<SlotProgram> programs() {
+    return programs;
+  }
+
+  /** The plain program that stands for the rank, if no rank program does. */
+  Optional<SlotProgram> mainProgram() {
+    return client != null || programs.isEmpty()
+        ? Optional.empty()
+        : Optional.of(programs.get(programs.size() - 1));
+  }
+
+  /** What any process here gets. */
+  Map<String, String> environment(int size) {
     Map<String, String> environment =
         plan.program().environment(node, index, size, plan.stack().transport());
-    plan.stack().greeting().preload().ifPresent(list -> environment.put("LD_PRELOAD", list));
     directories.describeIn(environment);
     environment.put("COMMS_ADDRESS", address);
     environment.put("COMMS_SCENARIO", plan.id());
     plan.variables().forEach(environment::putIfAbsent);
+    return environment;
+  }
+
+  ProtocolClient start(int size, Timeline timeline, JobMonitor monitor) {
+    Map<String, String> environment = environment(size);
+    plan.stack().greeting().preload().ifPresent(list -> environment.put("LD_PRELOAD", list));
     SupervisedProcess process =
         new SupervisedProcess(index, Text.rank(index), node, log, timeline, monitor);
     ProtocolClient started = new ProtocolClient(process, timeline, monitor);

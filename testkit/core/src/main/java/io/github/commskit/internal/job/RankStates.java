@@ -37,13 +37,18 @@ final class RankStates {
     List<String> deaths = new ArrayList<>();
     for (RankSnapshot snapshot : snapshots) {
       SupervisedProcess process = snapshot.process();
-      ProtocolClient client = processes.slots().get(process.rank()).client().orElseThrow();
-      Optional<Exchange> request = client.waitingIn();
+      Optional<ProtocolClient> client =
+          processes
+              .slots()
+              .get(process.rank())
+              .client()
+              .filter(each -> each.process().equals(process));
+      Optional<Exchange> request = client.flatMap(ProtocolClient::waitingIn);
       String state =
           process
               .exitStatus()
               .map(ExitStatus::toString)
-              .orElseGet(() -> stateOf(snapshot, request));
+              .orElseGet(() -> client.isPresent() ? stateOf(snapshot, request) : "has not exited");
       record
           .append(process.who() + " " + state + " (" + snapshot.activity() + ")")
           .append(
@@ -56,11 +61,12 @@ final class RankStates {
           words -> alike.computeIfAbsent(words, key -> new ArrayList<>()).add(process.rank());
       if (process.hasExited() && !headline.contains(process.who() + " " + state)) {
         deaths.add(process.who() + " " + state + " too");
-      } else if (!process.hasExited() && (request.isPresent() || snapshot.spins())) {
+      } else if (!process.hasExited()
+          && (client.isEmpty() || request.isPresent() || snapshot.spins())) {
         add.accept(state + " (" + snapshot.doing() + ")");
       }
       client
-          .lastRefused()
+          .flatMap(ProtocolClient::lastRefused)
           .map(
               refused ->
                   "`"

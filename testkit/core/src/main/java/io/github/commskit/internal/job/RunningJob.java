@@ -2,6 +2,7 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.Call;
 import io.github.commskit.Job;
+import io.github.commskit.Program;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stack;
 import io.github.commskit.internal.Closer;
@@ -9,6 +10,7 @@ import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.evidence.ScenarioRecord;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.fault.Faults;
+import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.observe.RdmaRecord;
@@ -22,7 +24,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -45,6 +49,7 @@ public final class RunningJob implements Job, AutoCloseable {
   private final JobStacks stacks;
   private final JobOutcome outcome;
   private final JobListener listener;
+  private final JobPrograms programs;
   private final Closer closer = new Closer();
   private final Deque<String> circumstances = new ArrayDeque<>();
   private Duration lastProgressLine = Duration.ZERO;
@@ -62,6 +67,7 @@ public final class RunningJob implements Job, AutoCloseable {
     this.seeds = new Seeds(plan.settings().seed(), plan.id());
     this.faults = closer.add(new Faults(timeline));
     this.processes = closer.add(new JobProcesses(plan, lease.nodes(), timeline, monitor, timing));
+    this.programs = closer.add(new JobPrograms(this, plan));
     this.stacks = closer.add(new JobStacks(plan.unwinder(), plan.evidence().resolve("stacks.txt")));
     DebugHold hold = new DebugHold(processes, plan.evidence(), listener::progress);
     this.outcome =
@@ -117,6 +123,21 @@ public final class RunningJob implements Job, AutoCloseable {
 
   AtomicInteger portNumbers() {
     return plan.portNumbers();
+  }
+
+  /** The start of a plain program, which waits until it is let go. */
+  Launch plainLaunch(List<String> command, Map<String, String> environment) {
+    Map<String, String> all = new TreeMap<>(environment);
+    // Its last lines would otherwise be lost with it.
+    all.putIfAbsent("PYTHONUNBUFFERED", "1");
+    return new Launch(
+        command,
+        all,
+        plan.settings().baseDirectory(),
+        0,
+        plan.unwinder().isPresent(),
+        true,
+        List.of());
   }
 
   ExitCheck exits() {
@@ -237,6 +258,16 @@ public final class RunningJob implements Job, AutoCloseable {
   @Override
   public void note(String text) {
     timeline.note(text);
+  }
+
+  @Override
+  public List<Program> programs() {
+    return programs.prepare();
+  }
+
+  @Override
+  public Duration cleanRunTime() {
+    return plan.cleanRun().time(plan.id(), monitor, programs::runClean);
   }
 
   /** Gives what the scenario should end with, having thrown this. */

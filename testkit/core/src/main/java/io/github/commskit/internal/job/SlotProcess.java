@@ -6,6 +6,7 @@ import io.github.commskit.Fault;
 import io.github.commskit.RankProcess;
 import io.github.commskit.ResourceUse;
 import io.github.commskit.SystemCalls;
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.fault.ChosenCalls;
 import io.github.commskit.internal.fault.ProcessFaults;
 import io.github.commskit.internal.observe.IdleWaiter;
@@ -16,8 +17,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What a scenario may do to whichever process has a slot. */
-record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
+/** What a scenario may do to one plain program, or else to whichever process has a slot. */
+record SlotProcess(RunningJob job, RankSlot slot, Optional<SlotProgram> chosen)
+    implements RankProcess {
   @Override
   public void setVariable(String name, String value) {
     slot.nextStart().setVariable(name, Optional.of(value));
@@ -51,6 +53,10 @@ record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
   }
 
   private boolean exitsAfter(Consumer<ProtocolClient> request, String occasion) {
+    if (program().isPresent()) {
+      throw new Unsupported(
+          "a plain program speaks no rank protocol, so it cannot be asked to exit");
+    }
     ProtocolClient client = job.processes().client(slot);
     job.monitor().throwFirstFailure();
     return job.exits()
@@ -60,11 +66,19 @@ record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
 
   @Override
   public void kill() {
-    faults().kill();
+    if (program().isPresent()) {
+      faults().killUnlessEnded();
+    } else {
+      faults().kill();
+    }
   }
 
   @Override
   public void restart() {
+    if (program().isPresent()) {
+      program().orElseThrow().reset();
+      return;
+    }
     if (slot.client().filter(client -> !client.process().isExitExpected()).isPresent()) {
       kill();
     }
@@ -109,7 +123,11 @@ record SlotProcess(RunningJob job, RankSlot slot) implements RankProcess {
   }
 
   private SupervisedProcess process() {
-    return job.processes().client(slot).process();
+    return chosen.map(SlotProgram::supervised).orElseGet(() -> job.processes().main(slot));
+  }
+
+  private Optional<SlotProgram> program() {
+    return chosen.or(slot::mainProgram);
   }
 
   private ProcessFaults faults() {

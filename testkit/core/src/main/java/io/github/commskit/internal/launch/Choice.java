@@ -26,23 +26,20 @@ record Choice(
   /**
    * Refuses a choice that is empty.
    *
+   * @param unsuited those that are for another kind of program than the run has
    * @param forListing whether those that run only on request are taken too
    */
   static Choice make(
       Selection selection,
       List<DiscoveredScenario> all,
+      List<DiscoveredScenario> unsuited,
       boolean forListing,
       Consumer<String> warnings) {
     List<String> ids = all.stream().map(DiscoveredScenario::id).toList();
     List<String> misses =
         selection.includes().stream()
             .filter(pattern -> all.stream().noneMatch(scenario -> names(pattern, scenario)))
-            .map(
-                pattern ->
-                    "`"
-                        + pattern.glob()
-                        + "` matches no scenario; the nearest id is "
-                        + Text.nearest(pattern.glob(), ids))
+            .map(pattern -> "`" + pattern.glob() + "` " + whyNoMatch(pattern, ids, unsuited))
             .toList();
     List<DiscoveredScenario> selected =
         all.stream()
@@ -76,6 +73,21 @@ record Choice(
               + " are selected");
     }
     return new Choice(selection, all, selected, share);
+  }
+
+  private static String whyNoMatch(
+      IdPattern pattern, List<String> ids, List<DiscoveredScenario> unsuited) {
+    return unsuited.stream()
+        .filter(scenario -> names(pattern, scenario))
+        .findFirst()
+        .map(
+            scenario ->
+                scenario.suits(true)
+                    ? "needs comms.program or comms.launcher"
+                    : "needs a rank program in comms.command; a plain program has the scenarios"
+                        + " program.*")
+        .orElseGet(
+            () -> "matches no scenario; the nearest id is " + Text.nearest(pattern.glob(), ids));
   }
 
   private static boolean names(IdPattern pattern, DiscoveredScenario scenario) {

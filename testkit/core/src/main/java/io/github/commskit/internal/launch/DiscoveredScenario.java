@@ -27,6 +27,11 @@ record DiscoveredScenario(
     return builtIn && tags.contains("policy");
   }
 
+  /** A built-in scenario is for plain programs or for rank programs, and a user's for either. */
+  boolean suits(boolean plainProgram) {
+    return !builtIn || tags.contains("program") == plainProgram;
+  }
+
   boolean isAboutTheAdapter() {
     return builtIn && tags.contains("adapter");
   }

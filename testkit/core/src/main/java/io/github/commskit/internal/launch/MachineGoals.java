@@ -1,13 +1,18 @@
 package io.github.commskit.internal.launch;
 
+import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.container.Engine;
 import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.MissingPrerequisite;
 import io.github.commskit.internal.guest.PreparedGuest;
+import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Console.Level;
+import io.github.commskit.internal.run.Runtimes;
+import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +29,30 @@ record MachineGoals(Settings settings, Console console) {
     console.print(Level.INFO, "The RDMA guest is ready in " + guest.directory());
   }
 
+  /** Starts two pods as a run would, since nothing less shows what a cluster allows. */
+  private void examineCluster() {
+    try (Closer closer = new Closer()) {
+      RunContext context =
+          RunContext.start(settings, line -> console.print(Level.OUTPUT, line), closer);
+      Node pod = closer.add(closer.add(Runtimes.start(context)).lease(2, false)).nodes().get(0);
+      say("Pods that reach each other", List.of());
+      say("Partitions, packet loss and rate limits", pod.network().readOnly().stream().toList());
+      say(
+          "RDMA devices",
+          pod.rdma().isPresent()
+              ? List.of()
+              : List.of("the pods have none; ask for yours in comms.podTemplate"));
+    } catch (KitException e) {
+      say("Pods that reach each other", List.of(String.valueOf(e.getMessage())));
+    }
+    say("Native stack traces", Elfutils.find().isPresent() ? List.of() : List.of(Elfutils.MISSING));
+  }
+
   void doctor() throws IOException, InterruptedException {
+    if (settings.runtime() == Settings.RuntimeChoice.KUBERNETES) {
+      examineCluster();
+      return;
+    }
     say(
         "Process ranks",
         Files.isDirectory(Path.of("/proc/self/fd"))

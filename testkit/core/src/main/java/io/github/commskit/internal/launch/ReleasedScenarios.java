@@ -29,7 +29,9 @@ final class ReleasedScenarios {
     boolean neededDeadline =
         familyOf(spec).equals("loss.partitioned")
             && !survey.stack(spec.transport()).offers(Capability.DEADLINE);
-    return hasFamily(scenario) && !isOnANcclTransport(spec) && !neededDeadline;
+    // No build of the release has a plain program, so comms.strict holds in full for those.
+    return settings.isPlainProgram()
+        || (hasFamily(scenario) && !isOnANcclTransport(spec) && !neededDeadline);
   }
 
   /**

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /** The goals {@code verify} and {@code list}. */
@@ -126,9 +127,16 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
   }
 
   private Choice choose(Run run, boolean forListing) {
+    Map<Boolean, List<DiscoveredScenario>> bySuitability =
+        new Discovery(LauncherFactory.create(), run.catalogue())
+            .all(testClasses).stream()
+                .collect(
+                    Collectors.partitioningBy(
+                        scenario -> scenario.suits(settings.isPlainProgram())));
     return Choice.make(
         settings.selection(),
-        new Discovery(LauncherFactory.create(), run.catalogue()).all(testClasses),
+        bySuitability.getOrDefault(true, List.of()),
+        bySuitability.getOrDefault(false, List.of()),
         forListing,
         warning -> console.print(Level.WARN, warning));
   }

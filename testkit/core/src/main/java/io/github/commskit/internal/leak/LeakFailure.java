@@ -3,7 +3,6 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.diagnosis.NativeStack;
 import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.leak.LeakOrigins.Origin;
 import io.github.commskit.internal.process.Symptom;
@@ -93,12 +92,19 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
         all.stream().filter(origin -> origin.thing().kind() != Resource.Kind.THREAD).toList();
     Map<String, Place> places = new LinkedHashMap<>();
     for (Origin origin : notThreads.isEmpty() ? all : notThreads) {
-      NativeStack stack = origin.maker().stack();
-      places.computeIfAbsent(
-          stack.key(KEY_DEPTH),
-          key ->
-              stack.callersPlace(
-                  key, "keeps a " + origin.thing().kind().noun() + " " + verb(origin) + " in"));
+      Resource.Kind kind = origin.thing().kind();
+      Place place =
+          origin
+              .maker()
+              .stack()
+              .callersPlace(
+                  KEY_DEPTH,
+                  (kind == Resource.Kind.EVENT_DESCRIPTOR ? "keeps an " : "keeps a ")
+                      + kind.noun()
+                      + " "
+                      + verb(origin)
+                      + " in");
+      places.putIfAbsent(place.key(), place);
     }
     String untraced =
         kept.values().stream()

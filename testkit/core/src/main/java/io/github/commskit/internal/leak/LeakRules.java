@@ -52,7 +52,10 @@ final class LeakRules {
     Resources replacing = Resources.NONE;
     for (int round = 0; round < rounds.size(); round++) {
       Resources made = now.held().notIn(rounds.get(round).held()).notIn(history.prepared());
-      made = round + 1 < rounds.size() ? made.alsoIn(rounds.get(round + 1).held()) : made;
+      // An event descriptor is known only by its number, which a later one may take again.
+      for (ResourceSnapshot later : rounds.subList(round + 1, rounds.size())) {
+        made = made.alsoIn(later.held());
+      }
       Resources beyond = made.less(allowance);
       Resources left = beyond.less(replaced(history, rounds, round, now));
       allowed = allowed.isEmpty() ? made.notIn(beyond) : allowed;

@@ -9,6 +9,7 @@ import java.util.Map;
  *
  * @param extraDescriptors how many descriptors it inherits beyond its three streams
  * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal
+ * @param held whether it waits for the end of its input before it runs, so that faults can be set
  * @param hostPaths the directories of code that only hosts the stack, and gets no faults
  */
 public record Launch(
@@ -17,9 +18,10 @@ public record Launch(
     Path directory,
     int extraDescriptors,
     boolean traceCrashes,
+    boolean held,
     List<Path> hostPaths) {
   /** A start with nothing special about it. */
   public Launch(List<String> command, Map<String, String> environment, Path directory) {
-    this(command, environment, directory, 0, false, List.of());
+    this(command, environment, directory, 0, false, false, List.of());
   }
 }

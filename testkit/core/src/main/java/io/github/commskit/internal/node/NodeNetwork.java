@@ -41,6 +41,23 @@ public record NodeNetwork(
     return this;
   }
 
+  /**
+   * Skips the scenario unless the kit has made the link between the hosts, and so knows its
+   * addresses and routes.
+   */
+  public NodeNetwork onTheKitsLink() {
+    if (changeable().isAClusters()) {
+      throw new TestAbortedException(
+          "a pod's addresses and routes are the cluster's; run with -Dcomms.runtime=container");
+    }
+    return this;
+  }
+
+  /** Whether others run it, and may change it at any time. */
+  public boolean isAClusters() {
+    return outside.isEmpty() && !shared;
+  }
+
   /** A number for the name of a table or a device. */
   public int uniqueNumber() {
     return inside.agent().nextNumber();

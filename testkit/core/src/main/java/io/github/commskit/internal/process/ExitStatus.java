@@ -45,6 +45,11 @@ public record ExitStatus(int waitStatus) {
     return FAULTS.contains(signal());
   }
 
+  /** SIGBUS or SIGSEGV. */
+  public boolean isMemoryFault() {
+    return signal() == 7 || signal() == 11;
+  }
+
   @Override
   public String toString() {
     if (isSignal()) {

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 public final class RankLog implements AutoCloseable {
   private static final String CALL = "@comms-call";
   private static final String NOTE = "@comms-note ";
+  private static final String NEW_RUN = "@comms: a new run begins";
   private static final int LONGEST_LINE = 64 << 10;
   private static final int LONGEST_REMARK = 300;
 
@@ -169,7 +170,19 @@ public final class RankLog implements AutoCloseable {
 
   public synchronized List<String> lastLines() {
     flush();
-    return file.lastLines().stream().filter(line -> !line.startsWith(CALL)).toList();
+    List<String> lines = file.lastLines();
+    return lines.stream()
+        .skip(lines.lastIndexOf(NEW_RUN) + 1L)
+        .filter(line -> !line.startsWith(CALL))
+        .toList();
+  }
+
+  /** What came before is no longer its last output. */
+  public synchronized void beginRun() {
+    flush();
+    if (file.size() > 0) {
+      file.write((NEW_RUN + "\n").getBytes(StandardCharsets.UTF_8));
+    }
   }
 
   @Override

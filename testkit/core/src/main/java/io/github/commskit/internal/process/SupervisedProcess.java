@@ -41,6 +41,9 @@ public final class SupervisedProcess {
   public interface Owner {
     void onStdout(byte[] bytes);
 
+    /** The log has these bytes already. */
+    default void onStderr(byte[] bytes) {}
+
     /**
      * Comes after the last output. Gives the failure or error that an unexpected exit is, if any.
      */
@@ -97,6 +100,10 @@ public final class SupervisedProcess {
   /** Those of its processes that have died of a signal, as far as it is traced. */
   public List<ProcessDump> crashes() {
     return traced && !killed ? handle().tracer().crashes() : List.of();
+  }
+
+  public boolean isTraced() {
+    return traced;
   }
 
   public boolean hasExited() {
@@ -175,6 +182,7 @@ public final class SupervisedProcess {
     @Override
     public void onStderr(byte[] bytes) {
       log.onStderr(bytes);
+      owner.onStderr(bytes);
     }
 
     @Override

@@ -17,7 +17,6 @@ public record Parallelism(int least, int most, String reason) {
   private static final int MOST_PER_CORE = 6;
 
   private static final int MOST_OF_ALL = 32;
-  private static final int ON_A_CLUSTER = 2;
 
   public static Parallelism exactly(int count) {
     return new Parallelism(count, count, "");
@@ -35,13 +34,15 @@ public record Parallelism(int least, int most, String reason) {
           wanted.isEmpty()
               ? Optional.of(
                   "process ranks share ports and files; set comms.parallel if your stack can")
-              : new SharedHostTrial(trials, survey).conflict();
+              : settings.isPlainProgram()
+                  ? Optional.empty()
+                  : new SharedHostTrial(trials, survey).conflict();
       if (reason.isPresent()) {
         return new Parallelism(1, 1, reason.get());
       }
     }
-    if (wanted.isPresent() || !runtime.isLocal()) {
-      return exactly(wanted.orElse(ON_A_CLUSTER));
+    if (wanted.isPresent() || runtime.usualParallelism().isPresent()) {
+      return exactly(wanted.orElseGet(runtime.usualParallelism()::orElseThrow));
     }
     int cores = Runtime.getRuntime().availableProcessors();
     return new Parallelism(

@@ -7,19 +7,17 @@ import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.evidence.ScenarioRecord;
+import io.github.commskit.internal.job.CleanRun;
 import io.github.commskit.internal.job.JobListener;
 import io.github.commskit.internal.job.JobPlan;
 import io.github.commskit.internal.job.RankProgram;
 import io.github.commskit.internal.job.RunningJob;
-import io.github.commskit.internal.runtime.JavaPrograms;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.runtime.RunContext;
-import io.github.commskit.internal.runtime.RunDirectory;
 import io.github.commskit.internal.runtime.SwitchedOffException;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.time.KitClock;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Map;
@@ -37,6 +35,7 @@ public final class Run implements AutoCloseable {
   private final RankProgram program;
   private final StackSurvey survey;
   private final Optional<Unwinder> unwinder;
+  private final CleanRun cleanRun = new CleanRun();
   private final Map<String, ScenarioRecord> records = new ConcurrentHashMap<>();
 
   /** Not seeded, since two builds with one seed may share loopback. */
@@ -62,13 +61,7 @@ public final class Run implements AutoCloseable {
    * @param closer gets all that is started, so that its owner can end a run that is still starting
    */
   public static Run start(Settings settings, Consumer<String> progress, Closer closer) {
-    RunContext context =
-        new RunContext(
-            settings,
-            closer.add(RunDirectory.create()),
-            JavaPrograms.unpack(settings.cacheDirectory()),
-            closer.add(KitClock.start()),
-            progress);
+    RunContext context = RunContext.start(settings, progress, closer);
     Run run = new Run(closer, context, closer.add(Runtimes.start(context)));
     HelloReply stack = run.survey.general();
     progress.accept(
@@ -123,7 +116,8 @@ public final class Run implements AutoCloseable {
             program,
             evidence,
             unwinder,
-            portNumbers),
+            portNumbers,
+            cleanRun),
         runtime.lease(sizeOf(spec), stack.usesRdma()),
         context.clock(),
         new JobListener() {

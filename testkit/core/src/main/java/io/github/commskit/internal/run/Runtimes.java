@@ -4,21 +4,32 @@ import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.container.ContainerRuntime;
 import io.github.commskit.internal.container.Engine;
 import io.github.commskit.internal.guest.GuestNodes;
+import io.github.commskit.internal.runtime.ClusterRuntimeFactory;
 import io.github.commskit.internal.runtime.ProcessRuntime;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.Settings.RuntimeChoice;
 import java.util.Optional;
+import java.util.ServiceLoader;
 
 /** Picks the runtime that the settings ask for. */
-final class Runtimes {
+public final class Runtimes {
   private Runtimes() {}
 
-  static RankRuntime start(RunContext context) {
+  public static RankRuntime start(RunContext context) {
     Settings settings = context.settings();
     boolean imageNamed = settings.image().isPresent();
-    if (settings.runtime() == RuntimeChoice.PROCESS) {
+    if (settings.runtime() == RuntimeChoice.KUBERNETES) {
+      return ServiceLoader.load(ClusterRuntimeFactory.class)
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new KitException(
+                      "comms.runtime=kubernetes needs io.github.commskit:comms-kubernetes on the"
+                          + " class path; outside the plugin, add it as a test dependency"))
+          .start(context);
+    } else if (settings.runtime() == RuntimeChoice.PROCESS) {
       if (imageNamed) {
         throw new KitException("comms.image needs containers, but comms.runtime is process");
       }

@@ -3,7 +3,10 @@ package io.github.commskit.internal.run;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
+import io.github.commskit.internal.settings.Placeholders;
+import io.github.commskit.internal.settings.Settings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -11,6 +14,10 @@ import java.util.Optional;
 public record StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
   /** One process at a time, since a program may hold a fixed port or fill a cache. */
   static StackSurvey take(TrialRanks trials) {
+    Settings settings = trials.program().settings();
+    if (settings.isPlainProgram()) {
+      return ofPlainProgram(settings);
+    }
     HelloReply general = ask(trials, Optional.empty());
     Map<String, HelloReply> byTransport = new LinkedHashMap<>();
     for (String transport : general.transports()) {
@@ -21,6 +28,21 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
               : ask(trials, Optional.of(transport)));
     }
     return new StackSurvey(general, byTransport);
+  }
+
+  private static StackSurvey ofPlainProgram(Settings settings) {
+    List<String> traits =
+        settings.commandKind() == Settings.CommandKind.LAUNCHER
+            ? List.of("launcher", "rank-0-first")
+            : Placeholders.namesIn(settings.command()).contains(Placeholders.SERVER)
+                ? List.of("rank-0-first")
+                : List.of();
+    HelloReply reply =
+        HelloReply.ofPlainProgram(
+            settings.command().get(0).replaceAll(".*/", ""),
+            traits,
+            settings.rdma() == Settings.RdmaChoice.GUEST);
+    return new StackSurvey(reply, Map.of(reply.transports().get(0), reply));
   }
 
   private static HelloReply ask(TrialRanks trials, Optional<String> transport) {

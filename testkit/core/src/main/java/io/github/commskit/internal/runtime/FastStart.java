@@ -22,7 +22,7 @@ import java.util.zip.ZipFile;
  */
 final class FastStart {
   private static final long DUMP_SECONDS = 120;
-  private static final String DISPATCHER = "libjnidispatch.so";
+  static final String DISPATCHER = "libjnidispatch.so";
 
   private FastStart() {}
 

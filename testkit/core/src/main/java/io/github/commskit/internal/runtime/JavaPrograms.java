@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The agent and the rank program that this jar carries, unpacked, and their command lines. */
 public final class JavaPrograms {
@@ -74,6 +75,37 @@ public final class JavaPrograms {
   /** The programs wherever this machine's JDK and cache are visible at their own paths. */
   public KitPrograms local() {
     return new KitPrograms(javaHome(), directory, command("rank.jar"), command("agent.jar"));
+  }
+
+  /**
+   * The programs on a machine to which the jars have been copied, with another Java runtime.
+   *
+   * @param java starts that runtime's JVM
+   */
+  public static KitPrograms elsewhere(Path javaHome, List<String> java, Path directory) {
+    List<List<String>> commands =
+        JARS.stream()
+            .map(
+                jar ->
+                    Stream.of(
+                            java,
+                            LEAN,
+                            List.of(
+                                "-Djna.boot.library.path=" + directory,
+                                "-Djna.platform.library.path=",
+                                "-jar",
+                                directory.resolve(jar).toString()))
+                        .flatMap(List::stream)
+                        .toList())
+            .toList();
+    return new KitPrograms(javaHome, directory, commands.get(1), commands.get(0));
+  }
+
+  /** What {@link #elsewhere} needs of {@link #directory}. */
+  public List<Path> files() {
+    return Stream.concat(JARS.stream(), Stream.of(FastStart.DISPATCHER))
+        .map(directory::resolve)
+        .toList();
   }
 
   private List<String> command(String jar) {

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.runtime;
 
+import java.util.OptionalInt;
+
 /** A way to run ranks. Thread-safe: several jobs may hold leases at once. */
 public interface RankRuntime extends AutoCloseable {
   /** The name in reports. */
@@ -20,9 +22,9 @@ public interface RankRuntime extends AutoCloseable {
     return false;
   }
 
-  /** Whether ranks take this machine's processors. */
-  default boolean isLocal() {
-    return true;
+  /** How many scenarios run at once by default; nothing if that depends on this machine's cores. */
+  default OptionalInt usualParallelism() {
+    return OptionalInt.empty();
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Proves that a job's hosts reach each other, so that no stack is blamed for a dead network. */
-final class ReachabilityCheck {
+public final class ReachabilityCheck {
   /** A larger job is checked along its ring and to its first rank, and not in all pairs. */
   private static final int MOST_FOR_ALL_PAIRS = 16;
 
@@ -21,7 +21,10 @@ final class ReachabilityCheck {
 
   private final Set<List<Node>> proven = ConcurrentHashMap.newKeySet();
 
-  void require(List<Node> nodes) {
+  /**
+   * Throws {@link RuntimeLostException} for a pair that it has not proven before, and cannot now.
+   */
+  public void require(List<Node> nodes) {
     Parallel.forEach(
         IntStream.range(0, nodes.size()).boxed().toList(),
         index -> requireReached(nodes.get(index), callers(nodes, index)));

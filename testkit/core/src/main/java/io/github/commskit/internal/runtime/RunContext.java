@@ -1,5 +1,6 @@
 package io.github.commskit.internal.runtime;
 
+import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.node.NodeLimits;
 import io.github.commskit.internal.settings.Settings;
@@ -19,6 +20,16 @@ public record RunContext(
     JavaPrograms programs,
     KitClock clock,
     Consumer<String> progress) {
+  /** Starts the parts that need it, and gives them to the closer. */
+  public static RunContext start(Settings settings, Consumer<String> progress, Closer closer) {
+    return new RunContext(
+        settings,
+        closer.add(RunDirectory.create()),
+        JavaPrograms.unpack(settings.cacheDirectory()),
+        closer.add(KitClock.start()),
+        progress);
+  }
+
   /** The limits of a node that is neither emulated nor small. */
   public NodeLimits limits() {
     return new NodeLimits(settings.timing(), settings.memoryLimit());

@@ -54,7 +54,9 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
 
   @Override
   public boolean usesRdma() {
-    return transport.filter(greeting.needsRdma()::contains).isPresent();
+    return greeting.isPlainProgram()
+        ? !greeting.needsRdma().isEmpty()
+        : transport.filter(greeting.needsRdma()::contains).isPresent();
   }
 
   @Override
@@ -62,7 +64,10 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
     if (offers(capability)) {
       return;
     }
-    if (capability == Capability.WIRE) {
+    if (greeting.isPlainProgram()) {
+      throw new Unsupported(
+          "a plain program speaks no rank protocol; name a rank program in comms.command");
+    } else if (capability == Capability.WIRE) {
       throw new Unsupported(
           wire()
                   .map(name -> "the kit does not know the wire format " + name)

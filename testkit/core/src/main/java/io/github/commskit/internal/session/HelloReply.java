@@ -26,6 +26,32 @@ public record HelloReply(
     Optional<String> transportWire,
     Optional<String> preload,
     String note) {
+  /** No word of {@code can=} has a space, so no rank program can claim this. */
+  private static final String PLAIN_PROGRAM = "plain program";
+
+  /**
+   * What stands for the answer of a program that speaks no protocol.
+   *
+   * @param traits what scenarios may ask it about
+   */
+  public static HelloReply ofPlainProgram(String name, List<String> traits, boolean onRdma) {
+    return new HelloReply(
+        name,
+        "",
+        Stream.concat(Stream.of(PLAIN_PROGRAM), traits.stream()).toList(),
+        List.of("default"),
+        onRdma ? List.of(PLAIN_PROGRAM) : List.of(),
+        List.of(),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        onRdma ? "A plain program, on Soft-RoCE hosts." : "A plain program.");
+  }
+
+  public boolean isPlainProgram() {
+    return can.contains(PLAIN_PROGRAM);
+  }
+
   static HelloReply parse(Fields fields) {
     if (fields.integer("protocol") != 1) {
       throw new MalformedLineException(

@@ -11,12 +11,13 @@ import java.util.regex.Pattern;
 /** What the kit takes from the environment in which Maven runs. */
 final class CallerEnvironment {
   private static final Pattern STACK_VARIABLE =
-      Pattern.compile("(NCCL|RCCL|MSCCLPP|GLOO|OFI_NCCL|FI|UCX)_.*");
+      Pattern.compile(
+          "(NCCL|RCCL|MSCCLPP|GLOO|OFI_NCCL|FI|UCX|TORCH|OMPI_MCA|PRTE_MCA|MPIR_CVAR)_.*");
 
   /** These would point ranks at the caller's network and devices rather than at their own. */
   private static final Pattern NAMES_A_PLACE =
       Pattern.compile(
-          ".*_(IFNAME|IFACE|IF|ADDR|ADDRESS|COMM_ID|HCA|DEVICES?|DEVICE_NAME|GID_INDEX|GID_IDX|SOCKET_FAMILY|ADDR_RANGE|ADDR_FAMILY)");
+          ".*_(IFNAME|IFACE|IF|ADDR|ADDRESS|COMM_ID|HCA|DEVICES?|DEVICE_NAME|GID_INDEX|GID_IDX|SOCKET_FAMILY|ADDR_RANGE|ADDR_FAMILY|HOSTNAME|if_include|if_exclude|hostfile|dash_host|agent)");
 
   /** A program cannot start without these. */
   private static final Set<String> BASICS =

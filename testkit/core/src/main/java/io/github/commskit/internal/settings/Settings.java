@@ -10,7 +10,7 @@ import java.util.OptionalInt;
 /**
  * The parameters of a run.
  *
- * @param command the user's rank program, or empty for a built-in stack
+ * @param command the user's program, or empty for a built-in stack
  * @param parallel how many scenarios run at once; empty for as many as the machine can take
  * @param memoryLimit the bytes of memory at which a rank is killed
  * @param knownFailuresInPom whether more are to be listed in a POM, and not on the command line
@@ -23,10 +23,13 @@ public record Settings(
     StackKind stack,
     Optional<Path> library,
     List<String> command,
+    CommandKind commandKind,
     Optional<String> image,
     List<Path> mounts,
     int ranks,
     RuntimeChoice runtime,
+    Optional<String> namespace,
+    Optional<Path> podTemplate,
     RdmaChoice rdma,
     Optional<Path> kernel,
     Path cacheDirectory,
@@ -49,6 +52,18 @@ public record Settings(
     Path reportsDirectory,
     String replay) {
 
+  /** Whether the command speaks no rank protocol. */
+  public boolean isPlainProgram() {
+    return commandKind != CommandKind.COMMAND;
+  }
+
+  /** The parameter that has named the command. */
+  public enum CommandKind {
+    COMMAND,
+    PROGRAM,
+    LAUNCHER
+  }
+
   /** The values of {@code comms.stack}. */
   public enum StackKind {
     REFERENCE,
@@ -60,6 +75,7 @@ public record Settings(
   public enum RuntimeChoice {
     AUTO,
     CONTAINER,
+    KUBERNETES,
     PROCESS
   }
 

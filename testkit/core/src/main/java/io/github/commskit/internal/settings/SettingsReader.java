@@ -4,7 +4,6 @@ import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.settings.Settings.RdmaChoice;
 import io.github.commskit.internal.settings.Settings.RuntimeChoice;
-import io.github.commskit.internal.settings.Settings.StackKind;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -57,7 +56,7 @@ public final class SettingsReader {
         .orElse(reports);
   }
 
-  /** After either mistake the run would test the reference stack, and pass. */
+  /** After either mistake the run would test something else than was meant, and might pass. */
   private void refuseTypingMistakes() {
     List<String> unknown = values.list("unknownProperties");
     if (!unknown.isEmpty()) {
@@ -71,9 +70,6 @@ public final class SettingsReader {
     if (values.isBlank("baseline")) {
       throw new KitException("comms.baseline is empty; is a variable in it not set?");
     }
-    if (values.isBlank("command") && values.text("stack").isEmpty()) {
-      throw new KitException("comms.command is empty; is a variable in it not set?");
-    }
   }
 
   private Path build() {
@@ -82,25 +78,24 @@ public final class SettingsReader {
 
   private Settings read(Map<String, String> callerEnvironment) {
     refuseTypingMistakes();
-    List<String> command = values.words("command");
-    StackKind stack = values.choice("stack", StackKind.REFERENCE);
-    if (command.isEmpty()) {
-      checkLibrary(stack);
-    }
+    StackChoice choice = StackChoice.read(values);
     Map<String, String> environment = new TreeMap<>(CallerEnvironment.passedOn(callerEnvironment));
     environment.putAll(values.under("environment."));
     Path projectRoot = values.path("projectRoot").orElse(values.base());
     List<String> replay = replayWords();
     Secrets secrets =
-        Secrets.among(List.of(environment, assignments(replay), assignments(command)));
+        Secrets.among(List.of(environment, assignments(replay), assignments(choice.command())));
     return new Settings(
-        stack,
+        choice.stack(),
         values.path("library"),
-        command,
+        choice.command(),
+        choice.kind(),
         values.text("image"),
         values.existingPaths("mounts"),
         (int) values.number("ranks", 1, MOST_RANKS).orElse(4),
         values.choice("runtime", RuntimeChoice.AUTO),
+        values.text("namespace"),
+        values.existingPath("podTemplate"),
         values.choice("rdma", RdmaChoice.AUTO),
         values.existingPath("kernel"),
         values
@@ -143,19 +138,6 @@ public final class SettingsReader {
         .filter(word -> word.contains("="))
         .map(word -> word.split("=", 2))
         .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
-  }
-
-  private void checkLibrary(StackKind stack) {
-    if (stack == StackKind.REFERENCE && values.text("library").isPresent()) {
-      throw new KitException(
-          "comms.library is set, but the reference stack loads none; set comms.stack to nccl or"
-              + " net-plugin");
-    } else if (stack != StackKind.REFERENCE && values.existingPath("library").isEmpty()) {
-      throw new KitException(
-          "comms.stack="
-              + Text.word(stack)
-              + " needs comms.library, the path of the shared library");
-    }
   }
 
   private List<KnownFailure> knownFailures() {

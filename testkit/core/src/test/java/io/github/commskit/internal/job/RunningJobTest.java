@@ -82,7 +82,8 @@ class RunningJobTest {
             new RankProgram(settings),
             base.resolve("a.b"),
             Optional.empty(),
-            new AtomicInteger());
+            new AtomicInteger(),
+            new CleanRun());
     JobListener listener =
         new JobListener() {
           @Override

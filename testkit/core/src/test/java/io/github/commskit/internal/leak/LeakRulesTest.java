@@ -113,4 +113,22 @@ class LeakRulesTest {
     assertThat(LeakRules.lateLeak(rank.history(), atCheck, rank.snapshot(), true).varieties())
         .containsExactly("CLOSE_WAIT");
   }
+
+  @Test
+  void anEventDescriptorThatTakesTwoNumbersInTurnIsNoLeak() {
+    List<Resource> numbers =
+        List.of(
+            rank.open(Resource.Kind.EVENT_DESCRIPTOR, "event"),
+            rank.open(Resource.Kind.EVENT_DESCRIPTOR, "event"));
+    rank.close(numbers.get(1));
+    for (int round = 0; round < LeakRules.MOST_ROUNDS; round++) {
+      int old = round % 2;
+      rank.round(
+          () -> {
+            rank.reopen(numbers.get(1 - old));
+            rank.close(numbers.get(old));
+          });
+      assertThat(rank.judge().kept().isEmpty()).isTrue();
+    }
+  }
 }

@@ -26,6 +26,10 @@ final class SimulatedRank {
     return open(Kind.THREAD, "thread");
   }
 
+  void reopen(Resource resource) {
+    held.add(resource);
+  }
+
   void close(Resource resource) {
     held.remove(resource);
   }

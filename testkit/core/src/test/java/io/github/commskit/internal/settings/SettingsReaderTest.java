@@ -228,4 +228,22 @@ class SettingsReaderTest {
     assertThat(reports.resolve("comms-report.json")).exists();
     assertThat(reports.resolve("index.html")).doesNotExist();
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "program|a|launcher|b|put the program into the launcher's command",
+        "program|a|command|b|comms.program and comms.command both name",
+        "launcher|a|stack|nccl|comms.launcher and comms.stack both name",
+        "program|a {RANKS}|ranks|2|has no placeholder {RANKS}; it has {RANK}",
+        "program|a {HOSTFILE}|ranks|2|comms.program has no placeholder {HOSTFILE}",
+        "launcher|' '|ranks|2|comms.launcher is empty"
+      })
+  void aWrongCombinationForAPlainProgramIsOneError(
+      String name, String value, String other, String otherValue, String words) {
+    assertThatThrownBy(() -> read(name, value, other, otherValue))
+        .isInstanceOf(KitException.class)
+        .hasMessageContaining(words);
+  }
 }

@@ -31,6 +31,7 @@ public sealed interface Command<R> {
    * @param memoryLimit the bytes of memory at which the program is killed
    * @param extraDescriptors how many descriptors it inherits beyond its three streams
    * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal
+   * @param held whether it waits for the end of its input before it runs, where there is a shell
    * @param hostPaths the directories of code that only hosts the stack, such as a JVM
    */
   record Spawn(
@@ -43,6 +44,7 @@ public sealed interface Command<R> {
       long memoryLimit,
       int extraDescriptors,
       boolean traceCrashes,
+      boolean held,
       List<String> hostPaths)
       implements Command<Integer> {
     /** The refusal where the machine does not allow the extra descriptors. */

@@ -6,10 +6,18 @@ import java.util.List;
  * As much of a process as it takes to unwind some of its threads somewhere else. Bytes are in
  * Base64.
  *
+ * @param nanos when it was taken, by the agent's clock
  * @param signal the fatal signal, for a crash; else 0
+ * @param unknownInstruction whether it was a SIGILL at an instruction that is not meant as a trap
  * @param modules the programs and libraries that the threads' stacks point into
  */
-public record ProcessDump(int pid, int signal, List<Module> modules, List<ThreadDump> threads) {
+public record ProcessDump(
+    int pid,
+    long nanos,
+    int signal,
+    boolean unknownInstruction,
+    List<Module> modules,
+    List<ThreadDump> threads) {
   /**
    * A loaded ELF file.
    *

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Starts programs with {@code posix_spawn}. Unlike {@link ProcessBuilder} it needs no helper
@@ -56,6 +57,22 @@ public final class Spawner {
     } finally {
       closeAll(childEnds);
     }
+  }
+
+  /**
+   * The command behind a shell that first reads its input to the end. A short program would
+   * otherwise be over before it can be traced.
+   */
+  public static List<String> held(
+      List<String> arguments, Map<String, String> environment, String directory)
+      throws IOException {
+    String program = find(arguments.get(0), environment.getOrDefault("PATH", ""), directory);
+    if (!Files.isExecutable(Path.of(program)) || !Files.isExecutable(Path.of("/bin/sh"))) {
+      return arguments;
+    }
+    return Stream.concat(
+            Stream.of("/bin/sh", "-c", "read -r _; exec \"$@\"", "sh"), arguments.stream())
+        .toList();
   }
 
   private static int start(

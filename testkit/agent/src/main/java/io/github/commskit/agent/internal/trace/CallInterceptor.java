@@ -22,6 +22,10 @@ final class CallInterceptor implements Hook {
   private static final Set<String> POLLED =
       Set.of("accept", "send", "recv", "poll", "select", "epoll_wait");
 
+  private static final int EXIT_GROUP = 231;
+  private static final int TGKILL = 234;
+  private static final int SIGABRT = 6;
+
   private final CallRule rule;
   private final NetworkSockets sockets;
   private final Runnable killProgram;
@@ -43,6 +47,13 @@ final class CallInterceptor implements Hook {
 
   @Override
   public synchronized void onCall(SystemCall call) {
+    if (call.number() == EXIT_GROUP || (call.number() == TGKILL && call.argument(2) == SIGABRT)) {
+      // A dump needs the process's memory map.
+      List<StackCopy> own =
+          notRepeated.values().stream().filter(copy -> copy.pid() == call.thread().pid()).toList();
+      own.forEach(copy -> first.add(dump(copy)));
+      notRepeated.values().removeAll(own);
+    }
     boolean named = rule.calls().containsKey(call.name());
     // Sockets get their names in the order of their first use, whatever the rule is about.
     Optional<NetworkSockets.Socket> socket =

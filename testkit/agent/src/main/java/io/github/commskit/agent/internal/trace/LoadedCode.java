@@ -5,6 +5,7 @@ import io.github.commskit.agent.internal.proc.ProcFiles;
 import io.github.commskit.wire.agent.Observation.Mapping;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,13 @@ import java.util.stream.Stream;
 /** The programs and libraries that a process has loaded. */
 final class LoadedCode {
   private static final int PAGE_BYTES = 4096;
+  private static final int SIGILL = 4;
+
+  /**
+   * ud2, ud1 and ud0, which compilers emit on purpose, and the system call that raises a signal.
+   */
+  private static final Pattern TRAP = Pattern.compile("....(67)?0f(0b|b9|ff).*|0f05.*");
+
   private static final Pattern C_LIBRARY =
       Pattern.compile(".*/(libc[.-]|libpthread[.-]|ld-)[^/]*|\\[.*");
 
@@ -61,7 +69,9 @@ final class LoadedCode {
   ProcessDump dump(int signal, List<StackCopy> threads, Predicate<StackCopy> blocked) {
     return new ProcessDump(
         pid,
+        System.nanoTime(),
         signal,
+        signal == SIGILL && threads.stream().noneMatch(this::isAtATrap),
         threads.stream()
             .flatMap(this::referencedBy)
             .distinct()
@@ -69,6 +79,13 @@ final class LoadedCode {
             .distinct()
             .toList(),
         threads.stream().map(thread -> thread.toDump(blocked.test(thread))).toList());
+  }
+
+  private boolean isAtATrap(StackCopy thread) {
+    return TRAP.matcher(
+            HexFormat.of()
+                .formatHex(ProcessMemory.read(pid, thread.registers().instructionPointer() - 2, 5)))
+        .matches();
   }
 
   /** A file's ranges lie together, and the first holds its header. */

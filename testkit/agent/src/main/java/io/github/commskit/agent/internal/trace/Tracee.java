@@ -131,14 +131,9 @@ final class Tracee {
   }
 
   boolean writeLong(long address, long value) {
-    buffer.setLong(0, value);
-    return Libc.process_vm_writev(
-            id,
-            new long[] {Pointer.nativeValue(buffer), Long.BYTES},
-            1,
-            new long[] {address, Long.BYTES},
-            1,
-            0)
-        > 0;
+    return ProcessMemory.write(
+        id,
+        address,
+        ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder()).putLong(value).array());
   }
 }

@@ -2,6 +2,7 @@ package io.github.commskit.stacks.internal.nccl;
 
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 
+import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import io.github.commskit.rank.Deadline;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
@@ -88,16 +89,23 @@ final class Communicator implements Closeable {
   }
 
   /**
-   * Does what NCCL's own teardown does for bootstrap. That includes the two sockets that bootstrap
-   * hands to the proxy thread, which does not run here: they would count as NCCL's leak.
+   * Does what NCCL's own teardown does for bootstrap. That includes the two sockets and the memory
+   * that bootstrap hands to the proxy thread, which does not run here: they would count as NCCL's
+   * leak.
    */
   @Override
   public synchronized void close() throws IOException {
     closeWith(Entry.CLOSE, state());
     long proxy = comm.getLong(layout(Layout.PROXY));
     if (proxy != NULL) {
+      long listener = new Pointer(proxy).getLong(layout(Layout.PROXY_LISTENER));
+      if (calls.internals.has(Layout.PROXY_REFERENCES)) {
+        new Pointer(proxy).setInt(layout(Layout.PROXY_REFERENCES), 0);
+        closeWith(Entry.PROXY_DESTROY, comm.address());
+      }
+      parts.own(() -> Native.free(listener));
       closeWith(Entry.IPC_SOCKET_CLOSE, proxy + layout(Layout.PROXY_IPC_SOCKET));
-      closeWith(Entry.SOCKET_CLOSE, new Pointer(proxy).getLong(layout(Layout.PROXY_LISTENER)));
+      closeWith(Entry.SOCKET_CLOSE, listener);
     }
     closeWith(Entry.RAS_FINISH, comm.address());
     parts.close();

@@ -33,6 +33,7 @@ final class Internals {
     CLOSE(true, "_Z14bootstrapClosePv"),
     SOCKET_CLOSE(true, "_Z15ncclSocketCloseP10ncclSocketb", "_Z15ncclSocketCloseP10ncclSocket"),
     IPC_SOCKET_CLOSE(true, "_Z18ncclIpcSocketCloseP13ncclIpcSocket"),
+    PROXY_DESTROY(false, "_Z16ncclProxyDestroyP8ncclComm"),
     RAS_FINISH(false, "_Z15ncclRasCommFiniPK8ncclComm");
 
     private final boolean required;
@@ -68,6 +69,7 @@ final class Internals {
     BOOTSTRAP("ncclComm", "bootstrap"),
     PROXY("ncclComm", "proxyState"),
     PROXY_LISTENER("ncclProxyState", "listenSock"),
+    PROXY_REFERENCES("ncclProxyState", "refCount"),
     PROXY_IPC_SOCKET("ncclProxyState", "ipcSock");
 
     private final String struct;
@@ -103,7 +105,9 @@ final class Internals {
     Map<String, Long> values = readEntries(file);
     values.putAll(Gdb.readLayout(file.path()));
     for (Layout layout : Layout.values()) {
-      if (layout != Layout.PEER_INFO_VALID && !values.containsKey(layout.name())) {
+      if (layout != Layout.PEER_INFO_VALID
+          && layout != Layout.PROXY_REFERENCES
+          && !values.containsKey(layout.name())) {
         throw new IOException("the library has no debug information for " + layout.expression());
       }
     }

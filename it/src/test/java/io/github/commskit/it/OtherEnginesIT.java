@@ -1,0 +1,116 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The engines and set-ups that the rest of the tests do not run on. */
+class OtherEnginesIT {
+  private static final String SCRIPT = Places.MODULE.resolveSibling(".ci/engine").toString();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"podman", "docker-20", "remapped"})
+  void aRunPassesAndLeavesNothing(String kind) {
+    Tier.require(Tier.OWN_ENGINE);
+    String name = "comms-it-" + kind;
+    String host = "unix:///run/" + name + "/d.sock";
+    Shell.run(SCRIPT, "start", name, kind);
+    try {
+      Build.withNoPom()
+          .with("runtime", "container")
+          .variable("DOCKER_HOST", host)
+          .with(
+              "command",
+              Fixtures.command(
+                  Fixtures.cRank(), "--defect picks-first-interface:network.extra-interface"))
+          .with("ranks", 2)
+          .with("timeout", 3)
+          .with("parallel", 1)
+          .with("rdma", "off")
+          .with("strict", true)
+          .with(
+              "scenarios",
+              "rendezvous.basic,stray.root.junk,transport.partitioned,network.extra-interface")
+          .with("knownFailures", "network.extra-interface")
+          .verify()
+          .assertSucceeded()
+          .assertVerdict("network.extra-interface", "known-failure");
+      assertThat(Shell.run("docker", "-H", host, "ps", "-aq")).isEmpty();
+    } finally {
+      Shell.run(SCRIPT, "stop", name);
+    }
+  }
+
+  @Test
+  void ranksMayUseIoUring() throws IOException {
+    Tier.require(Tier.PYTHON);
+    // With no entries the kernel says EINVAL, where a filter says EPERM or ENOSYS.
+    String call =
+        "import ctypes; c = ctypes.CDLL(None, use_errno=True); c.syscall(425, 0, bytes(120));"
+            + " print(ctypes.get_errno())";
+    Outcome outcome =
+        Build.withNoPom()
+            .inContainers()
+            .with("ranks", 1)
+            .with("program", "/usr/bin/python3 -c '" + call + "'")
+            .with("scenarios", "program.runs")
+            .verify();
+
+    assertThat(outcome.file("program.runs/rank-0.log"))
+        .isEqualTo(Shell.run("/usr/bin/python3", "-c", call));
+  }
+
+  @Test
+  void aGuestsContainerGivesUpAnyHardwareAddress() {
+    Tier.require(Tier.OWN_ENGINE);
+    String script =
+        Places.MODULE
+            .resolveSibling(
+                "testkit/core/src/main/resources/io/github/commskit/internal/guest/container.sh")
+            .toString();
+    String address = "06:00:00:00:00:01";
+    String setUp =
+        "mount -t sysfs sysfs /sys && ip link add eth0 up address $2 type veth peer name other &&"
+            + " ip link set other up && ip address add 192.0.2.1/24 dev eth0 && sh \"$0\" \"$1\" ip"
+            + " -o link";
+
+    assertThat(
+            Shell.run(
+                "sh",
+                "-c",
+                "[ $(id -u) = 0 ] || set -- sudo \"$@\"; exec \"$@\"",
+                "sh",
+                "unshare",
+                "-nm",
+                "sh",
+                "-c",
+                setUp,
+                script,
+                Places.fresh("guest").toString(),
+                address))
+        .contains("bridge0")
+        .doesNotContain(address);
+  }
+
+  @Test
+  @Tag("sweep")
+  void anInstructionThatAnEmulatedGuestLacksIsNoCrashOfTheStack() throws IOException {
+    Tier.require(Tier.COMPILER, Tier.ELFUTILS);
+    Build build = Build.withNoPom().inGuests().with("ranks", 1).with("scenarios", "program.runs");
+    Path source =
+        Files.writeString(
+            build.directory().resolve("a.c"),
+            "int main(int count) { if (count > 1) __builtin_trap(); __asm__(\"vzeroall\"); }");
+    Shell.run("cc", "-o", build.directory().resolve("a.out").toString(), source.toString());
+
+    Outcome wide = build.with("program", "./a.out").verify();
+    wide.assertVerdict("*", wide.log().contains("emulated)") ? "error" : "passed");
+    build.with("program", "./a.out trap").verify().assertVerdict("*", "failed", "SIGILL");
+  }
+}

@@ -1,0 +1,67 @@
+package io.github.commskit.internal.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.commskit.internal.node.ScriptedNode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class NodePoolTest {
+  private final List<Integer> started = new ArrayList<>();
+  private final List<ScriptedNode> removed = new ArrayList<>();
+  private final List<String> progress = new ArrayList<>();
+  private final NodePool<ScriptedNode> pool =
+      new NodePool<>(
+          new NodePool.Source<>() {
+            @Override
+            public List<ScriptedNode> start(List<Integer> numbers) {
+              started.addAll(numbers);
+              return numbers.stream()
+                  .map(number -> new ScriptedNode(Duration.ofSeconds(1), (program, request) -> {}))
+                  .toList();
+            }
+
+            @Override
+            public void remove(ScriptedNode node) {
+              removed.add(node);
+            }
+          },
+          progress::add);
+
+  private static ScriptedNode nodeOf(Lease lease) {
+    return (ScriptedNode) lease.nodes().get(0);
+  }
+
+  @Test
+  void leasesShareNoNodeAndEachResetsOnlyItsOwn() {
+    Lease first = pool.lease(1);
+    Lease second = pool.lease(1);
+    first.close();
+
+    assertThat(nodeOf(first).resets()).isOne();
+    assertThat(nodeOf(second).resets()).isZero();
+    assertThat(nodeOf(pool.lease(1))).isSameAs(nodeOf(first));
+    assertThat(started).containsExactly(0, 1);
+  }
+
+  @Test
+  void aDiscardedNodeIsNeverLeasedAgain() {
+    Lease lease = pool.lease(1);
+    lease.discard();
+
+    assertThat(removed).containsExactly(nodeOf(lease));
+    assertThat(nodeOf(pool.lease(1))).isNotSameAs(nodeOf(lease));
+  }
+
+  @Test
+  void aNodeThatIsLostWhileIdleIsReplacedAndThatIsSaid() {
+    Lease lease = pool.lease(1);
+    lease.close();
+    nodeOf(lease).lose("it was removed");
+
+    assertThat(nodeOf(pool.lease(1))).isNotSameAs(nodeOf(lease));
+    assertThat(progress).containsExactly("Replacing a host, because it was removed");
+  }
+}

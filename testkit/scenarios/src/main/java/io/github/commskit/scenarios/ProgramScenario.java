@@ -1,0 +1,226 @@
+package io.github.commskit.scenarios;
+
+import io.github.commskit.CommsScenario;
+import io.github.commskit.Host;
+import io.github.commskit.Job;
+import io.github.commskit.PacketFault;
+import io.github.commskit.Program;
+import io.github.commskit.Rank;
+import io.github.commskit.Scenario;
+import io.github.commskit.Stray;
+import io.github.commskit.SystemCallFault;
+import io.github.commskit.SystemCalls;
+import io.github.commskit.Unsupported;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+
+/** For programs that speak no protocol. Each is judged by its ranks' exits. */
+@Tag("program")
+@CommsScenario(parallel = true)
+class ProgramScenario {
+  private static final int SLOW_KILOBITS = 20_000;
+  private static final int LOST_PERCENT = 2;
+  private static final int FEW_BYTES = 3;
+
+  /** Of one rank: far more than any handshake takes. */
+  private static final int MOST_SHORT_CALLS = 5000;
+
+  private static final int MOST_INTERRUPTIONS = 200;
+
+  /** The strays that need to know no handshake. */
+  enum Visitor {
+    CLOSE,
+    RESET,
+    PARTIAL,
+    WRONG_COOKIE,
+    JUNK,
+    HTTP,
+    SILENT,
+    LATE,
+    PAIRED;
+
+    List<Stray> strays() {
+      return Behaviour.valueOf(name())
+          .strays(
+              () -> {
+                throw new IllegalStateException(this + " needs a handshake");
+              });
+    }
+  }
+
+  /**
+   * It runs first, by its name, and alone, because the other scenarios take their limits from it.
+   */
+  @Tag("alone")
+  @Scenario(id = "program.runs", checks = "Every rank exits with status 0.")
+  void aCleanRun(Job job) {
+    long sent = RdmaTraffic.sentBy(job.ranks());
+    job.note("it took " + job.cleanRunTime().toMillis() + " ms");
+    // A card has other counters than Soft-RoCE.
+    if (job.rank(0).host().rdmaCounters().containsKey("sent_pkts")) {
+      sent = RdmaTraffic.sentBy(job.ranks()) - sent;
+      job.note(sent == 0 ? "warning: it sent no RDMA packet" : "it sent " + sent + " RDMA packets");
+    }
+  }
+
+  @Scenario(
+      id = "program.stray",
+      checks =
+          "A stray at every listener, while the last rank is held back, does not disturb the run.",
+      minRanks = 2)
+  void stray(Job job, Visitor visitor) {
+    ProgramRun run = ProgramRun.prepareOnSeveralHosts(job);
+    run.during(run.heldBack(run.last()), () -> run.startWithout(run.last()));
+    StrayVisits strays =
+        StrayVisits.visit(
+            run.programs().stream().flatMap(program -> program.listeners().stream()).toList(),
+            visitor.strays());
+    StrayVisits.requireAny(List.of(strays));
+    run.during(
+        strays.circumstance() + ", " + run.heldBack(run.last()),
+        () -> {
+          run.last().start();
+          run.awaitSuccess();
+        });
+  }
+
+  @Scenario(
+      id = "program.late-rank",
+      checks = "The run succeeds when the last rank starts late, and when rank 0 does.",
+      minRanks = 2)
+  void lateRank(Job job) {
+    startLate(job, job.size() - 1);
+    if (job.stack().declares("rank-0-first")) {
+      job.note("rank 0 cannot be late, since the others start after it");
+    } else {
+      startLate(job, 0);
+    }
+  }
+
+  private static void startLate(Job job, int rank) {
+    ProgramRun run = ProgramRun.prepareOnSeveralHosts(job);
+    run.during(
+        run.heldBack(run.programs().get(rank)),
+        () -> {
+          run.startWithout(run.programs().get(rank));
+          run.programs().get(rank).start();
+          run.awaitSuccess();
+        });
+  }
+
+  @Scenario(
+      id = "program.peer-killed",
+      checks =
+          "When a rank is killed once the ranks are connected, the others end in time, and not by a"
+              + " memory fault.",
+      minRanks = 2)
+  void peerKilled(Job job) {
+    new ProgramPeerLoss(job).check();
+  }
+
+  @Scenario(
+      id = "program.slow-link",
+      checks = "The run succeeds over a rate-limited link with some loss.",
+      minRanks = 2)
+  void slowLink(Job job) {
+    ProgramRun run = ProgramRun.prepare(job);
+    Host slow = job.rank(1).host();
+    List<PacketFault> faults =
+        List.of(slow.limitRate(SLOW_KILOBITS), slow.losePackets(LOST_PERCENT));
+    run.during(
+        "with rank 1 on a slow and lossy link",
+        () -> {
+          run.start();
+          run.finishUnder(faults, fault -> false);
+        });
+    if (faults.get(1).packets() == 0) {
+      throw Unsupported.faultNotSetUp("rank 1 got too few packets to lose one");
+    }
+  }
+
+  @Scenario(
+      id = "program.ipv6",
+      checks = "The run succeeds on hosts with IPv6 alone.",
+      minRanks = 2)
+  void ipv6(Job job) {
+    job.cleanRunTime();
+    if (job.stack().usesRdma()) {
+      throw Unsupported.faultNotSetUp(
+          "another address would change the numbers of the RDMA device's GIDs, which commands"
+              + " name");
+    }
+    for (Rank rank : job.ranks()) {
+      rank.host().removeIpv4();
+      rank.host().useIpv6();
+    }
+    ProgramRun run = ProgramRun.prepare(job);
+    // Whatever connects here does so by IPv6, or on loopback.
+    List<SystemCallFault> connects =
+        run.programs().stream()
+            .map(program -> ProgramRun.callsOf(program, "connect").record())
+            .toList();
+    run.during(
+        "on hosts with IPv6 alone",
+        () -> {
+          run.start();
+          run.finishUnder(connects, calls -> calls.hits() > 0);
+        });
+    if (connects.stream().allMatch(calls -> calls.hits() == 0)) {
+      throw Unsupported.faultNotSetUp("the ranks connect to nothing");
+    }
+  }
+
+  @Scenario(
+      id = "program.short-io",
+      checks = "The run succeeds when each read and write of a TCP socket moves 3 bytes at most.")
+  void shortIo(Job job) {
+    withEveryCall(
+        job,
+        calls -> calls.shorten(FEW_BYTES),
+        MOST_SHORT_CALLS,
+        "with reads and writes of " + FEW_BYTES + " bytes at most",
+        "the ranks make no read or write on a TCP socket that a kernel could cut short");
+  }
+
+  @Scenario(
+      id = "program.interrupted",
+      checks = "The run succeeds when each socket call that can block first ends with EINTR.")
+  void interrupted(Job job) {
+    withEveryCall(
+        job,
+        SystemCalls::interrupt,
+        MOST_INTERRUPTIONS,
+        "with each call that can block ending with EINTR once",
+        "the ranks make no socket call that has to wait");
+  }
+
+  private static void withEveryCall(
+      Job job,
+      Function<SystemCalls, SystemCallFault> fault,
+      int mostHits,
+      String circumstance,
+      String ifNoneIsHit) {
+    ProgramRun run = ProgramRun.prepare(job);
+    List<SystemCallFault> faults =
+        run.programs().stream().map(program -> fault.apply(ProgramRun.callsOf(program))).toList();
+    run.during(
+        circumstance,
+        () -> {
+          // With one rank a little late, the others are sure to wait in some call.
+          run.without(run.last()).forEach(Program::start);
+          job.settle();
+          // What a rank has met while it waited does not count.
+          Map<SystemCallFault, Integer> most =
+              faults.stream()
+                  .collect(Collectors.toMap(each -> each, each -> each.hits() + mostHits));
+          run.last().start();
+          run.finishUnder(faults, each -> each.hits() > most.getOrDefault(each, 0));
+        });
+    if (faults.stream().allMatch(each -> each.hits() == 0)) {
+      throw Unsupported.faultNotSetUp(ifNoneIsHit);
+    }
+  }
+}
