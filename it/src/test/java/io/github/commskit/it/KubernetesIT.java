@@ -178,7 +178,7 @@ class KubernetesIT {
     Cluster.run("link", "node2", "down");
     try {
       // Nothing can end the processes of a node while it is cut off.
-build.awaitEnd().assertVerdict("abort.collective", "error", "node2");
+      build.awaitEnd().assertVerdict("abort.collective", "error", "node2");
     } finally {
       Cluster.run("stop");
       Cluster.run("start");

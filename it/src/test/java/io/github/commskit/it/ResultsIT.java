@@ -10,7 +10,10 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Writes the manual's table of stacks and versions against scenarios. */
+/**
+ * Writes the manual's table of stacks and versions against scenarios. With -Dit.columns=REGEX only
+ * the columns of such a heading are measured again.
+ */
 @Tag("results")
 class ResultsIT {
   private static final Map<String, String> CELLS =
@@ -34,21 +37,74 @@ class ResultsIT {
   @Test
   void writeTheTable() throws IOException {
     Map<String, Map<String, String>> columns = new LinkedHashMap<>();
+    Map<String, Map<String, String>> written = read(Manual.generated("results.md"));
+    String chosen = System.getProperty("it.columns", ".*");
+    measurements()
+        .forEach(
+            (heading, measurement) ->
+                columns.put(
+                    heading,
+                    heading.matches(chosen) || !written.containsKey(heading)
+                        ? measurement.get()
+                        : written.get(heading)));
+    String table = format(columns);
+    Manual.rewrite("results.md", table);
+    assertThat(table)
+        .as("every cell is a verdict on its stack")
+        .doesNotContain(" error ", " skipped ");
+  }
+
+  private static Map<String, Supplier<Map<String, String>>> measurements() {
+    Map<String, Supplier<Map<String, String>>> columns = new LinkedHashMap<>();
     for (String version : List.of("2.32.3", "2.29.2", "2.27.3", "2.26.2", "2.22.3")) {
       Supplier<Build> nccl =
           () -> Build.withNoPom().with("stack", "nccl").with("library", Tier.nccl(version));
-      Map<String, String> column = verdicts(nccl.get().inContainers(), IN_CONTAINERS);
-      column.putAll(verdicts(nccl.get().inGuests(), IN_GUESTS));
-      columns.put("NCCL " + version, column);
+      columns.put(
+          "NCCL " + version,
+          () -> {
+            Map<String, String> column = cells(nccl.get().inContainers(), IN_CONTAINERS);
+            column.putAll(cells(nccl.get().inGuests(), IN_GUESTS));
+            return column;
+          });
     }
-    columns.put("Gloo", verdicts(GlooIT.gloo(), IN_CONTAINERS + ",!*@*"));
-    columns.put("PyTorch", verdicts(Examples.pytorch(), OF_PYTORCH));
-    columns.get("PyTorch").putAll(verdicts(Examples.pytorchScript(), OF_PROGRAMS));
-    columns.put("UCX", new LinkedHashMap<>());
-    // Its transport is TCP, as NCCL's `socket` is.
-    verdicts(Examples.ucx(), "*@tcp,!*-sweep")
-        .forEach((id, verdict) -> columns.get("UCX").put(id.replace("@tcp", "@socket"), verdict));
-    columns.put("Open MPI", verdicts(Examples.mpi(), OF_PROGRAMS));
+    columns.put("Gloo", () -> cells(GlooIT.gloo(), IN_CONTAINERS + ",!*@*"));
+    columns.put(
+        "PyTorch",
+        () -> {
+          Map<String, String> column = cells(Examples.pytorch(), OF_PYTORCH);
+          column.putAll(cells(Examples.pytorchScript(), OF_PROGRAMS));
+          return column;
+        });
+    columns.put(
+        "UCX",
+        () -> {
+          Map<String, String> column = new LinkedHashMap<>();
+          // Its transport is TCP, as NCCL's `socket` is.
+          cells(Examples.ucx(), "*@tcp,!*-sweep")
+              .forEach((id, cell) -> column.put(id.replace("@tcp", "@socket"), cell));
+          return column;
+        });
+    columns.put("Open MPI", () -> cells(Examples.mpi(), OF_PROGRAMS));
+    return columns;
+  }
+
+  private static Map<String, Map<String, String>> read(String table) {
+    List<String[]> rows =
+        table.lines().filter(line -> line.startsWith("| ")).map(line -> line.split("\\|")).toList();
+    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
+    for (String[] row : rows.stream().skip(1).toList()) {
+      for (int index = 2; index < row.length; index++) {
+        if (!row[index].isBlank()) {
+          columns
+              .computeIfAbsent(rows.get(0)[index].strip(), heading -> new LinkedHashMap<>())
+              .put(row[1].strip().replace("`", ""), row[index].strip());
+        }
+      }
+    }
+    return columns;
+  }
+
+  private static String format(Map<String, Map<String, String>> columns) {
     StringBuilder table =
         new StringBuilder(
             "| Scenario | "
@@ -59,32 +115,31 @@ class ResultsIT {
     for (String id :
         columns.values().stream()
             .flatMap(column -> column.entrySet().stream())
-            .filter(cell -> !cell.getValue().equals("unsupported"))
+            .filter(cell -> !cell.getValue().equals(CELLS.get("unsupported")))
             .map(Map.Entry::getKey)
             .distinct()
             .toList()) {
       table.append("| `" + id + "` |");
       for (Map<String, String> column : columns.values()) {
-        String verdict = column.getOrDefault(id, "");
-        table.append(" " + CELLS.getOrDefault(verdict, verdict) + " |");
+        table.append(" " + column.getOrDefault(id, "") + " |");
       }
       table.append("\n");
     }
-    Manual.rewrite("results.md", table.toString());
-    assertThat(table)
-        .as("every cell is a verdict on its stack")
-        .doesNotContain(" error ", " skipped ");
+    return table.toString();
   }
 
-  private static Map<String, String> verdicts(Build build, String scenarios) {
-    Map<String, String> verdicts = new LinkedHashMap<>();
+  private static Map<String, String> cells(Build build, String scenarios) {
+    Map<String, String> cells = new LinkedHashMap<>();
     build
         .with("timeout", 3)
         .with("seed", 1)
         .with("scenarios", scenarios)
         .verify()
         .scenarios()
-        .forEach(scenario -> verdicts.put(scenario.id(), scenario.verdict()));
-    return verdicts;
+        .forEach(
+            scenario ->
+                cells.put(
+                    scenario.id(), CELLS.getOrDefault(scenario.verdict(), scenario.verdict())));
+    return cells;
   }
 }
