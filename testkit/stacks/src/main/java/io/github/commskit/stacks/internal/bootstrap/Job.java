@@ -52,6 +52,7 @@ final class Job {
                 successor,
                 inbox.groupRingFrom(group.rankAt(-1))));
     byte[] all = own.allGather(slice, deadline);
+    own.finish(deadline);
     scope.release(own);
     return all;
   }

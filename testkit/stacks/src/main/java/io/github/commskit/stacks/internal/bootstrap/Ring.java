@@ -7,6 +7,7 @@ import io.github.commskit.stacks.internal.net.Link;
 import io.github.commskit.wire.nccl.WireFormatException;
 import io.github.commskit.wire.protocol.LineSplitter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** An allGather around a ring. It sends and receives at once, so large slices cannot deadlock. */
@@ -64,6 +65,26 @@ final class Ring implements BackgroundTask {
       awaitBoth(forward, backward, deadline);
     }
     return all;
+  }
+
+  /**
+   * Waits until the successor has closed its end. The connection of the next ring could otherwise
+   * overtake this one in its listener, and be taken for it.
+   */
+  void finish(Deadline deadline) throws IOException {
+    awaitPredecessor(deadline).shutDownAndClose();
+    Link next = awaitSuccessor(deadline);
+    while (isOpen(next)) {
+      scope.await(deadline, "rank " + group.rankAt(1) + " to leave the ring");
+    }
+  }
+
+  private static boolean isOpen(Link link) {
+    try {
+      return !link.fill(ByteBuffer.allocate(1));
+    } catch (IOException closed) {
+      return false;
+    }
   }
 
   private void awaitBoth(Side forward, Side backward, Deadline deadline) throws IOException {

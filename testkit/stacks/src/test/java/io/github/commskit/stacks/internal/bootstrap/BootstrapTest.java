@@ -157,6 +157,24 @@ class BootstrapTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"mscclpp", "nccl-2.32.3"})
+  void theRingsOfASubsetDoNotOvertakeEachOther(String wire) throws Exception {
+    try (Ranks ranks = new Ranks(3, "COMMS_WIRE", wire)) {
+      ranks.join();
+      for (int round = 100; round < 400; round++) {
+        for (int rank = 0; rank < 3; rank++) {
+          ranks.get(rank).send("allgather ranks=0,1,2 data=" + rank + round);
+        }
+      }
+      for (int round = 100; round < 400; round++) {
+        for (Fields result : ranks.allOk()) {
+          assertThat(result.text("data")).isEqualTo("0%1$d1%1$d2%1$d".formatted(round));
+        }
+      }
+    }
+  }
+
   @Test
   void slicesLargerThanTheSocketBuffersDoNotDeadlock() throws Exception {
     byte[] all = new byte[3 * (6 << 20)];
