@@ -93,7 +93,11 @@ class EngineIT {
         .extracting(Outcome.Scenario::id)
         .as("the catalogue's order")
         .containsExactly(
-            "NeighbourScenario#first", "NeighbourScenario#second", "NeighbourScenario#third");
+            "NeighbourScenario#first",
+            "NeighbourScenario#second",
+            "NeighbourScenario#third",
+            "SerialScenario#first",
+            "SerialScenario#second");
     assertThat(outcome.log())
         .containsSubsequence("PASSED NeighbourScenario#second", "PASSED NeighbourScenario#first");
   }

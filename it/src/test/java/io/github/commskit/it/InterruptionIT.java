@@ -20,7 +20,11 @@ class InterruptionIT {
 
   private static Outcome interrupt(Build build, String afterOutput, Blow blow) {
     // Side by side, the stages would come in no fixed order.
-    RunningBuild running = build.with("parallel", 1).start("comms:verify");
+    return interrupt(build, 1, afterOutput, blow);
+  }
+
+  private static Outcome interrupt(Build build, int parallel, String afterOutput, Blow blow) {
+    RunningBuild running = build.with("parallel", parallel).start("comms:verify");
     running.awaitOutput(afterOutput);
     ProcessHandle maven = running.maven().toHandle();
     ProcessHandle fork = maven.children().findFirst().orElseThrow();
@@ -58,7 +62,7 @@ class InterruptionIT {
   void containersEndAtAnyStage() {
     interrupt(slow().inContainers(), "Starting 1 rank container", Blow.CTRL_C);
     interrupt(slow().inContainers(), "Starting 3 rank containers", Blow.KILL_MAVEN);
-    interrupt(slow().inContainers(), "PASSED rendezvous.basic", Blow.KILL_THE_FORK)
+    interrupt(slow().inContainers(), 3, "PASSED rendezvous.basic", Blow.KILL_THE_FORK)
         .assertFailed("the fork died")
         .assertVerdict("rendezvous.basic", "passed");
     assertTheNextRunRemovesWhatIsLeft();
@@ -68,6 +72,7 @@ class InterruptionIT {
   void guestsEndWithTheFork() {
     interrupt(
         Build.of("reference").inGuests().with("scenarios", "transport.*@verbs"),
+        2,
         "PASSED transport.",
         Blow.KILL_THE_FORK);
     assertTheNextRunRemovesWhatIsLeft();

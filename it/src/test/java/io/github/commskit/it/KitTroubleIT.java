@@ -61,17 +61,22 @@ class KitTroubleIT {
   }
 
   @Test
-  void aProgramWithAFixedPortRuns() throws IOException {
+  void aProgramWithAFixedPortRunsAndStaysOneAtATime() throws IOException {
     int port;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    OneRank.running("./rank fixed-port")
-        .asProcesses()
-        .with("environment.FIXED_PORT", port)
-        .verify()
-        .assertSucceeded()
-        .assertVerdict(OneRank.SCENARIO, "passed");
+    Outcome outcome =
+        OneRank.running("./rank fixed-port")
+            .asProcesses()
+            .with("environment.FIXED_PORT", port)
+            .with("parallel", 2)
+            .with("scenarios", OneRank.SCENARIO + ",protocol.quit")
+            .verify()
+            .assertSucceeded()
+            .assertVerdict("*", "passed");
+    assertThat(outcome.log())
+        .contains("one at a time, because the stack cannot run twice on one machine");
   }
 
   @Test

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -105,5 +106,12 @@ record Outcome(int status, String log, Path directory, Duration took) {
     JsonArray findings = report().getAsJsonArray("findings");
     assertThat(findings).as(log).hasSize(1);
     return findings.get(0).getAsJsonObject();
+  }
+
+  /** By scenario, in the report's order. */
+  Map<String, String> verdicts() {
+    Map<String, String> verdicts = new LinkedHashMap<>();
+    scenarios().forEach(scenario -> verdicts.put(scenario.id(), scenario.verdict()));
+    return verdicts;
   }
 }

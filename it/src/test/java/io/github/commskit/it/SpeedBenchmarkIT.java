@@ -77,6 +77,9 @@ class SpeedBenchmarkIT {
         .filteredOn(scenario -> scenario.verdict().matches("passed|failed"))
         .extracting(Outcome.Scenario::id)
         .containsExactlyInAnyOrderElementsOf(ids);
+    if (released.status() == 0) {
+      current.assertSucceeded();
+    }
     assertThat(ratio).as(what).isGreaterThanOrEqualTo(target);
   }
 

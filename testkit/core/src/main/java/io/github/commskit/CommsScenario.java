@@ -30,7 +30,8 @@ public @interface CommsScenario {
 
   /**
    * Lets the class's scenarios run side by side with others, each on hosts of its own; see {@code
-   * comms.parallel}. Its methods must then share no state. By default a class runs alone.
+   * comms.parallel}. Its methods must then share no state: JUnit's resource locks do not hold
+   * between them. One that is tagged {@code alone} still runs alone, as a class does by default.
    */
   boolean parallel() default false;
 }

@@ -95,7 +95,7 @@ public final class GuestNodes implements NodePool.Source<GuestNode> {
     Settings settings = context.settings();
     Guests guests = new Guests(settings.cacheDirectory(), settings.kernel());
     Optional<MissingPrerequisite> noProvider =
-        guests.missingProvider().filter(gap -> settings.image().isEmpty());
+        guests.missingProvider().filter(prerequisite -> settings.image().isEmpty());
     if (noProvider.isPresent()) {
       throw new TestAbortedException(noProvider.get().toString());
     }

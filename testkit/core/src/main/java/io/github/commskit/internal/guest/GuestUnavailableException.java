@@ -4,14 +4,14 @@ package io.github.commskit.internal.guest;
 public final class GuestUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final transient MissingPrerequisite gap;
+  private final transient MissingPrerequisite prerequisite;
 
-  GuestUnavailableException(MissingPrerequisite gap) {
-    super(gap.toString());
-    this.gap = gap;
+  GuestUnavailableException(MissingPrerequisite prerequisite) {
+    super(prerequisite.toString());
+    this.prerequisite = prerequisite;
   }
 
-  public MissingPrerequisite gap() {
-    return gap;
+  public MissingPrerequisite prerequisite() {
+    return prerequisite;
   }
 }

@@ -58,19 +58,19 @@ public final class Guests {
 
   /** All that stands between this machine and RDMA scenarios, but for the preparing itself. */
   public List<MissingPrerequisite> missing() throws IOException, InterruptedException {
-    List<MissingPrerequisite> gaps = new ArrayList<>(Tools.missing(host));
+    List<MissingPrerequisite> missing = new ArrayList<>(Tools.missing(host));
     try {
       Optional<KernelSource> kernel = kernelAtHand();
       if (kernel.isEmpty()) {
         new Apt(host).kernelPackages();
       } else if (kernel.get() instanceof KernelTree tree) {
-        KernelModules.of(tree).gap().ifPresent(gaps::add);
+        KernelModules.of(tree).missing().ifPresent(missing::add);
       }
     } catch (GuestUnavailableException e) {
-      gaps.add(e.gap());
+      missing.add(e.prerequisite());
     }
-    missingProvider().ifPresent(gaps::add);
-    return gaps;
+    missingProvider().ifPresent(missing::add);
+    return missing;
   }
 
   /** Without it, ranks on the host's userland would find no device, and be blamed for that. */

@@ -86,7 +86,7 @@ final class KernelModules {
     }
   }
 
-  Optional<MissingPrerequisite> gap() {
+  Optional<MissingPrerequisite> missing() {
     List<String> absent =
         REQUIRED.stream()
             .filter(name -> !files.containsKey(name) && !builtIn.contains(name))
@@ -102,9 +102,9 @@ final class KernelModules {
 
   /** The modules' files, each after those that it depends on. */
   List<Path> inLoadOrder() throws IOException {
-    Optional<MissingPrerequisite> gap = gap();
-    if (gap.isPresent()) {
-      throw new GuestUnavailableException(gap.get());
+    Optional<MissingPrerequisite> prerequisite = missing();
+    if (prerequisite.isPresent()) {
+      throw new GuestUnavailableException(prerequisite.get());
     }
     List<Path> order = new ArrayList<>();
     Set<String> seen = new HashSet<>();

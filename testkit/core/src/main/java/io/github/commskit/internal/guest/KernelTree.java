@@ -30,7 +30,7 @@ record KernelTree(String release, Path image, Path moduleDirectory) implements K
 
   static Optional<KernelTree> firstUsable(List<KernelTree> trees) throws IOException {
     for (KernelTree tree : trees) {
-      if (KernelModules.of(tree).gap().isEmpty()) {
+      if (KernelModules.of(tree).missing().isEmpty()) {
         return Optional.of(tree);
       }
     }

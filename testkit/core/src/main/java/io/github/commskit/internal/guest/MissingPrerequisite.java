@@ -8,7 +8,7 @@ public record MissingPrerequisite(String cause, String command) {
     return new MissingPrerequisite(cause, INSTALL + packages);
   }
 
-  /** Joins two gaps that {@link #install} made. */
+  /** Joins two that {@link #install} made. */
   MissingPrerequisite and(MissingPrerequisite other) {
     return new MissingPrerequisite(
         cause + ", and " + other.cause, command + " " + other.command.substring(INSTALL.length()));

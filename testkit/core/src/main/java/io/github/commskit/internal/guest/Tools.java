@@ -20,29 +20,30 @@ record Tools(Path qemu, Path busybox, Path ip, Path rdma) {
               "RDMA guests need an x86-64 machine, and this one is " + host.architecture(),
               "mvn comms:verify -Dcomms.rdma=guest on an x86-64 machine"));
     }
-    List<MissingPrerequisite> gaps = new ArrayList<>();
+    List<MissingPrerequisite> missing = new ArrayList<>();
     if (host.program(QEMU).isEmpty()) {
-      gaps.add(
+      missing.add(
           MissingPrerequisite.install("QEMU (" + QEMU + ") is not on the PATH", "qemu-system-x86"));
     }
     if (staticBusybox(host).isEmpty()) {
-      gaps.add(
+      missing.add(
           MissingPrerequisite.install(
               "no statically linked busybox is on the PATH", "busybox-static"));
     }
     if (host.program("ip").isEmpty() || host.program("rdma").isEmpty()) {
-      gaps.add(
+      missing.add(
           MissingPrerequisite.install(
               "the ip and rdma tools are not both on the PATH", "iproute2"));
     }
-    return gaps;
+    return missing;
   }
 
   /** Throws one exception, with one command, for all that is missing. */
   static Tools require(Host host) throws IOException {
-    Optional<MissingPrerequisite> gap = missing(host).stream().reduce(MissingPrerequisite::and);
-    if (gap.isPresent()) {
-      throw new GuestUnavailableException(gap.get());
+    Optional<MissingPrerequisite> prerequisite =
+        missing(host).stream().reduce(MissingPrerequisite::and);
+    if (prerequisite.isPresent()) {
+      throw new GuestUnavailableException(prerequisite.get());
     }
     return new Tools(
         host.program(QEMU).orElseThrow().toRealPath(),

@@ -13,6 +13,7 @@ import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +81,7 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
         failure.kind() == FailureKind.REFUSAL
             || (onTimers && failure.kind() == FailureKind.WRONG_DATA);
     String why;
-    if ((byATimer && paused.compareTo(timing.scaled(SHORTEST_PAUSE)) >= 0)
+    if ((byATimer && paused.compareTo(harmfulPause()) >= 0)
         || (failure.kind() == FailureKind.HANG && paused.compareTo(timing.step()) >= 0)) {
       why = "the kit was paused for " + Text.seconds(paused) + "; run the scenario again";
     } else if (byATimer
@@ -100,6 +101,12 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
                 + why
                 + Text.below(List.of(failure.message())),
             cause));
+  }
+
+  /** The timers of a request are those of its timeout, which a short pause cannot use up. */
+  private Duration harmfulPause() {
+    Duration shortest = timing.scaled(SHORTEST_PAUSE);
+    return onTimers ? shortest : Collections.max(List.of(shortest, timing.step().dividedBy(2)));
   }
 
   private boolean timedOutUnableToRun() {

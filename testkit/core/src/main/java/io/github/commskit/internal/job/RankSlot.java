@@ -104,7 +104,7 @@ final class RankSlot {
 
   ProtocolClient start(int size, Timeline timeline, JobMonitor monitor) {
     Map<String, String> environment = environment(size);
-    plan.stack().greeting().preload().ifPresent(list -> environment.put("LD_PRELOAD", list));
+    plan.stack().hello().preload().ifPresent(list -> environment.put("LD_PRELOAD", list));
     SupervisedProcess process =
         new SupervisedProcess(index, Text.rank(index), node, log, timeline, monitor);
     ProtocolClient started = new ProtocolClient(process, timeline, monitor);

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.job;
 
 import io.github.commskit.Call;
+import io.github.commskit.Capability;
 import io.github.commskit.FailureKind;
 import io.github.commskit.ProtocolBreach;
 import io.github.commskit.StackFailure;
@@ -116,7 +117,23 @@ record SentCall(
 
   private Answer anyAnswer() {
     awaitOrFail(this::hasEnded);
-    return exchange.answer().orElseThrow();
+    Answer answer = exchange.answer().orElseThrow();
+    if (answer.status() == Status.ERROR
+        && rank.job().stack().offers(Capability.DEADLINE)
+        && exchange.outlivedItsTimeout()
+        && exchange.wallTime().compareTo(exchange.limit()) > 0) {
+      rank.job()
+          .note(
+              "warning: "
+                  + rank
+                  + " gave up "
+                  + verb()
+                  + " only after "
+                  + Text.seconds(exchange.wallTime())
+                  + ", and the machine was too busy to tell whether it keeps its timeout; lower"
+                  + " comms.parallel");
+    }
+    return answer;
   }
 
   private Answer answer() {

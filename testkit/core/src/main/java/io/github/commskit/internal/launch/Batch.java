@@ -39,10 +39,12 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
                   && !sharesSteps(suite)) {
                 scenarios.forEach(
                     scenario ->
-                        batches.add(
-                            new Batch(List.of(scenario), scenario.tags().contains("alone"))));
+                        batches.add(new Batch(List.of(scenario), needsTheMachine(scenario))));
               } else {
-                batches.add(new Batch(scenarios, !parallel));
+                batches.add(
+                    new Batch(
+                        scenarios,
+                        !parallel || scenarios.stream().anyMatch(Batch::needsTheMachine)));
               }
             });
     return batches;
@@ -57,5 +59,9 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
                     !AnnotationSupport.findAnnotatedMethods(
                             type, mark, HierarchyTraversalMode.TOP_DOWN)
                         .isEmpty());
+  }
+
+  private static boolean needsTheMachine(DiscoveredScenario scenario) {
+    return scenario.tags().contains("alone");
   }
 }

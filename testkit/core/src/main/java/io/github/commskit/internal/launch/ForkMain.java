@@ -83,7 +83,7 @@ public final class ForkMain {
       }
       return new Conclusion(Outcome.PASSED, "");
     } catch (GuestUnavailableException e) {
-      return new Conclusion(Outcome.ERROR, e.gap().toString());
+      return new Conclusion(Outcome.ERROR, e.prerequisite().toString());
     } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
       return new Conclusion(Outcome.ERROR, Result.messageOf(e));
     }

@@ -63,17 +63,17 @@ record MachineGoals(Settings settings, Console console) {
     say("Interfaces and rate limits", missingTool("tc", "iproute2"));
     say("Native stack traces", Elfutils.find().isPresent() ? List.of() : List.of(Elfutils.MISSING));
     say("Whole NCCL ranks", missingTool("gdb", "gdb"));
-    List<String> gaps = guests().missing().stream().map(MissingPrerequisite::toString).toList();
+    List<String> missing = guests().missing().stream().map(MissingPrerequisite::toString).toList();
     say(
         "RDMA guests",
-        gaps.isEmpty() && guests().find().isEmpty()
+        missing.isEmpty() && guests().find().isEmpty()
             ? List.of("no guest is prepared; run `mvn comms:prepare`")
-            : gaps);
+            : missing);
   }
 
-  private void say(String ability, List<String> gaps) {
+  private void say(String ability, List<String> missing) {
     console.print(
-        Level.OUTPUT, ability + ": " + (gaps.isEmpty() ? "yes" : "no" + Text.below(gaps)));
+        Level.OUTPUT, ability + ": " + (missing.isEmpty() ? "yes" : "no" + Text.below(missing)));
   }
 
   private static List<String> missingTool(String tool, String debianPackage) {

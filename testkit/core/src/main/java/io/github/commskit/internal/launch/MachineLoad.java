@@ -39,7 +39,7 @@ final class MachineLoad {
     return all > 0 && (double) (ticks[0] - before[0]) / all * cores >= SPARE_CORES;
   }
 
-  /** The free ticks of all cores, and all their ticks. */
+  /** The free ticks of all cores, and all their ticks. A wait for the disk is not free. */
   private static long[] readTicks() {
     long[] fields =
         Stream.of(read("stat").lines().findFirst().orElse("").split(" +", -1))
@@ -47,7 +47,7 @@ final class MachineLoad {
             .limit(8)
             .mapToLong(Long::parseLong)
             .toArray();
-    return new long[] {fields[1] + fields[3] + fields[4], LongStream.of(fields).sum()};
+    return new long[] {fields[1] + fields[3], LongStream.of(fields).sum()};
   }
 
   private static String read(String name) {

@@ -20,6 +20,9 @@ final class Scheduler {
   private final List<Task> running = new ArrayList<>();
   private @Nullable Throwable breakdown;
 
+  /** A task that ended at once, such as an unsupported scenario, did not use its spare core. */
+  private boolean spareUnused;
+
   /**
    * Some work, and what it takes.
    *
@@ -49,9 +52,12 @@ final class Scheduler {
       boolean spare = look && hasSpareCore.getAsBoolean();
       nextLook = look ? System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS) : nextLook;
       if (next.isPresent()
-          && (spare || (running.size() < parallelism.least() && !crowdsGuests(next.get())))) {
+          && (spare
+              || spareUnused
+              || (running.size() < parallelism.least() && !crowdsGuests(next.get())))) {
         waiting.remove(next.get());
-        start(next.get());
+        start(next.get(), spare || spareUnused);
+        spareUnused = false;
       } else {
         pause();
       }
@@ -90,8 +96,9 @@ final class Scheduler {
         .findFirst();
   }
 
-  private void start(Task task) {
+  private void start(Task task, boolean onASpareCore) {
     running.add(task);
+    long nextLook = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS);
     Background.thread(
             "comms-scenario",
             () -> {
@@ -101,12 +108,13 @@ final class Scheduler {
               } catch (RuntimeException | Error e) {
                 thrown = e;
               }
-              ended(task, thrown);
+              ended(task, thrown, onASpareCore && System.nanoTime() - nextLook < 0);
             })
         .start();
   }
 
-  private synchronized void ended(Task task, @Nullable Throwable thrown) {
+  private synchronized void ended(Task task, @Nullable Throwable thrown, boolean leftASpareCore) {
+    spareUnused |= leftASpareCore;
     running.remove(task);
     breakdown = breakdown == null ? thrown : breakdown;
     notifyAll();

@@ -14,6 +14,10 @@ import java.util.stream.IntStream;
 /** Waits until ranks have nothing left to do. A busy machine stretches the wait by itself. */
 public final class IdleWaiter {
   private static final Duration INTERVAL = Duration.ofMillis(10);
+
+  /** After a look that found work going on, since each look takes time from that work. */
+  private static final Duration BUSY_INTERVAL = Duration.ofMillis(30);
+
   private static final Duration LIMIT = Duration.ofMillis(1500);
   private static final int IDLE_LOOKS = 3;
 
@@ -68,7 +72,8 @@ public final class IdleWaiter {
             return false;
           }
           boolean settled = waiter.look();
-          nextLook.set(System.nanoTime() + INTERVAL.toNanos() * 9 / 10);
+          boolean busy = waiter.progress.stream().anyMatch(rank -> rank.idleLooks == 0);
+          nextLook.set(System.nanoTime() + (busy ? BUSY_INTERVAL : INTERVAL).toNanos() * 9 / 10);
           return settled;
         });
   }

@@ -24,9 +24,6 @@ public final class JobClock {
   /** A look that takes longer than this shows that an agent was not running. */
   private static final Duration SLOWEST_LOOK = Duration.ofSeconds(1);
 
-  /** Pollers get their usual priority back this long before a deadline. */
-  private static final Duration LAST_STRETCH = Duration.ofMillis(700);
-
   private static final long FLOOD_BYTES = 64 << 10;
 
   private final KitClock kit;
@@ -62,8 +59,8 @@ public final class JobClock {
     return Duration.ofNanos(stalledNanos.get());
   }
 
-  /** Takes a look during a long wait, which has this much time left. */
-  void look(List<SupervisedProcess> processes, Duration timeLeft) {
+  /** Takes a look during a long wait. Near its deadline no thread's priority is lowered. */
+  void look(List<SupervisedProcess> processes, boolean nearDeadline) {
     List<SupervisedProcess> awake =
         processes.stream().filter(process -> !process.isFrozen()).toList();
     long printed = printedBytes(awake);
@@ -90,7 +87,7 @@ public final class JobClock {
     } else {
       StallMeter.Reading reading = meter.next(look);
       stalledNanos.addAndGet(reading.stalledNanos());
-      prioritise(timeLeft.compareTo(LAST_STRETCH) > 0 ? reading.polling() : Set.of());
+      prioritise(nearDeadline ? Set.of() : reading.polling());
     }
   }
 

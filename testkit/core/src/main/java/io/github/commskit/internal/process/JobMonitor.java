@@ -24,6 +24,12 @@ public final class JobMonitor {
 
   private static final Duration LEAST_PATIENCE = Duration.ofMinutes(1);
 
+  /**
+   * Work through shared memory looks like polling, so pollers run at their usual priority for at
+   * least this long, or a fifth of the wait, before they are said to hang.
+   */
+  private static final Duration LAST_STRETCH = Duration.ofMillis(500);
+
   private final JobClock clock;
   private final Timing timing;
   private final List<SupervisedProcess> processes = new CopyOnWriteArrayList<>();
@@ -118,7 +124,9 @@ public final class JobMonitor {
               Math.min(left, interval.toNanos()),
               lastLookNanos + lookInterval() - System.nanoTime()));
       if (System.nanoTime() - lastLookNanos >= lookInterval()) {
-        look(Duration.ofNanos(deadline - clock.nanos()));
+        look(
+            deadline - clock.nanos()
+                <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
         requireProgress(name, limit, clock.stalled().minus(stalledBefore));
       }
     }
@@ -135,9 +143,9 @@ public final class JobMonitor {
         .toList();
   }
 
-  private void look(Duration timeLeft) {
+  private void look(boolean nearDeadline) {
     try {
-      clock.look(living(), timeLeft);
+      clock.look(living(), nearDeadline);
     } catch (TestAbortedException closedToUs) {
       // Its time then counts in full. A scenario that must see the rank is skipped by itself.
     }

@@ -73,12 +73,13 @@ final class StallMeter {
         atProgress.put(entry.getKey(), now.usage());
       }
       Usage since = atProgress.computeIfAbsent(entry.getKey(), place -> earlier.usage());
+      // Work on an RDMA device looks like polling, so a guest's lost time counts for pollers too.
+      hasWork |= now.state() == 'R';
       if (now.state() == 'R' && polls(since, now.usage())) {
         polling.add(entry.getKey());
       } else if (before.containsKey(entry.getKey())
           && (progressed || "RDTt".indexOf(now.state()) >= 0)) {
         stalled = Math.max(stalled, stalledNanos(earlier, now, interval));
-        hasWork |= now.state() == 'R';
       }
     }
     if (hasWork) {

@@ -33,10 +33,10 @@ public final class Recorder {
     Result result = report.judged(raw);
     report = report.with(result);
     done.add(result.entry());
-    JsonReport.write(report);
     XmlReport.write(report, result.entry().className());
-    // The summary gives the reasons for these, each once.
+    // These come by the hundred. The summary gives their reasons, and the next write has them.
     if (result.verdict() != Verdict.UNSUPPORTED && result.verdict() != Verdict.SKIPPED) {
+      JsonReport.write(report);
       boolean warns = result.verdict() == Verdict.PASSED && result.message().contains("warning: ");
       console.print(
           result.verdict().breaksBuild() ? Level.ERROR : warns ? Level.WARN : Level.INFO,

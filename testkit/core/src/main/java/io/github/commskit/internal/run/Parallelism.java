@@ -35,7 +35,7 @@ public record Parallelism(int least, int most, String reason) {
               ? Optional.of(
                   "process ranks share ports and files; set comms.parallel if your stack can")
               : settings.isPlainProgram()
-                  ? Optional.empty()
+                  ? Optional.of("the copies of a plain program would share ports and files")
                   : new SharedHostTrial(trials, survey).conflict();
       if (reason.isPresent()) {
         return new Parallelism(1, 1, reason.get());

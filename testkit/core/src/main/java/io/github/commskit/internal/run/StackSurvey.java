@@ -55,7 +55,7 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
     return new DeclaredStack(
         transport
             .map(byTransport::get)
-            .map(greeting -> greeting.withTransportsOf(general))
+            .map(reply -> reply.withTransportsOf(general))
             .orElse(general),
         transport);
   }

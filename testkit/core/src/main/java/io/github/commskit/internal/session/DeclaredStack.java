@@ -7,8 +7,8 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.wire.nccl.WireProfile;
 import java.util.Optional;
 
-/** A greeting, read for one transport or for none. */
-public record DeclaredStack(HelloReply greeting, Optional<String> transport) implements Stack {
+/** A `hello` reply, read for one transport or for none. */
+public record DeclaredStack(HelloReply hello, Optional<String> transport) implements Stack {
   private static final String BOOTSTRAP_REMEDY =
       ", so the kit cannot speak its handshake; if that is NCCL's, RCCL's or MSCCL++'s, add"
           + " wire=nccl-VERSION, wire=rccl or wire=mscclpp to the answer to `hello`";
@@ -19,12 +19,12 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
 
   @Override
   public String name() {
-    return greeting.name();
+    return hello.name();
   }
 
   @Override
   public String version() {
-    return greeting.version();
+    return hello.version();
   }
 
   @Override
@@ -40,23 +40,23 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
 
   @Override
   public boolean declares(String word) {
-    return greeting.can().contains(word);
+    return hello.can().contains(word);
   }
 
   @Override
   public Optional<String> wire() {
     // The transports of all NCCL and RCCL releases open with the same hello.
     return transport
-        .flatMap(name -> greeting.transportWire())
+        .flatMap(name -> hello.transportWire())
         .map(name -> name.equals("nccl") ? WireProfile.NEWEST_NCCL.name() : name)
-        .or(greeting::wire);
+        .or(hello::wire);
   }
 
   @Override
   public boolean usesRdma() {
-    return greeting.isPlainProgram()
-        ? !greeting.needsRdma().isEmpty()
-        : transport.filter(greeting.needsRdma()::contains).isPresent();
+    return hello.isPlainProgram()
+        ? !hello.needsRdma().isEmpty()
+        : transport.filter(hello.needsRdma()::contains).isPresent();
   }
 
   @Override
@@ -64,7 +64,7 @@ public record DeclaredStack(HelloReply greeting, Optional<String> transport) imp
     if (offers(capability)) {
       return;
     }
-    if (greeting.isPlainProgram()) {
+    if (hello.isPlainProgram()) {
       throw new Unsupported(
           "a plain program speaks no rank protocol; name a rank program in comms.command");
     } else if (capability == Capability.WIRE) {

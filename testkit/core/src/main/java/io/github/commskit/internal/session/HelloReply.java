@@ -81,7 +81,7 @@ public record HelloReply(
     return note.isEmpty() && can.contains("root") ? "Only the root is the stack's own code." : note;
   }
 
-  /** A program need not repeat its lists of transports in every greeting. */
+  /** A program need not repeat its lists of transports in every reply. */
   public HelloReply withTransportsOf(HelloReply general) {
     return new HelloReply(
         name,

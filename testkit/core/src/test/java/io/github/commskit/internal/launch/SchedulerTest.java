@@ -53,6 +53,16 @@ class SchedulerTest {
   }
 
   @Test
+  void aTaskThatEndsAtOncePassesItsSpareCoreOn() {
+    AtomicInteger looks = new AtomicInteger();
+    new Scheduler(new Parallelism(0, 2, ""), ROOM, () -> looks.incrementAndGet() > 0)
+        .run(IntStream.range(0, 40).mapToObj(index -> task("t" + index, false, 0, 0)).toList());
+
+    assertThat(seen).hasSize(40);
+    assertThat(looks).hasValueLessThan(20);
+  }
+
+  @Test
   void guestsAreBoundedButOneTaskAlwaysRuns() {
     assertThat(mostAtOnce(Parallelism.exactly(5), true, 2, 300)).isEqualTo(2);
     assertThat(mostAtOnce(Parallelism.exactly(5), true, 9, 10)).isEqualTo(1);

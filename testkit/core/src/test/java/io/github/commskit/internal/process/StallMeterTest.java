@@ -60,6 +60,12 @@ class StallMeterTest {
   }
 
   @Test
+  void aPollerIsCreditedWithItsGuestsLostTime() {
+    assertThat(afterASecond('R', starved(10, 10, 0), 0, SECOND / 2).stalledNanos())
+        .isEqualTo(SECOND / 2);
+  }
+
+  @Test
   void aThreadThatWasStoppedOrNeverGotACoreHasLostAllTheTime() {
     assertThat(afterASecond('T', new Usage(0, 0, 0, 1, 0), 0, 0).stalledNanos()).isEqualTo(SECOND);
     assertThat(afterASecond('R', new Usage(0, 0, 0, 1, 0), 0, 0).stalledNanos()).isEqualTo(SECOND);
