@@ -86,12 +86,20 @@ class Call:
             (int(keys[k]) for k in ("as", "to", "from", "ref") if k in keys), 0
         )
         self.listener = int(keys.get("listener", 0))
-        self.sizes = self._numbers("sizes")
-        self.tags = self._numbers("tags")
         self.flush = keys.get("flush") == "1"
 
     def _numbers(self, key: str) -> list[int]:
         return [int(word) for word in self._keys.get(key, "").split(",") if word]
+
+    @property
+    def sizes(self) -> list[int]:
+        """Those of a read-batch."""
+        return self._numbers("sizes")
+
+    @property
+    def tags(self) -> list[int]:
+        """Those of a batch."""
+        return self._numbers("tags")
 
     @property
     def messages(self) -> list[bytes]:

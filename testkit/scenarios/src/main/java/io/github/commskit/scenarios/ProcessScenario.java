@@ -78,11 +78,14 @@ class ProcessScenario {
   }
 
   private static void exhaust(Job job, Rank rank, List<Port> ports, Runnable accept) {
+    if (ports.isEmpty()) {
+      throw Unsupported.faultNotSetUp("the transport has no TCP listener");
+    }
     DescriptorLimit limit = rank.process().limitDescriptors(0);
     long before = rank.process().resourceUse().logBytes();
     // An accept that blocks has set a descriptor aside already, which the first one takes.
-    StrayVisits.requireAny(
-        List.of(StrayVisits.visit(ports, List.of(Stray.close(), Stray.close()))));
+    // One that polls gets its error with no connection, and may have closed its listener by now.
+    StrayVisits.visit(ports, List.of(Stray.close(), Stray.close()));
     accept.run();
     LongSupplier logged = () -> rank.process().resourceUse().logBytes() - before;
     if (job.happensWithin(
