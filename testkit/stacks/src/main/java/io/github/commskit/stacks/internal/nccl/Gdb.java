@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 final class Gdb {
   private static final Duration LIMIT = Duration.ofMinutes(2);
   private static final Pattern RESULT = Pattern.compile("layout ([A-Z_]+)=(\\d+)");
+  private static final Pattern NO_TYPE = Pattern.compile("No (struct type|symbol)");
 
   private Gdb() {}
 
@@ -38,7 +39,9 @@ final class Gdb {
     }
     if (values.isEmpty()) {
       throw new IOException(
-          "gdb found no debug information in the library ("
+          (NO_TYPE.matcher(output).find()
+                  ? "gdb found no debug information in the library ("
+                  : "gdb failed (")
               + output.lines().findFirst().orElse("it printed nothing")
               + ")");
     }
