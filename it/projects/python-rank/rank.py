@@ -30,7 +30,7 @@ class Star:
 
     def on_root(self, call: Call) -> bytes:
         self._hub = Hub(call.size)
-        return self._hub.door.ticket
+        return self._hub.acceptor.ticket
 
     def on_join(self, call: Call) -> None:
         print("[star] joining", end="...")  # like a chatty library
@@ -54,7 +54,7 @@ class Star:
     def on_leave(self, _: Call) -> None:
         self._member.leave()
         if self._hub:
-            self._hub.door.close()
+            self._hub.acceptor.close()
         self._hub, self._member = None, Member()
 
     def on_listen(self, call: Call) -> bytes:

@@ -51,6 +51,12 @@ def interrupt(sock: socket.socket) -> None:
         sock.shutdown(socket.SHUT_RDWR)
 
 
+def take_over(sock: socket.socket) -> socket.socket:
+    """Moves the descriptor to a new socket, so that closing the old one leaves it open."""
+    # Without these three, Python asks the kernel, and loses the descriptor if that fails.
+    return socket.socket(sock.family, sock.type, sock.proto, sock.detach())
+
+
 def family_of(host: str) -> socket.AddressFamily:
     return socket.AF_INET6 if ":" in host else socket.AF_INET
 
@@ -79,7 +85,7 @@ def connect(sock: socket.socket, host: str, port: int) -> bool:
 
 
 def dial(ticket: bytes, deadline: float) -> socket.socket:
-    """Connects to the Door that issued the ticket."""
+    """Connects to the Acceptor that issued the ticket."""
     secret, address = ticket[:SECRET_BYTES], ticket[SECRET_BYTES:]
     host, _, port = address.decode().rpartition(" ")
     if not host:
@@ -96,50 +102,50 @@ def dial(ticket: bytes, deadline: float) -> socket.socket:
                 continue
             sock.sendall(secret)
             receive(sock, 1, deadline)
-            guest = socket.socket(fileno=sock.detach())
-            guest.settimeout(None)
-            return guest
+            connection = take_over(sock)
+            connection.settimeout(None)
+            return connection
         time.sleep(RETRY_PAUSE)
 
 
-class Door:
-    """Gives each visitor a thread, so that a stray can hold up nobody else.
+class Acceptor:
+    """Gives each connection a thread, so that a stray can hold up nobody else.
 
-    The visitor's socket is closed when on_guest returns.
+    Its socket is closed when on_peer returns.
     """
 
-    def __init__(self, on_guest: Callable[[socket.socket], None]) -> None:
+    def __init__(self, on_peer: Callable[[socket.socket], None]) -> None:
         host = own_address()
-        self._on_guest = on_guest
+        self._on_peer = on_peer
         self._secret = secrets.token_bytes(SECRET_BYTES)
-        self._visits: dict[socket.socket, threading.Thread] = {}
+        self._handlers: dict[socket.socket, threading.Thread] = {}
         self._listener = socket.create_server((host, 0), family=family_of(host))
         port = self._listener.getsockname()[1]
         self.ticket = self._secret + f"{host} {port}".encode()
-        self._porter = threading.Thread(target=self._admit)
-        self._porter.start()
+        self._thread = threading.Thread(target=self._accept_all)
+        self._thread.start()
 
     def close(self) -> None:
         interrupt(self._listener)
-        self._porter.join()
-        visits = self._visits.copy()
-        for sock in visits:
+        self._thread.join()
+        handlers = self._handlers.copy()
+        for sock in handlers:
             interrupt(sock)
-        for thread in visits.values():
+        for thread in handlers.values():
             thread.join()
 
-    def _admit(self) -> None:
+    def _accept_all(self) -> None:
         with self._listener, contextlib.suppress(OSError):
             while True:
                 sock, _ = self._listener.accept()
-                thread = threading.Thread(target=self._visit, args=(sock,))
-                self._visits[sock] = thread
+                thread = threading.Thread(target=self._handle, args=(sock,))
+                self._handlers[sock] = thread
                 thread.start()
 
-    def _visit(self, sock: socket.socket) -> None:
+    def _handle(self, sock: socket.socket) -> None:
         with sock, contextlib.suppress(OSError, EOFError):
             if receive(sock, SECRET_BYTES) == self._secret:
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 sock.sendall(b"+")
-                self._on_guest(sock)
-        del self._visits[sock]
+                self._on_peer(sock)
+        del self._handlers[sock]

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import defaultdict, deque
 
-from sockets import Door, dial, interrupt, receive_frame, send_frame, time_left
+from sockets import Acceptor, dial, interrupt, receive_frame, send_frame, time_left
 
 SEAT = struct.Struct("!ii")  # rank, size
 HEADER = struct.Struct("!ii")  # the other rank, tag
@@ -22,7 +22,7 @@ class Hub:
         self._size = size
         self._seating = threading.Lock()
         self._seats: dict[int, tuple[socket.socket, threading.Lock]] = {}
-        self.door = Door(self._serve)
+        self.acceptor = Acceptor(self._serve)
 
     def _serve(self, sock: socket.socket) -> None:
         rank, size = SEAT.unpack(receive_frame(sock))
