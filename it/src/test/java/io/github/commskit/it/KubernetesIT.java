@@ -304,6 +304,10 @@ class KubernetesIT {
     Function<Build, List<String>> verdicts =
         build ->
             nccl.apply(build).verify().scenarios().stream()
+                // At a fixed address NCCL wants the root in its own subnet, and each node has one.
+                .filter(
+                    scenario ->
+                        !scenario.id().matches("rendezvous.(fixed-address|same-port-again)"))
                 .map(scenario -> scenario.id() + " " + scenario.verdict())
                 .toList();
 

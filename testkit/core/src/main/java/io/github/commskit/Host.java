@@ -12,7 +12,7 @@ public interface Host {
   /** The IP address that the rank is told to use. */
   String address();
 
-  /** A name by which the other ranks find this host. */
+  /** A name by which the other ranks find this host. A pod has none, and gives its address. */
   String name();
 
   /** A TCP port that nothing here uses, and that no earlier call has given. */

@@ -33,7 +33,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public String name() {
-    return slot.node().hostName();
+    return network().isAClusters() ? address() : slot.node().hostName();
   }
 
   @Override

@@ -99,7 +99,8 @@ public final class Run implements AutoCloseable {
       throw new SwitchedOffException("comms.rdma is off; run with -Dcomms.rdma=guest");
     }
     if (spec.transport().filter(survey.general().unavailable()::contains).isPresent()) {
-      throw new TestAbortedException(StackConventions.missingLibrary(spec.transport().get()));
+      throw new TestAbortedException(
+          StackConventions.missingLibrary(spec.transport().get(), settings.runtime()));
     }
     spec.needs().forEach(stack::require);
     if (spec.ranks() < 0) {

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.run;
 
 import io.github.commskit.Capability;
+import io.github.commskit.internal.settings.Settings.RuntimeChoice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,11 +20,18 @@ final class StackConventions {
     return needs.contains(Capability.RAS);
   }
 
-  static String missingLibrary(String transport) {
+  static String missingLibrary(String transport, RuntimeChoice runtime) {
     String packages =
         transport.startsWith("ofi")
             ? "libfabric1"
             : List.of("verbs", "ib").contains(transport) ? "libibverbs1 ibverbs-providers" : "";
+    if (runtime == RuntimeChoice.KUBERNETES) {
+      return "the image lacks the library of the transport "
+          + transport
+          + "; add "
+          + (packages.isEmpty() ? "it" : packages)
+          + " to comms.image";
+    }
     return "this machine lacks the library of the transport "
         + transport
         + (packages.isEmpty() ? "; install it" : "; run `sudo apt-get install " + packages + "`");
