@@ -80,6 +80,17 @@ class KitTroubleIT {
   }
 
   @Test
+  void aJobWithTooManyRanksForItsCoresGetsNoVerdict() throws IOException {
+    Build.withNoPom()
+        .paste(
+            "taskset -c 0 "
+                + VERIFY
+                + " -Dcomms.runtime=process -Dcomms.ranks=40 -Dcomms.timeout=1"
+                + " -Dcomms.scenarios=rendezvous.basic")
+        .assertVerdict("rendezvous.basic", "error", "the machine is overloaded");
+  }
+
+  @Test
   void aRankThatExitsJustAfterHelloHasAReport() {
     Build.withNoPom()
         .asProcesses()

@@ -7,10 +7,12 @@ import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.runtime.ReachabilityCheck;
 import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.time.Timing;
+import io.github.commskit.wire.agent.Observation.Part;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.time.Duration;
 import java.util.Collections;
@@ -18,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
 /**
  * Finds the causes of a failure that are the kit's or the machine's, and so make it an error.
@@ -92,6 +95,11 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
               + Text.seconds(clock.stalled())
               + ", because they were stopped or the machine is overloaded; lower comms.parallel, or"
               + " raise comms.timeout";
+    } else if (byATimer && timedOutInTooLargeAJob()) {
+      why =
+          "the machine is overloaded by "
+              + processes.slots().size()
+              + " ranks; lower comms.ranks, or raise comms.timeout";
     } else {
       return Optional.empty();
     }
@@ -120,6 +128,34 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
                             .multipliedBy(MOST_TIME_PER_RUNNING_TIME)
                             .compareTo(refused.wallTime())
                         < 0);
+  }
+
+  /** The job's clock looks too seldom at a large job to tell, so ask the kernel for its sums. */
+  private boolean timedOutInTooLargeAJob() {
+    return Timing.crowding(processes.slots().size()) > 1
+        && processes.inService().stream()
+            .flatMap(client -> client.lastRefused().stream())
+            .anyMatch(Exchange::outlivedItsTimeout)
+        && processes.underTest().stream()
+            .filter(process -> !process.hasExited())
+            .anyMatch(
+                process -> waitForACore(process).multipliedBy(2).compareTo(timing.step()) >= 0);
+  }
+
+  /** The longest total of any of its threads. */
+  private static Duration waitForACore(SupervisedProcess process) {
+    try {
+      return Duration.ofNanos(
+          process
+              .handle()
+              .observe(Part.SCHEDULING)
+              .threads()
+              .mapToLong(thread -> thread.usage().delayNanos())
+              .max()
+              .orElse(0));
+    } catch (TestAbortedException closedToUs) {
+      return Duration.ZERO;
+    }
   }
 
   /** A pause that was over long before these began cannot have harmed them. */

@@ -16,7 +16,7 @@ import java.util.List;
 public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
   private static final int EMULATION_SLOWDOWN = 4;
   private static final Duration LEAST_MARGIN = Duration.ofSeconds(2);
-  private static final int STARTS_PER_CORE = 8;
+  private static final int RANKS_PER_CORE = 8;
 
   public Timing(Duration timeout, Duration startTimeout) {
     this(timeout, startTimeout, 1);
@@ -46,7 +46,11 @@ public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
 
   /** The limit of a start. Those that start at once share the cores. */
   public Duration start(int atOnce) {
-    int crowding = 1 + atOnce / (STARTS_PER_CORE * Runtime.getRuntime().availableProcessors());
-    return scaled(startTimeout).multipliedBy(crowding);
+    return scaled(startTimeout).multipliedBy(crowding(atOnce));
+  }
+
+  /** 1 while the machine has cores enough for this many ranks at work, and more beyond that. */
+  public static int crowding(int ranks) {
+    return 1 + ranks / (RANKS_PER_CORE * Runtime.getRuntime().availableProcessors());
   }
 }
