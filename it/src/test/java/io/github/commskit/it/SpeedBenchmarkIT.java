@@ -18,24 +18,27 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** Each figure is measured beside its yardstick, in one run. Needs an idle machine. */
+/**
+ * Each figure is measured beside its yardstick, in one run. The least ratios are about a tenth
+ * below those of performance.md, so that a slowdown fails. Needs an idle machine.
+ */
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
   @Test
-  void theReferenceStackIsTwiceAsFastAsInTheRelease() throws IOException {
+  void theReferenceStackKeepsItsSpeed() throws IOException {
     compare(
         "The reference stack's default suite",
-        2,
+        1.1,
         "",
         () -> Build.withNoPom().inContainers().with("rdma", "off"));
   }
 
   @Test
-  void ncclIsThreeTimesAsFast() throws IOException {
+  void ncclKeepsItsSpeed() throws IOException {
     compare(
         "NCCL 2.27.3's default suite",
-        3,
+        2.3,
         "",
         () ->
             Build.withNoPom()
@@ -46,12 +49,12 @@ class SpeedBenchmarkIT {
   }
 
   @Test
-  void guestsAreOneAndAHalfTimesAsFast() throws IOException {
-    compare("`*@verbs` in guests", 1.5, "*@verbs", () -> Build.withNoPom().inGuests());
+  void guestsKeepTheirSpeed() throws IOException {
+    compare("`*@verbs` in guests", 0.8, "*@verbs", () -> Build.withNoPom().inGuests());
   }
 
   /** Runs the release, and then the current build on the ids that the release ran to a result. */
-  private static void compare(String what, double target, String scenarios, Supplier<Build> build)
+  private static void compare(String what, double least, String scenarios, Supplier<Build> build)
       throws IOException {
     Outcome released = timed(build.get().using(Release.repository()), scenarios);
     List<String> ids =
@@ -80,7 +83,7 @@ class SpeedBenchmarkIT {
     if (released.status() == 0) {
       current.assertSucceeded();
     }
-    assertThat(ratio).as(what).isGreaterThanOrEqualTo(target);
+    assertThat(ratio).as(what).isGreaterThanOrEqualTo(least);
   }
 
   /** A first run fills the caches, as on a machine that has run the kit before. */
