@@ -3,7 +3,7 @@
 #include "defects.h"
 #include "failure.h"
 
-enum { SLICE_MS = 25 };
+enum { SLICE_MS = 25, LARGE_SLICE_BYTES = 64 << 10 };
 
 int group_of(const struct job* job, const int* ranks, int size,
              struct group* group) {
@@ -32,13 +32,16 @@ static int exchange(const struct job* job, const char* out, char* in,
     if (tcp_send(job->to_next, out, size, limit) < 0) return -1;
     sent = size;
   }
+  // Large slices only: a lost packet can delay the small ones of a join too.
+  bool impatient =
+      defect("slow-slice-is-an-error") && size >= LARGE_SLICE_BYTES;
   struct limit patience = limit_in(SLICE_MS, limit.cancel_fd);
   while (sent < size || received < size) {
     struct pollfd fds[3] = {
         {.fd = sent < size ? job->to_next : -1, .events = POLLOUT},
         {.fd = received < size ? job->from_previous : -1, .events = POLLIN}};
     int ready = limit_poll(limit, fds, 2);
-    if (defect("slow-slice-is-an-error") && limit_passed(patience)) ready = 0;
+    if (impatient && limit_passed(patience)) ready = 0;
     if (ready <= 0) return ready < 0 ? -1 : fail("timed out in the ring");
     ssize_t wrote = 0, got = 0;
     if (fds[0].revents) {
