@@ -114,7 +114,13 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
   /** The timers of a request are those of its timeout, which a short pause cannot use up. */
   private Duration harmfulPause() {
     Duration shortest = timing.scaled(SHORTEST_PAUSE);
-    return onTimers ? shortest : Collections.max(List.of(shortest, timing.step().dividedBy(2)));
+    Duration timeout =
+        processes.inService().stream()
+            .flatMap(client -> client.lastRefused().stream())
+            .min(Comparator.comparing(Exchange::sinceSent))
+            .flatMap(Exchange::timeout)
+            .orElse(timing.step());
+    return onTimers ? shortest : Collections.max(List.of(shortest, timeout.dividedBy(2)));
   }
 
   private boolean timedOutUnableToRun() {

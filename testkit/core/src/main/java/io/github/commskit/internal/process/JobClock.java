@@ -3,8 +3,10 @@ package io.github.commskit.internal.process;
 import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Pauses;
 import io.github.commskit.internal.time.Timing;
+import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Part;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -65,12 +67,17 @@ public final class JobClock {
         processes.stream().filter(process -> !process.isFrozen()).toList();
     long printed = printedBytes(awake);
     long start = kit.nanos();
+    List<Observation> programs = new ArrayList<>();
+    long slowestAnswer = 0;
+    for (SupervisedProcess process : awake) {
+      long asked = kit.nanos();
+      programs.add(process.handle().observe(Part.SCHEDULING, Part.SOCKETS));
+      slowestAnswer = Math.max(slowestAnswer, kit.nanos() - asked);
+    }
     StallMeter.Look look =
         new StallMeter.Look(
             start,
-            awake.stream()
-                .map(process -> process.handle().observe(Part.SCHEDULING, Part.SOCKETS))
-                .toList(),
+            programs,
             awake.stream().mapToLong(process -> process.node().stolenTime().toNanos()).sum());
     long took = kit.nanos() - start;
     if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
@@ -78,7 +85,8 @@ public final class JobClock {
 
       // An agent that passed on output meanwhile was held up by that, and has not paused.
       if (printedBytes(awake) - printed < FLOOD_BYTES) {
-        agentPauses.add(System.nanoTime(), took);
+        // Several slow answers show a busy machine, and do not add up to a pause.
+        agentPauses.add(System.nanoTime(), slowestAnswer);
       }
       forget();
     } else if (meter == null || !awake.equals(measured)) {

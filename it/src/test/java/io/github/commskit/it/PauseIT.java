@@ -1,0 +1,50 @@
+package io.github.commskit.it;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A pause takes the verdict from a refusal only if it used up much of that request's timeout. */
+class PauseIT {
+  /** With a {@code comms.timeout} of 2 s, its joins have a timeout of 5 s. */
+  private static final String SCENARIO = "rendezvous.any-order";
+
+  /** Its first order is 0, 3, 2, 1, in which the planted defect makes the joins time out. */
+  private static final int SEED = 460573;
+
+  @ParameterizedTest
+  @CsvSource({
+    "fork, 1.2, failed, timed out",
+    "fork, 4, error, the kit was paused",
+    "agents, 4, error, the kit was paused"
+  })
+  void whileJoinsTimeOut(String paused, String seconds, String verdict, String words) {
+    RunningBuild running =
+        Build.withNoPom()
+            .asProcesses()
+            .with(
+                "command",
+                Fixtures.command(Fixtures.cRank(), "--defect root-assumes-arrival-order"))
+            .with("scenarios", SCENARIO)
+            .with("seed", SEED)
+            .with("timeout", 2)
+            .start(Build.PLUGIN + ":verify");
+    running.awaitOutput("Running 1 scenario");
+    Path transcript =
+        running.directory().resolve("target/comms-reports/" + SCENARIO + "/transcript.log");
+    Awaitility.await("the last join")
+        .until(
+            () -> Files.exists(transcript) && Files.readString(transcript).contains("1 > 2 join"));
+    ProcessHandle fork = running.maven().children().findFirst().orElseThrow();
+    String pids =
+        (paused.equals("fork") ? Stream.of(fork) : fork.children())
+            .map(process -> String.valueOf(process.pid()))
+            .collect(Collectors.joining(" "));
+    Shell.run("sh", "-c", "kill -STOP $0; sleep $1; kill -CONT $0", pids, seconds);
+    running.finish().assertFailed().assertVerdict(SCENARIO, verdict, words);
+  }
+}
