@@ -27,7 +27,7 @@ class InterruptionIT {
     RunningBuild running = build.with("parallel", parallel).start("comms:verify");
     running.awaitOutput(afterOutput);
     ProcessHandle maven = running.maven().toHandle();
-    ProcessHandle fork = maven.children().findFirst().orElseThrow();
+    ProcessHandle fork = running.fork();
     switch (blow) {
       case CTRL_C ->
           Shell.run("kill", "-INT", String.valueOf(maven.pid()), String.valueOf(fork.pid()));

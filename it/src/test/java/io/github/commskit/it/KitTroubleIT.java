@@ -35,10 +35,9 @@ class KitTroubleIT {
             .with("parallel", 1)
             .start(Build.PLUGIN + ":verify");
     running.awaitOutput("PASSED rendezvous.basic");
-    Path transcript =
-        running.directory().resolve("target/comms-reports/loss.frozen/transcript.log");
+    Path transcript = running.transcript("loss.frozen");
     Awaitility.await("the next scenario").until(() -> Files.exists(transcript));
-    long fork = running.maven().children().findFirst().orElseThrow().pid();
+    long fork = running.fork().pid();
     String listing =
         Shell.run(
             "sh",

@@ -132,13 +132,7 @@ class KubernetesIT {
     build.awaitOutput("PASSED rendezvous.basic");
     Awaitility.await("the abort")
         .atMost(Duration.ofMinutes(1))
-        .until(
-            () ->
-                RunningBuild.read(
-                        build
-                            .directory()
-                            .resolve("target/comms-reports/abort.collective/transcript.log"))
-                    .contains(" abort"));
+        .until(() -> RunningBuild.read(build.transcript("abort.collective")).contains(" abort"));
     return build;
   }
 

@@ -1,7 +1,5 @@
 package io.github.commskit.it;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -34,12 +32,9 @@ class PauseIT {
             .with("timeout", 2)
             .start(Build.PLUGIN + ":verify");
     running.awaitOutput("Running 1 scenario");
-    Path transcript =
-        running.directory().resolve("target/comms-reports/" + SCENARIO + "/transcript.log");
     Awaitility.await("the last join")
-        .until(
-            () -> Files.exists(transcript) && Files.readString(transcript).contains("1 > 2 join"));
-    ProcessHandle fork = running.maven().children().findFirst().orElseThrow();
+        .until(() -> RunningBuild.read(running.transcript(SCENARIO)).contains("1 > 2 join"));
+    ProcessHandle fork = running.fork();
     String pids =
         (paused.equals("fork") ? Stream.of(fork) : fork.children())
             .map(process -> String.valueOf(process.pid()))

@@ -53,7 +53,7 @@ class RankHostIT {
             .with("timeout", 4)
             .start(Build.PLUGIN + ":verify");
     running.awaitOutput("PASSED");
-    String fork = String.valueOf(running.maven().children().findFirst().orElseThrow().pid());
+    String fork = String.valueOf(running.fork().pid());
     Shell.run("kill", "-STOP", fork);
     try {
       Thread.sleep(Duration.ofSeconds(9).toMillis());

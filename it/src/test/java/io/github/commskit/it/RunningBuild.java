@@ -44,6 +44,15 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     return read(log);
   }
 
+  /** The JVM that Maven has started to run the scenarios. */
+  ProcessHandle fork() {
+    return maven.children().findFirst().orElseThrow();
+  }
+
+  Path transcript(String scenario) {
+    return directory.resolve("target/comms-reports/" + scenario + "/transcript.log");
+  }
+
   void awaitOutput(String text) {
     await("`" + text + "` in " + log)
         .atMost(Duration.ofMinutes(2))

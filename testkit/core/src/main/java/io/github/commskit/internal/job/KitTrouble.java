@@ -115,8 +115,7 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
   private Duration harmfulPause() {
     Duration shortest = timing.scaled(SHORTEST_PAUSE);
     Duration timeout =
-        processes.inService().stream()
-            .flatMap(client -> client.lastRefused().stream())
+        refusals()
             .min(Comparator.comparing(Exchange::sinceSent))
             .flatMap(Exchange::timeout)
             .orElse(timing.step());
@@ -124,8 +123,7 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
   }
 
   private boolean timedOutUnableToRun() {
-    return processes.inService().stream()
-        .flatMap(client -> client.lastRefused().stream())
+    return refusals()
         .anyMatch(
             refused ->
                 refused.outlivedItsTimeout()
@@ -139,13 +137,15 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
   /** The job's clock looks too seldom at a large job to tell, so ask the kernel for its sums. */
   private boolean timedOutInTooLargeAJob() {
     return Timing.crowding(processes.slots().size()) > 1
-        && processes.inService().stream()
-            .flatMap(client -> client.lastRefused().stream())
-            .anyMatch(Exchange::outlivedItsTimeout)
+        && refusals().anyMatch(Exchange::outlivedItsTimeout)
         && processes.underTest().stream()
             .filter(process -> !process.hasExited())
             .anyMatch(
                 process -> waitForACore(process).multipliedBy(2).compareTo(timing.step()) >= 0);
+  }
+
+  private Stream<Exchange> refusals() {
+    return processes.inService().stream().flatMap(client -> client.lastRefused().stream());
   }
 
   /** The longest total of any of its threads. */
