@@ -111,15 +111,25 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
             cause));
   }
 
-  /** The timers of a request are those of its timeout, which a short pause cannot use up. */
   private Duration harmfulPause() {
-    Duration shortest = timing.scaled(SHORTEST_PAUSE);
-    Duration timeout =
-        refusals()
-            .min(Comparator.comparing(Exchange::sinceSent))
-            .flatMap(Exchange::timeout)
-            .orElse(timing.step());
-    return onTimers ? shortest : Collections.max(List.of(shortest, timeout.dividedBy(2)));
+    return onTimers
+        ? timing.scaled(SHORTEST_PAUSE)
+        : harmfulPause(
+            timing,
+            refusals()
+                .min(Comparator.comparing(Exchange::sinceSent))
+                .flatMap(Exchange::timeout)
+                .orElse(timing.step()));
+  }
+
+  /**
+   * Half the request's timeout, between half a step and a step. A long timeout includes time that
+   * the scenario spends on purpose, and a pause may have ended before a short request began.
+   */
+  static Duration harmfulPause(Timing timing, Duration timeout) {
+    Duration capped = Collections.min(List.of(timeout.dividedBy(2), timing.step()));
+    return Collections.max(
+        List.of(timing.scaled(SHORTEST_PAUSE), timing.step().dividedBy(2), capped));
   }
 
   private boolean timedOutUnableToRun() {
