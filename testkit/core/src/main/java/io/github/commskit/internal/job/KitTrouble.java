@@ -87,14 +87,12 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
     if ((byATimer && paused.compareTo(harmfulPause()) >= 0)
         || (failure.kind() == FailureKind.HANG && paused.compareTo(timing.step()) >= 0)) {
       why = "the kit was paused for " + Text.seconds(paused) + "; run the scenario again";
+    } else if (byATimer && timedOutUnableToRun()) {
+      why = couldNotRun(clock.stalled());
     } else if (byATimer
-        && (timedOutUnableToRun()
-            || (onTimers && clock.stalled().compareTo(LONGEST_STALL_ON_TIMERS) > 0))) {
-      why =
-          "the ranks could not run for "
-              + Text.seconds(clock.stalled())
-              + ", because they were stopped or the machine is overloaded; lower comms.parallel, or"
-              + " raise comms.timeout";
+        && onTimers
+        && clock.longestStall().compareTo(LONGEST_STALL_ON_TIMERS) > 0) {
+      why = couldNotRun(clock.longestStall());
     } else if (byATimer && timedOutInTooLargeAJob()) {
       why =
           "the machine is overloaded by "
@@ -109,6 +107,13 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
                 + why
                 + Text.below(List.of(failure.message())),
             cause));
+  }
+
+  private static String couldNotRun(Duration stall) {
+    return "the ranks could not run for "
+        + Text.seconds(stall)
+        + ", because they were stopped or the machine is overloaded; lower comms.parallel, or"
+        + " raise comms.timeout";
   }
 
   private Duration harmfulPause() {

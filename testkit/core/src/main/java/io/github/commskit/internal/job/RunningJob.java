@@ -15,6 +15,7 @@ import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.observe.RdmaRecord;
 import io.github.commskit.internal.process.JobMonitor;
+import io.github.commskit.internal.process.Stopwatch;
 import io.github.commskit.internal.runtime.Lease;
 import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Timing;
@@ -201,15 +202,12 @@ public final class RunningJob implements Job, AutoCloseable {
   /** A condition can be costly to check, so a long wait checks it less often. */
   @Override
   public boolean happensWithin(String name, Duration limit, BooleanSupplier condition) {
-    long start = monitor.clock().nanos();
-    return monitor.poll(
-            name, Collections.min(List.of(limit, QUICK_POLLING)), POLL_INTERVAL, condition)
-        || (limit.compareTo(QUICK_POLLING) > 0
-            && monitor.poll(
-                name,
-                limit.minusNanos(monitor.clock().nanos() - start),
-                SLOW_POLL_INTERVAL,
-                condition));
+    try (Stopwatch wait = monitor.clock().start()) {
+      return monitor.poll(
+              name, Collections.min(List.of(limit, QUICK_POLLING)), POLL_INTERVAL, condition)
+          || (limit.compareTo(QUICK_POLLING) > 0
+              && monitor.poll(name, limit.minus(wait.elapsed()), SLOW_POLL_INTERVAL, condition));
+    }
   }
 
   @Override

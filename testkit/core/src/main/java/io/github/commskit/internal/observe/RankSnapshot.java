@@ -29,14 +29,14 @@ public record RankSnapshot(
   public static List<RankSnapshot> take(List<SupervisedProcess> processes) {
     long start = System.nanoTime();
     List<Observation> first =
-        Parallel.map(processes, process -> process.handle().observe(Part.SCHEDULING));
+        Parallel.map(processes, process -> process.handle().observe(Part.THREADS));
     LockSupport.parkNanos(PAUSE.toNanos());
     Duration between = Duration.ofNanos(System.nanoTime() - start);
     List<Observation> second =
         Parallel.map(
             processes,
             process ->
-                process.handle().observe(Part.SCHEDULING, Part.SOCKETS, Part.SHARED_MAPPINGS));
+                process.handle().observe(Part.WAIT_CHANNELS, Part.SOCKETS, Part.SHARED_MAPPINGS));
     return IntStream.range(0, processes.size())
         .mapToObj(
             index ->

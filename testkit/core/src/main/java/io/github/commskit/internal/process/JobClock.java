@@ -6,19 +6,18 @@ import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Part;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The time that counts against a job's ranks. It leaves out the kit's own pauses, and the time in
- * which a rank had work and could not run. Only the scenario's thread calls {@link #look}.
+ * which a rank had work and could not run. Its stopwatches are thread-safe; all else is for the
+ * scenario's thread.
  */
 public final class JobClock {
   static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
@@ -28,22 +27,34 @@ public final class JobClock {
 
   private static final long FLOOD_BYTES = 64 << 10;
 
+  /** A job that lost this part of the time between two looks has not run in it. */
+  private static final double UNBROKEN_SHARE = 0.9;
+
   private final KitClock kit;
   private final Timing timing;
   private final long startNanos = System.nanoTime();
   private final Pauses agentPauses = new Pauses();
+  private final Set<Stopwatch> running = ConcurrentHashMap.newKeySet();
   private final Map<SupervisedProcess, Set<Integer>> lowered = new HashMap<>();
-  private List<SupervisedProcess> measured = List.of();
-  private @Nullable StallMeter meter;
-  private final AtomicLong stalledNanos = new AtomicLong();
+  private @Nullable StallMeter<SupervisedProcess> meter;
+  private Duration stalled = Duration.ZERO;
+  private Duration currentStall = Duration.ZERO;
+  private Duration longestStall = Duration.ZERO;
 
   JobClock(KitClock kit, Timing timing) {
     this.kit = kit;
     this.timing = timing;
   }
 
-  public long nanos() {
-    return kit.nanos() - stalledNanos.get();
+  /** Starts to time a request or a wait. */
+  public Stopwatch start() {
+    Stopwatch stopwatch = new Stopwatch(kit, running::remove);
+    running.add(stopwatch);
+    return stopwatch;
+  }
+
+  boolean isTiming() {
+    return !running.isEmpty();
   }
 
   /**
@@ -56,9 +67,14 @@ public final class JobClock {
     return Collections.max(List.of(kit.longestPauseSince(since), agentPauses.longestSince(since)));
   }
 
-  /** For how long the job could not run, for lack of a core or of an agent. */
+  /** For how long in all the job could not run, for lack of a core or of an agent. */
   public Duration stalled() {
-    return Duration.ofNanos(stalledNanos.get());
+    return stalled;
+  }
+
+  /** The longest time for which it could not run without a break. */
+  public Duration longestStall() {
+    return longestStall;
   }
 
   /** Takes a look during a long wait. Near its deadline no thread's priority is lowered. */
@@ -67,21 +83,19 @@ public final class JobClock {
         processes.stream().filter(process -> !process.isFrozen()).toList();
     long printed = printedBytes(awake);
     long start = kit.nanos();
-    List<Observation> programs = new ArrayList<>();
+    Map<SupervisedProcess, StallMeter.Program> programs = new HashMap<>();
     long slowestAnswer = 0;
     for (SupervisedProcess process : awake) {
       long asked = kit.nanos();
-      programs.add(process.handle().observe(Part.SCHEDULING, Part.SOCKETS));
+      Observation observation = process.handle().observe(Part.SCHEDULING, Part.SOCKETS);
       slowestAnswer = Math.max(slowestAnswer, kit.nanos() - asked);
+      programs.put(
+          process, new StallMeter.Program(observation, process.node().stolenTime().toNanos()));
     }
-    StallMeter.Look look =
-        new StallMeter.Look(
-            start,
-            programs,
-            awake.stream().mapToLong(process -> process.node().stolenTime().toNanos()).sum());
+    StallMeter.Look<SupervisedProcess> look = new StallMeter.Look<>(start, programs);
     long took = kit.nanos() - start;
     if (took > timing.scaled(SLOWEST_LOOK).toNanos() * (1 + awake.size() / 8)) {
-      stalledNanos.addAndGet(took);
+      leaveOut(took, start + took);
 
       // An agent that passed on output meanwhile was held up by that, and has not paused.
       if (printedBytes(awake) - printed < FLOOD_BYTES) {
@@ -89,39 +103,55 @@ public final class JobClock {
         agentPauses.add(System.nanoTime(), slowestAnswer);
       }
       forget();
-    } else if (meter == null || !awake.equals(measured)) {
-      measured = awake;
-      meter = new StallMeter(look);
+    } else if (meter == null) {
+      meter = new StallMeter<>(look);
     } else {
-      StallMeter.Reading reading = meter.next(look);
-      stalledNanos.addAndGet(reading.stalledNanos());
-      prioritise(nearDeadline ? Set.of() : reading.polling());
+      StallMeter.Reading<SupervisedProcess> reading = meter.next(look);
+      leaveOut(reading.stalledNanos(), start);
+      currentStall =
+          reading.stalledNanos() >= UNBROKEN_SHARE * reading.intervalNanos()
+              ? currentStall.plusNanos(reading.stalledNanos())
+              : Duration.ZERO;
+      longestStall = Collections.max(List.of(longestStall, currentStall));
+      prioritise(nearDeadline ? Map.of() : reading.polling());
     }
+  }
+
+  private void leaveOut(long nanos, long endNanos) {
+    stalled = stalled.plusNanos(nanos);
+    running.forEach(stopwatch -> stopwatch.leaveOut(nanos, endNanos));
   }
 
   private static long printedBytes(List<SupervisedProcess> processes) {
     return processes.stream().mapToLong(process -> process.log().size()).sum();
   }
 
-  private void prioritise(Set<StallMeter.Place> polling) {
-    for (int index = 0; index < measured.size(); index++) {
-      int program = index;
-      SupervisedProcess process = measured.get(index);
-      Set<Integer> threads =
-          polling.stream()
-              .filter(place -> place.program() == program)
-              .map(StallMeter.Place::thread)
-              .collect(Collectors.toSet());
-      if (!threads.equals(lowered.getOrDefault(process, Set.of()))) {
-        process.handle().lowerPriority(threads);
-        lowered.put(process, threads);
+  private void prioritise(Map<SupervisedProcess, Set<Integer>> polling) {
+    for (SupervisedProcess process : Set.copyOf(lowered.keySet())) {
+      if (!polling.containsKey(process)) {
+        lowered.remove(process);
+        process.handle().lowerPriority(Set.of());
       }
+    }
+    polling.forEach(
+        (process, threads) -> {
+          if (!threads.equals(lowered.put(process, threads))) {
+            process.handle().lowerPriority(threads);
+          }
+        });
+  }
+
+  /** A thread that only polled may have work from now on. */
+  void expectWork() {
+    prioritise(Map.of());
+    if (meter != null) {
+      meter.expectWork();
     }
   }
 
-  /** Ends a row of looks, because the ranks are about to get new work. */
+  /** Ends a row of looks, so that the next one is compared with none before it. */
   void forget() {
-    prioritise(Set.of());
+    prioritise(Map.of());
     meter = null;
   }
 }

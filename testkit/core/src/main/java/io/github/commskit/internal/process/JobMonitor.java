@@ -56,10 +56,17 @@ public final class JobMonitor {
     return List.copyOf(processes);
   }
 
-  /** Says that the ranks are about to get something to do. */
+  /**
+   * Says that the ranks are about to get something to do. Short requests cost no look, unless an
+   * older request or wait is open, which must not lose the time in which the ranks cannot run.
+   */
   public void expectWork() {
-    clock.forget();
-    lastLookNanos = System.nanoTime();
+    if (clock.isTiming()) {
+      clock.expectWork();
+    } else {
+      clock.forget();
+      lastLookNanos = System.nanoTime();
+    }
   }
 
   /** Wakes the waiting thread, so that it looks at its condition again. */
@@ -102,32 +109,32 @@ public final class JobMonitor {
 
   /** Like {@link #await}, for a condition that must be polled because nothing announces it. */
   public boolean poll(String name, Duration limit, Duration interval, BooleanSupplier condition) {
-    long deadline = clock.nanos() + limit.toNanos();
-    Duration stalledBefore = clock.stalled();
-    if (System.nanoTime() - lastLookNanos > 4 * lookInterval()) {
+    if (!clock.isTiming() && System.nanoTime() - lastLookNanos > 4 * lookInterval()) {
       expectWork();
     }
-    while (true) {
-      long seen = changesSoFar();
-      long left = deadline - clock.nanos();
-      throwFirstFailure();
-      if (condition.getAsBoolean()) {
+    try (Stopwatch wait = clock.start()) {
+      while (true) {
+        if (System.nanoTime() - lastLookNanos >= lookInterval()) {
+          look(
+              limit.minus(wait.elapsed()).toNanos()
+                  <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
+          requireProgress(name, limit, wait.stalled());
+        }
+        long seen = changesSoFar();
+        long left = limit.minus(wait.elapsed()).toNanos();
         throwFirstFailure();
-        return true;
-      } else if (left <= 0) {
-        return false;
-      }
-      sleep(
-          name,
-          seen,
-          Math.min(
-              Math.min(left, interval.toNanos()),
-              lastLookNanos + lookInterval() - System.nanoTime()));
-      if (System.nanoTime() - lastLookNanos >= lookInterval()) {
-        look(
-            deadline - clock.nanos()
-                <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
-        requireProgress(name, limit, clock.stalled().minus(stalledBefore));
+        if (condition.getAsBoolean()) {
+          throwFirstFailure();
+          return true;
+        } else if (left <= 0) {
+          return false;
+        }
+        sleep(
+            name,
+            seen,
+            Math.min(
+                Math.min(left, interval.toNanos()),
+                lastLookNanos + lookInterval() - System.nanoTime()));
       }
     }
   }

@@ -6,67 +6,100 @@ import io.github.commskit.wire.agent.Observation.Usage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 
 /**
  * Tells from one look at a job to the next for how long it had work to do and could not run. A
  * thread that only polls has no work: more of a core would not get it anywhere.
+ *
+ * @param <P> what a program is known by
  */
-final class StallMeter {
+final class StallMeter<P> {
   /** A loop around a system call spends at least this part of its time in the kernel. */
   private static final double KERNEL_SHARE_OF_POLLING = 0.15;
 
   private static final int TICKS_TO_TELL = 3;
 
-  private Look previous;
+  private Look<P> previous;
 
   /** What each thread had used when it last touched new memory, or the job last moved data. */
-  private final Map<Place, Usage> atProgress = new HashMap<>();
+  private final Map<Place<P>, Usage> atProgress = new HashMap<>();
+
+  /**
+   * A program at one moment.
+   *
+   * @param stolenNanos its guest's time without a core, so far
+   */
+  record Program(Observation observation, long stolenNanos) {}
 
   /**
    * A job at one moment.
    *
    * @param programs those that no fault has frozen
-   * @param stolenNanos the sum over its guests of their time without a core
    */
-  record Look(long nanos, List<Observation> programs, long stolenNanos) {
-    Map<Place, Task> threads() {
-      Map<Place, Task> threads = new HashMap<>();
-      for (int index = 0; index < programs.size(); index++) {
-        int program = index;
-        programs
-            .get(index)
-            .threads()
-            .forEach(thread -> threads.put(new Place(program, thread.id()), thread));
-      }
+  record Look<P>(long nanos, Map<P, Program> programs) {
+    Map<Place<P>, Task> threads() {
+      Map<Place<P>, Task> threads = new HashMap<>();
+      programs.forEach(
+          (name, program) ->
+              program
+                  .observation()
+                  .threads()
+                  .forEach(thread -> threads.put(new Place<>(name, thread.id()), thread)));
       return threads;
     }
 
     /** Changes when a descriptor opens or closes, or a byte moves. */
-    List<Observation.Descriptor> descriptors() {
-      return programs.stream().flatMap(Observation::descriptors).toList();
+    Map<P, List<Observation.Descriptor>> descriptors() {
+      Map<P, List<Observation.Descriptor>> descriptors = new HashMap<>();
+      programs.forEach(
+          (name, program) -> descriptors.put(name, program.observation().descriptors().toList()));
+      return descriptors;
+    }
+
+    /** The mean over the programs that both looks have. */
+    long stolenNanosSince(Look<P> earlier) {
+      LongSummaryStatistics stolen = new LongSummaryStatistics();
+      programs.forEach(
+          (name, program) -> {
+            Program before = earlier.programs.get(name);
+            if (before != null) {
+              stolen.accept(program.stolenNanos() - before.stolenNanos());
+            }
+          });
+      return Math.round(stolen.getAverage());
     }
   }
 
-  /** A thread, by its program's place in the look. */
-  record Place(int program, int thread) {}
+  private record Place<P>(P program, int thread) {}
 
-  /** The time that does not count against the job, and the threads that only poll. */
-  record Reading(long stalledNanos, Set<Place> polling) {}
+  /**
+   * What happened between two looks.
+   *
+   * @param stalledNanos the part of the interval that does not count against the job
+   * @param polling the threads that only poll
+   */
+  record Reading<P>(long intervalNanos, long stalledNanos, Map<P, Set<Integer>> polling) {}
 
-  StallMeter(Look first) {
+  StallMeter(Look<P> first) {
     previous = first;
   }
 
-  Reading next(Look look) {
+  /** Lets what a thread does from the last look on tell whether it polls. */
+  void expectWork() {
+    atProgress.clear();
+  }
+
+  Reading<P> next(Look<P> look) {
     long interval = look.nanos() - previous.nanos();
     boolean progressed = !look.descriptors().equals(previous.descriptors());
-    Map<Place, Task> before = previous.threads();
-    Set<Place> polling = new HashSet<>();
+    Map<Place<P>, Task> before = previous.threads();
+    Map<P, Set<Integer>> polling = new HashMap<>();
     long stalled = 0;
     boolean hasWork = progressed;
-    for (Map.Entry<Place, Task> entry : look.threads().entrySet()) {
+    for (Map.Entry<Place<P>, Task> entry : look.threads().entrySet()) {
       Task now = entry.getValue();
       Task earlier = before.getOrDefault(entry.getKey(), now);
       if (progressed || now.usage().pageFaults() != earlier.usage().pageFaults()) {
@@ -76,18 +109,17 @@ final class StallMeter {
       // Work on an RDMA device looks like polling, so a guest's lost time counts for pollers too.
       hasWork |= now.state() == 'R';
       if (now.state() == 'R' && polls(since, now.usage())) {
-        polling.add(entry.getKey());
+        polling.computeIfAbsent(entry.getKey().program(), program -> new HashSet<>()).add(now.id());
       } else if (before.containsKey(entry.getKey())
           && (progressed || "RDTt".indexOf(now.state()) >= 0)) {
         stalled = Math.max(stalled, stalledNanos(earlier, now, interval));
       }
     }
     if (hasWork) {
-      stalled +=
-          (look.stolenNanos() - previous.stolenNanos()) / Math.max(1, look.programs().size());
+      stalled += look.stolenNanosSince(previous);
     }
     previous = look;
-    return new Reading(Math.min(stalled, interval), polling);
+    return new Reading<>(interval, Math.min(stalled, interval), polling);
   }
 
   private static boolean polls(Usage earlier, Usage now) {

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.process.Stopwatch;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.MalformedLineException;
@@ -17,8 +18,7 @@ public final class Exchange {
   private final String who;
   private final Request request;
   private final Duration limit;
-  private final JobClock clock;
-  private final long sentNanos;
+  private final Stopwatch stopwatch;
   private final long sentWallNanos = System.nanoTime();
   private final AtomicInteger steps = new AtomicInteger();
   private volatile boolean polling;
@@ -38,8 +38,7 @@ public final class Exchange {
     this.request = request;
     this.limit = limit;
     this.polling = polling;
-    this.clock = clock;
-    this.sentNanos = clock.nanos();
+    this.stopwatch = clock.start();
   }
 
   public Request request() {
@@ -56,7 +55,7 @@ public final class Exchange {
 
   /** The time that counts against the rank: until the answer, or until now. */
   public Duration age() {
-    return answer == null ? Duration.ofNanos(clock.nanos() - sentNanos) : took;
+    return answer == null ? stopwatch.elapsed() : took;
   }
 
   /** How long the answer took by the rank's own clock, which goes on while it cannot run. */
@@ -108,8 +107,14 @@ public final class Exchange {
     return !goesOn;
   }
 
+  /** No answer will come. */
+  void abandon() {
+    stopwatch.close();
+  }
+
   void end(Answer last) {
     took = age();
+    stopwatch.close();
     wallTime = sinceSent();
     answer = last;
   }

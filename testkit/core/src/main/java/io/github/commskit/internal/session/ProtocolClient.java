@@ -275,6 +275,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     lines.finish();
     takeLines();
     refuseForTheDead();
+    open.values().forEach(Exchange::abandon);
     String death = process.who() + " " + status;
     if (!greeted) {
       return Optional.of(

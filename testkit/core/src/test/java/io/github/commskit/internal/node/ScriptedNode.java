@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 
 /** A node whose programs are a function from request to output, for tests that need no process. */
@@ -47,6 +48,8 @@ public final class ScriptedNode implements Node {
     private final Launch launch;
     private final ProgramListener listener;
     private volatile boolean alive = true;
+    private volatile boolean stopped;
+    private volatile Duration agentDelay = Duration.ZERO;
 
     Program(Launch launch, ProgramListener listener) {
       this.launch = launch;
@@ -59,6 +62,16 @@ public final class ScriptedNode implements Node {
 
     public boolean isAlive() {
       return alive;
+    }
+
+    /** As by a signal from outside the scenario. */
+    public void setStopped(boolean now) {
+      stopped = now;
+    }
+
+    /** Makes each observation take this long. */
+    public void setAgentDelay(Duration delay) {
+      agentDelay = delay;
     }
 
     public void print(String text) {
@@ -105,8 +118,10 @@ public final class ScriptedNode implements Node {
 
     @Override
     public Observation observe(Observation.Part... parts) {
+      LockSupport.parkNanos(agentDelay.toNanos());
       Observation.Task task =
-          new Observation.Task(1, 1, "scripted", 'S', new Observation.Usage(0, 0, 0, 0, 0), "");
+          new Observation.Task(
+              1, 1, "scripted", stopped ? 'T' : 'S', new Observation.Usage(0, 0, 0, 1, 0), "");
       return new Observation(
           alive
               ? List.of(

@@ -6,6 +6,7 @@ import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Task;
 import io.github.commskit.wire.agent.Observation.Usage;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class StallMeterTest {
   private static final long SECOND = 1_000_000_000;
 
-  private static StallMeter.Look look(
+  private static StallMeter.Look<String> look(
       long seconds, char state, Usage usage, int descriptors, long stolenNanos) {
     Task thread = new Task(7, 1, "rank", state, usage, "");
     List<Observation.Descriptor> open =
@@ -23,12 +24,13 @@ class StallMeterTest {
     Observation program =
         new Observation(
             List.of(new Observation.ProcessState(thread, open, List.of(thread), List.of(), 0, 0)));
-    return new StallMeter.Look(seconds * SECOND, List.of(program), stolenNanos);
+    return new StallMeter.Look<>(
+        seconds * SECOND, Map.of("rank", new StallMeter.Program(program, stolenNanos)));
   }
 
-  private static StallMeter.Reading afterASecond(
+  private static StallMeter.Reading<String> afterASecond(
       char state, Usage usage, int descriptors, long stolenNanos) {
-    return new StallMeter(look(0, state, new Usage(0, 0, 0, 1, 0), 0, 0))
+    return new StallMeter<>(look(0, state, new Usage(0, 0, 0, 1, 0), 0, 0))
         .next(look(1, state, usage, descriptors, stolenNanos));
   }
 
@@ -39,17 +41,17 @@ class StallMeterTest {
   @Test
   void aThreadThatComputesIsCreditedWithItsWaitForACore() {
     assertThat(afterASecond('R', starved(20, 0, 0), 0, 0))
-        .isEqualTo(new StallMeter.Reading(SECOND * 4 / 5, Set.of()));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of()));
   }
 
   @Test
   void aThreadThatPollsIsNotUnlessSomethingMoves() {
     assertThat(afterASecond('R', starved(10, 10, 0), 0, 0))
-        .isEqualTo(new StallMeter.Reading(0, Set.of(new StallMeter.Place(0, 7))));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, 0, Map.of("rank", Set.of(7))));
     assertThat(afterASecond('R', starved(10, 10, 0), 1, 0))
-        .isEqualTo(new StallMeter.Reading(SECOND * 4 / 5, Set.of()));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of()));
     assertThat(afterASecond('R', starved(10, 10, 9), 0, 0))
-        .isEqualTo(new StallMeter.Reading(SECOND * 4 / 5, Set.of()));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of()));
   }
 
   @Test

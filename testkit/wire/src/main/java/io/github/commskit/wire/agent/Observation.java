@@ -15,8 +15,10 @@ public record Observation(List<ProcessState> processes) {
     LISTENERS,
     SOCKETS,
     THREADS,
-    /** Threads with their times, and the kernel function in which each sleeps. */
+    /** Threads with their times. */
     SCHEDULING,
+    /** Threads with the kernel function in which each sleeps. */
+    WAIT_CHANNELS,
     SHARED_MAPPINGS
   }
 
@@ -37,7 +39,8 @@ public record Observation(List<ProcessState> processes) {
    * A process or a thread.
    *
    * @param state the kernel's letter, such as R, S, T or Z
-   * @param waitsIn the kernel function in which it sleeps, or empty
+   * @param waitsIn the kernel function in which it sleeps, with {@link Part#WAIT_CHANNELS}; else
+   *     empty
    */
   public record Task(
       int id, long startTicks, String name, char state, Usage usage, String waitsIn) {}

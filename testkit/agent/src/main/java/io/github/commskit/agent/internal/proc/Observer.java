@@ -15,6 +15,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +28,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Reads what processes hold. */
 public final class Observer {
   private static final String SOCKET_PREFIX = "socket:[";
+  private static final Set<Part> PARTS_WITH_THREADS =
+      Set.of(Part.THREADS, Part.SCHEDULING, Part.WAIT_CHANNELS);
 
   /** The file in {@code /proc/PID/net} that lists the sockets of each protocol. */
   private static final Map<String, String> TABLES =
@@ -57,9 +60,7 @@ public final class Observer {
             new ProcessState(
                 stat.get().toTask(),
                 descriptors(anchor, pid, parts),
-                parts.contains(Part.THREADS) || parts.contains(Part.SCHEDULING)
-                    ? threads(pid, parts.contains(Part.SCHEDULING))
-                    : List.of(),
+                Collections.disjoint(parts, PARTS_WITH_THREADS) ? List.of() : threads(pid, parts),
                 parts.contains(Part.SHARED_MAPPINGS)
                     ? Mappings.of(pid, permissions -> permissions.endsWith("s"))
                     : List.of(),
@@ -88,7 +89,7 @@ public final class Observer {
   }
 
   public static long runDelay(int pid) {
-    return threads(pid, true).stream()
+    return threads(pid, Set.of(Part.SCHEDULING)).stream()
         .mapToLong(thread -> thread.usage().delayNanos())
         .max()
         .orElse(0);
@@ -210,14 +211,11 @@ public final class Observer {
     return socketTarget.substring(SOCKET_PREFIX.length(), socketTarget.length() - 1);
   }
 
-  private static List<Task> threads(int pid, boolean withScheduling) {
+  private static List<Task> threads(int pid, Set<Part> parts) {
     List<Task> threads = new ArrayList<>();
     for (int id : ProcFiles.numbersIn("/proc/" + pid + "/task")) {
       String directory = "/proc/" + pid + "/task/" + id;
-      Stat.read(directory)
-          .ifPresent(
-              stat ->
-                  threads.add(withScheduling ? stat.toScheduledTask(directory) : stat.toTask()));
+      Stat.read(directory).ifPresent(stat -> threads.add(stat.toTask(directory, parts)));
     }
     return threads;
   }

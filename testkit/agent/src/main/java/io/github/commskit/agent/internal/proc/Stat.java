@@ -1,8 +1,10 @@
 package io.github.commskit.agent.internal.proc;
 
+import io.github.commskit.wire.agent.Observation.Part;
 import io.github.commskit.wire.agent.Observation.Task;
 import io.github.commskit.wire.agent.Observation.Usage;
 import java.util.Optional;
+import java.util.Set;
 
 /** A process's or a thread's {@code /proc/PID/stat}. */
 record Stat(
@@ -48,23 +50,30 @@ record Stat(
     return new Task(id, startTicks, name, state, usage, "");
   }
 
-  /** Adds what the scheduler knows of the thread in this directory. */
-  Task toScheduledTask(String directory) {
-    String[] times = ProcFiles.readIfThere(directory + "/schedstat").split(" ", 3);
-    String waitsIn = state == 'R' ? "0" : ProcFiles.readIfThere(directory + "/wchan");
+  /** Adds those parts that are asked for, of the thread in this directory. */
+  Task toTask(String directory, Set<Part> parts) {
+    String waitsIn =
+        state != 'R' && parts.contains(Part.WAIT_CHANNELS)
+            ? ProcFiles.readIfThere(directory + "/wchan")
+            : "";
     return new Task(
         id,
         startTicks,
         name,
         state,
-        times.length < 3
-            ? usage
-            : new Usage(
-                usage.userTicks(),
-                usage.systemTicks(),
-                usage.pageFaults(),
-                Long.parseLong(times[0]),
-                Long.parseLong(times[1])),
+        parts.contains(Part.SCHEDULING) ? usageWithTimes(directory) : usage,
         waitsIn.equals("0") ? "" : waitsIn);
+  }
+
+  private Usage usageWithTimes(String directory) {
+    String[] times = ProcFiles.readIfThere(directory + "/schedstat").split(" ", 3);
+    return times.length < 3
+        ? usage
+        : new Usage(
+            usage.userTicks(),
+            usage.systemTicks(),
+            usage.pageFaults(),
+            Long.parseLong(times[0]),
+            Long.parseLong(times[1]));
   }
 }

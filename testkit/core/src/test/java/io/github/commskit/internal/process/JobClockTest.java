@@ -1,0 +1,191 @@
+package io.github.commskit.internal.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.node.ScriptedNode;
+import io.github.commskit.internal.session.Exchange;
+import io.github.commskit.internal.session.ProtocolClient;
+import io.github.commskit.internal.settings.Secrets;
+import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.wire.protocol.Fields;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What counts against ranks that answer {@code barrier} at once, and {@code join} never. */
+class JobClockTest {
+  private static final Duration LIMIT = Duration.ofSeconds(30);
+  private static final Duration SECOND = Duration.ofSeconds(1);
+  private static final Duration TWO_SECONDS = Duration.ofSeconds(2);
+  private static final Secrets NO_SECRETS = new Secrets(List.of());
+
+  @TempDir Path evidence;
+  private final KitClock kit = KitClock.start();
+  private final ScriptedNode node =
+      new ScriptedNode(
+          LIMIT,
+          (program, request) -> {
+            if (request.verb().equals("barrier")) {
+              program.answer(request, "ok");
+            }
+          });
+  private final JobMonitor monitor = new JobMonitor(kit, node.timing());
+  private final JobClock clock = monitor.clock();
+  private final List<RankLog> logs = new ArrayList<>();
+  private Timeline timeline;
+  private ProtocolClient slow;
+  private ProtocolClient quick;
+
+  @BeforeEach
+  void start() {
+    timeline = new Timeline(evidence.resolve("transcript"), NO_SECRETS);
+    slow = startRank();
+    quick = startRank();
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    for (RankLog log : logs) {
+      log.close();
+    }
+    timeline.close();
+    kit.close();
+  }
+
+  private ProtocolClient startRank() {
+    int rank = logs.size();
+    logs.add(new RankLog(rank, evidence.resolve("log" + rank), timeline, NO_SECRETS));
+    SupervisedProcess process =
+        new SupervisedProcess(rank, "rank " + rank, node, logs.get(rank), timeline, monitor);
+    ProtocolClient client = new ProtocolClient(process, timeline, monitor);
+    process.start(new Launch(List.of("rank"), Map.of(), evidence), client);
+    client.awaitHello(client.sendHello(LIMIT));
+    return client;
+  }
+
+  private static Exchange send(ProtocolClient client, String verb) {
+    return client.send(client.request(verb, Fields.NONE), LIMIT, false);
+  }
+
+  private void askTheQuickRank() {
+    Exchange barrier = send(quick, "barrier");
+    monitor.await("barrier", LIMIT, () -> barrier.answer().isPresent());
+  }
+
+  private void stopTheSlowRank(boolean stopped) {
+    node.programs().get(0).setStopped(stopped);
+  }
+
+  private static void repeatFor(Duration wallTime, Runnable action) {
+    long end = System.nanoTime() + wallTime.toNanos();
+    while (System.nanoTime() - end < 0) {
+      action.run();
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+    }
+  }
+
+  private void look() {
+    clock.look(monitor.processes(), false);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOpenRequestIsNotChargedForAStallWhileOthersFollowQuickly(boolean withRestarts) {
+    stopTheSlowRank(true);
+    Exchange join = send(slow, "join");
+
+    repeatFor(
+        TWO_SECONDS,
+        () -> {
+          if (withRestarts) {
+            quick.process().kill();
+            quick = startRank();
+          }
+          askTheQuickRank();
+        });
+
+    assertThat(join.age()).isLessThan(SECOND);
+  }
+
+  @Test
+  void aWaitWhoseConditionSendsRequestsOutlastsAStallAndThenEnds() {
+    stopTheSlowRank(true);
+    long start = System.nanoTime();
+
+    monitor.poll(
+        "nothing",
+        SECOND,
+        Duration.ofMillis(20),
+        () -> {
+          stopTheSlowRank(System.nanoTime() - start < TWO_SECONDS.toNanos());
+          askTheQuickRank();
+          return false;
+        });
+
+    assertThat(Duration.ofNanos(System.nanoTime() - start)).isBetween(TWO_SECONDS, LIMIT);
+  }
+
+  @Test
+  void quickRequestsCostNoLookOnceTheOpenOnesRankIsDead() {
+    send(slow, "join");
+    slow.process().kill();
+    node.programs().get(1).setAgentDelay(TWO_SECONDS);
+
+    repeatFor(SECOND, this::askTheQuickRank);
+
+    assertThat(clock.stalled()).isZero();
+  }
+
+  @Test
+  void aRequestGetsNoCreditForAStallBeforeIt() {
+    stopTheSlowRank(true);
+    Exchange older = send(slow, "join");
+    look();
+    LockSupport.parkNanos(SECOND.toNanos());
+    Exchange newer = send(quick, "join");
+
+    look();
+
+    assertThat(older.age()).isLessThan(SECOND);
+    assertThat(newer.age()).isPositive();
+  }
+
+  @Test
+  void shortStallsDoNotAddUpToALongOne() {
+    for (int stall = 0; stall < 4; stall++) {
+      stopTheSlowRank(true);
+      repeatFor(Duration.ofMillis(300), this::look);
+      stopTheSlowRank(false);
+      look();
+    }
+    assertThat(clock.longestStall()).isPositive().isLessThan(clock.stalled().dividedBy(2));
+
+    stopTheSlowRank(true);
+    repeatFor(TWO_SECONDS, this::look);
+    assertThat(clock.longestStall()).isGreaterThan(SECOND);
+  }
+
+  @Test
+  void slowAnswersOfSeveralAgentsAreLeftOutAndDoNotAddUpToAPause() {
+    startRank();
+    startRank();
+    node.programs().forEach(program -> program.setAgentDelay(Duration.ofMillis(400)));
+
+    look();
+
+    assertThat(clock.stalled()).isGreaterThan(SECOND);
+    assertThat(clock.longestPause(LIMIT)).isPositive().isLessThan(SECOND);
+  }
+}
