@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 
 @CommsScenario(parallel = true)
 class NetworkScenario {
@@ -116,6 +117,7 @@ class NetworkScenario {
     Jobs.proveHealth(job, job.ranks());
   }
 
+  @Tag("long")
   @Scenario(
       id = "network.backlog",
       checks = "Ranks that overflow a paused root's accept queue all join.",

@@ -138,6 +138,7 @@ class TransportCleanupScenario {
     first.in().close();
   }
 
+  @Tag("long")
   @Scenario(
       id = "cleanup.killed-at-step",
       checks =

@@ -2,6 +2,7 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.CommsScenario;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -48,6 +49,15 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
               }
             });
     return batches;
+  }
+
+  /** For a run side by side, whose end would otherwise wait for a long one with idle cores. */
+  static List<Batch> longOnesFirst(List<Batch> batches) {
+    return batches.stream().sorted(Comparator.comparing(batch -> !batch.startsEarly())).toList();
+  }
+
+  private boolean startsEarly() {
+    return !alone && scenarios.stream().anyMatch(DiscoveredScenario::takesLong);
   }
 
   private static boolean sharesSteps(Class<?> type) {

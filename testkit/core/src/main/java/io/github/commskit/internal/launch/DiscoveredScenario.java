@@ -21,6 +21,14 @@ record DiscoveredScenario(
   }
 
   /**
+   * Whether it may take many times as long as most; {@code long} is {@code slow} but in the default
+   * suite.
+   */
+  boolean takesLong() {
+    return slow() || tags.contains("long");
+  }
+
+  /**
    * Good behaviour that a correct stack may decline. Only a glob that names the family takes it.
    */
   boolean isPolicy() {

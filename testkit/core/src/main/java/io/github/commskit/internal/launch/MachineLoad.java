@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Reads from {@code /proc} how much of the machine is free. */
 final class MachineLoad {
   /** Below this, one more scenario would only slow the others. */
-  private static final double SPARE_CORES = 0.25;
+  private static final double SPARE_CORES = 0.1;
 
   private static final long BYTES_PER_RANK = 256L << 20;
   private static final long BYTES_PER_GUEST = 1280L << 20;

@@ -78,11 +78,12 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
     BatchRunner runner = new BatchRunner(run, settings, entries, recorder);
     MachineLoad machine = new MachineLoad();
     boolean fixed = parallelism.least() == parallelism.most();
+    List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
     new Scheduler(
             parallelism,
             fixed ? new Scheduler.Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(),
             machine::hasSpareCore)
-        .run(batches.stream().map(batch -> task(batch, run, runner)).toList());
+        .run(inOrder.stream().map(batch -> task(batch, run, runner)).toList());
   }
 
   private static Scheduler.Task task(Batch batch, Run run, BatchRunner runner) {
