@@ -3,6 +3,7 @@ package io.github.commskit.it;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -23,9 +24,12 @@ final class LeakyClientPort {
 
   private LeakyClientPort(int port) throws IOException {
     listener = new ServerSocket(port, 0, LOOPBACK);
-    try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
-      realPort = free.getLocalPort();
-    }
+    // Bound and not listening, it keeps the port from other ranks and lets the real one have it.
+    Socket reservation = new Socket();
+    reservation.setReuseAddress(true);
+    reservation.bind(new InetSocketAddress(LOOPBACK, 0));
+    kept.add(reservation);
+    realPort = reservation.getLocalPort();
   }
 
   /** Listens at the address, and gives the one at which the real client port must listen. */
