@@ -99,6 +99,7 @@ class EngineIT {
             "SerialScenario#first",
             "SerialScenario#second");
     assertThat(outcome.log())
-        .containsSubsequence("PASSED NeighbourScenario#second", "PASSED NeighbourScenario#first");
+        .containsSubsequence("PASSED NeighbourScenario#second", "PASSED NeighbourScenario#first")
+        .containsSubsequence("1 of 5)\n", "2 of 5)\n", "3 of 5)\n", "4 of 5)\n", "5 of 5)\n");
   }
 }

@@ -54,7 +54,7 @@ class InterruptionIT {
 
   @Test
   void killingMavenEndsProcessRanksAndKeepsFinishedVerdicts() {
-    interrupt(slow().asProcesses(), "PASSED rendezvous.basic", Blow.KILL_MAVEN)
+    interrupt(slow().asProcesses(), 3, "PASSED rendezvous.basic", Blow.KILL_MAVEN)
         .assertVerdict("rendezvous.basic", "passed");
   }
 

@@ -62,6 +62,16 @@ class PlantedDefectsIT {
     return PlantedDefect.tests(PlantedDefect.table("verbs"), round -> inGuests(arguments(round)));
   }
 
+  /** A build of one scenario runs nothing side by side. */
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> theHeadlineDefectsSideBySide() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("headline"),
+        round -> inGuests(arguments(round)).with("parallel", 4),
+        "allgather.large");
+  }
+
   @Test
   void everyDefectOfTheProgramIsInATable() {
     List<String> known =

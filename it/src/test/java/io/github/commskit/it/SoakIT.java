@@ -46,16 +46,18 @@ class SoakIT {
   private static Map<String, String> sameAsAlone(int seeds, Supplier<Build> stack) {
     ExecutorService builders = Executors.newFixedThreadPool(BUILDS_AT_ONCE);
     try {
-      List<CompletableFuture<Map<String, String>>> runs =
+      List<CompletableFuture<Outcome>> runs =
           Stream.concat(
                   Stream.of(stack.get().with("parallel", 1).with("seed", 1)),
                   IntStream.rangeClosed(1, Integer.getInteger("it.seeds", seeds))
                       .mapToObj(seed -> stack.get().with("seed", seed)))
               .map(build -> build.inContainers().with("rdma", "off"))
-              .map(
-                  build -> CompletableFuture.supplyAsync(() -> build.verify().verdicts(), builders))
+              .map(build -> CompletableFuture.supplyAsync(build::verify, builders))
               .toList();
-      List<Map<String, String>> verdicts = runs.stream().map(CompletableFuture::join).toList();
+      List<Outcome> outcomes = runs.stream().map(CompletableFuture::join).toList();
+      assertThat(outcomes.subList(1, outcomes.size()))
+          .allSatisfy(run -> assertThat(run.log()).containsPattern("up to \\d+ at once"));
+      List<Map<String, String>> verdicts = outcomes.stream().map(Outcome::verdicts).toList();
       Map<String, String> alone = verdicts.get(0);
       assertThat(alone).doesNotContainValue("error");
       assertThat(verdicts).allSatisfy(run -> assertThat(run).containsExactlyEntriesOf(alone));

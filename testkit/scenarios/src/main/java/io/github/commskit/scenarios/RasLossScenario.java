@@ -10,13 +10,14 @@ import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
-import io.github.commskit.ras.RasClient;
 import io.github.commskit.ras.RasNetwork;
 import io.github.commskit.ras.RasPeer;
+import io.github.commskit.ras.RasStatus;
 import io.github.commskit.wire.ras.RasMessage.Ack;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
 
 /** With four ranks, one is no neighbour of the victim and can only be told of its death. */
@@ -143,12 +144,17 @@ class RasLossScenario {
     }
 
     void awaitDeath() {
-      Duration limit = ras.timeToDeath().plus(job.timeout());
-      RasClient witness = ras.client(job.rank(0));
-      boolean seen =
-          job.happensWithin("a death", limit, () -> witness.status().dead().contains(process));
+      awaitAtSurvivors(
+          ras.timeToDeath().plus(job.timeout()),
+          status -> {
+            requireNoEarlyDeath(status);
+            return isTheOnlyDead(status);
+          });
+    }
+
+    private void requireNoEarlyDeath(RasStatus status) {
       Duration after = Duration.ofNanos(System.nanoTime() - sinceNanos);
-      if (seen && after.compareTo(ras.timeToDeath().dividedBy(2)) < 0) {
+      if (status.dead().contains(process) && after.compareTo(ras.timeToDeath().dividedBy(2)) < 0) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
             rank
@@ -158,20 +164,26 @@ class RasLossScenario {
                 + ras.timeToDeath().toMillis()
                 + " ms");
       }
-      awaitDeadEverywhere(limit.minus(after));
     }
 
     void awaitDeadEverywhere(Duration limit) {
+      awaitAtSurvivors(limit, this::isTheOnlyDead);
+    }
+
+    private boolean isTheOnlyDead(RasStatus status) {
+      return status.dead().equals(Set.of(process))
+          && status.missing().isEmpty()
+          && status.ranksAnswering() == job.size() - 1;
+    }
+
+    private void awaitAtSurvivors(Duration limit, Predicate<RasStatus> fits) {
       RasStatusChecks.awaitAt(
           job,
           ras,
           survivors(),
           limit,
           rank + " (process " + process + ") as dead and the others as alive",
-          status ->
-              status.dead().equals(Set.of(process))
-                  && status.missing().isEmpty()
-                  && status.ranksAnswering() == job.size() - 1);
+          fits);
     }
 
     void replace() {

@@ -10,7 +10,9 @@ import io.github.commskit.ras.RasNetwork;
 import io.github.commskit.ras.RasStatus;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -42,13 +44,19 @@ final class RasStatusChecks {
       Duration limit,
       String expected,
       Predicate<RasStatus> fits) {
-    long start = System.nanoTime();
-    for (Rank rank : ranks) {
-      RasClient client = ras.client(rank);
-      Duration left = limit.minusNanos(System.nanoTime() - start);
-      if (!job.happensWithin("RAS to report " + expected, left, () -> fits.test(client.status()))) {
-        require(rank, client.status(), expected, fits);
-      }
+    List<RasClient> clients = ranks.list().stream().map(ras::client).toList();
+    AtomicInteger fitting = new AtomicInteger();
+    job.happensWithin(
+        "RAS to report " + expected,
+        limit,
+        () -> {
+          while (fitting.get() < clients.size() && fits.test(clients.get(fitting.get()).status())) {
+            fitting.incrementAndGet();
+          }
+          return fitting.get() == clients.size();
+        });
+    for (int index = fitting.get(); index < clients.size(); index++) {
+      require(ranks.list().get(index), clients.get(index).status(), expected, fits);
     }
   }
 

@@ -30,8 +30,11 @@ import org.opentest4j.TestAbortedException;
 record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean onTimers) {
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
 
-  /** With its timers shortened, RAS takes a peer for dead after this long. */
-  private static final Duration LONGEST_STALL_ON_TIMERS = Duration.ofSeconds(3);
+  /**
+   * With its timers shortened, RAS takes a peer for dead after 3 s. The job's clock misses a
+   * stall's first and last moments.
+   */
+  private static final Duration LONGEST_STALL_ON_TIMERS = Duration.ofSeconds(2);
 
   /** A rank that spins looks starved too, but on any usable machine it gets more than this. */
   private static final int MOST_TIME_PER_RUNNING_TIME = 12;
@@ -89,10 +92,8 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
       why = "the kit was paused for " + Text.seconds(paused) + "; run the scenario again";
     } else if (byATimer && timedOutUnableToRun()) {
       why = couldNotRun(clock.stalled());
-    } else if (byATimer
-        && onTimers
-        && clock.longestStall().compareTo(LONGEST_STALL_ON_TIMERS) > 0) {
-      why = couldNotRun(clock.longestStall());
+    } else if (byATimer && onTimers && longestStall().compareTo(LONGEST_STALL_ON_TIMERS) > 0) {
+      why = couldNotRun(longestStall());
     } else if (byATimer && timedOutInTooLargeAJob()) {
       why =
           "the machine is overloaded by "
@@ -107,6 +108,13 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
                 + why
                 + Text.below(List.of(failure.message())),
             cause));
+  }
+
+  /** A rank has no timers while it starts. */
+  private Duration longestStall() {
+    return clock.longestStall(
+        longestSinceSent(
+            processes.inService().stream().flatMap(client -> client.firstWork().stream())));
   }
 
   private static String couldNotRun(Duration stall) {
@@ -181,11 +189,14 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
 
   /** A pause that was over long before these began cannot have harmed them. */
   private Duration longestRequest() {
-    return processes.inService().stream()
-        .flatMap(
-            client -> Stream.concat(client.lastRefused().stream(), client.waitingIn().stream()))
-        .map(Exchange::sinceSent)
-        .max(Comparator.naturalOrder())
-        .orElse(Duration.ZERO);
+    return longestSinceSent(
+        processes.inService().stream()
+            .flatMap(
+                client ->
+                    Stream.concat(client.lastRefused().stream(), client.waitingIn().stream())));
+  }
+
+  private static Duration longestSinceSent(Stream<Exchange> requests) {
+    return requests.map(Exchange::sinceSent).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
   }
 }

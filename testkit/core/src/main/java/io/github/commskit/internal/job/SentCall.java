@@ -48,7 +48,7 @@ record SentCall(
   }
 
   private void awaitOrFail(BooleanSupplier answered) {
-    if (monitor().await(name(), exchange.timeLeft(), answered)) {
+    if (exchange.holdsInTime(name(), answered)) {
       return;
     }
     boolean ownTimeout =

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +35,12 @@ public final class JobClock {
   private final Timing timing;
   private final long startNanos = System.nanoTime();
   private final Pauses agentPauses = new Pauses();
+  private final Pauses stalls = new Pauses();
   private final Set<Stopwatch> running = ConcurrentHashMap.newKeySet();
   private final Map<SupervisedProcess, Set<Integer>> lowered = new HashMap<>();
   private @Nullable StallMeter<SupervisedProcess> meter;
   private Duration stalled = Duration.ZERO;
   private Duration currentStall = Duration.ZERO;
-  private Duration longestStall = Duration.ZERO;
 
   JobClock(KitClock kit, Timing timing) {
     this.kit = kit;
@@ -62,8 +63,7 @@ public final class JobClock {
    * past.
    */
   public Duration longestPause(Duration past) {
-    long now = System.nanoTime();
-    long since = now - Math.min(past.toNanos(), now - startNanos);
+    long since = ago(past);
     return Collections.max(List.of(kit.longestPauseSince(since), agentPauses.longestSince(since)));
   }
 
@@ -72,9 +72,14 @@ public final class JobClock {
     return stalled;
   }
 
-  /** The longest time for which it could not run without a break. */
-  public Duration longestStall() {
-    return longestStall;
+  /** The longest time for which it could not run without a break, within this much of its past. */
+  public Duration longestStall(Duration past) {
+    return stalls.longestSince(ago(past));
+  }
+
+  private long ago(Duration past) {
+    long now = System.nanoTime();
+    return now - Math.min(past.toNanos(), now - startNanos);
   }
 
   /** Takes a look during a long wait. Near its deadline no thread's priority is lowered. */
@@ -101,20 +106,27 @@ public final class JobClock {
       if (printedBytes(awake) - printed < FLOOD_BYTES) {
         // Several slow answers show a busy machine, and do not add up to a pause.
         agentPauses.add(System.nanoTime(), slowestAnswer);
+        extendStall(took);
       }
-      forget();
+      prioritise(Map.of());
+      meter = null;
     } else if (meter == null) {
       meter = new StallMeter<>(look);
     } else {
       StallMeter.Reading<SupervisedProcess> reading = meter.next(look);
       leaveOut(reading.stalledNanos(), start);
-      currentStall =
-          reading.stalledNanos() >= UNBROKEN_SHARE * reading.intervalNanos()
-              ? currentStall.plusNanos(reading.stalledNanos())
-              : Duration.ZERO;
-      longestStall = Collections.max(List.of(longestStall, currentStall));
+      if (reading.stalledNanos() >= UNBROKEN_SHARE * reading.intervalNanos()) {
+        extendStall(reading.stalledNanos());
+      } else {
+        currentStall = Duration.ZERO;
+      }
       prioritise(nearDeadline ? Map.of() : reading.polling());
     }
+  }
+
+  private void extendStall(long nanos) {
+    currentStall = currentStall.plusNanos(nanos);
+    stalls.add(System.nanoTime(), currentStall.toNanos());
   }
 
   private void leaveOut(long nanos, long endNanos) {
@@ -142,10 +154,10 @@ public final class JobClock {
   }
 
   /** A thread that only polled may have work from now on. */
-  void expectWork() {
+  void expectWork(Predicate<SupervisedProcess> getsWork) {
     prioritise(Map.of());
     if (meter != null) {
-      meter.expectWork();
+      meter.expectWork(getsWork);
     }
   }
 
@@ -153,5 +165,6 @@ public final class JobClock {
   void forget() {
     prioritise(Map.of());
     meter = null;
+    currentStall = Duration.ZERO;
   }
 }

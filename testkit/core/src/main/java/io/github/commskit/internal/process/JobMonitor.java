@@ -6,13 +6,13 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
@@ -23,6 +23,7 @@ public final class JobMonitor {
   private static final int MOST_STRETCH = 20;
 
   private static final Duration LEAST_PATIENCE = Duration.ofMinutes(1);
+  private static final Duration NO_POLLING = Duration.ofHours(1);
 
   /**
    * Work through shared memory looks like polling, so pollers run at their usual priority for at
@@ -32,12 +33,18 @@ public final class JobMonitor {
 
   private final JobClock clock;
   private final Timing timing;
+  private final Duration leastPatience;
   private final List<SupervisedProcess> processes = new CopyOnWriteArrayList<>();
   private @Nullable Throwable firstFailure;
   private long changes;
   private long lastLookNanos = System.nanoTime();
 
   public JobMonitor(KitClock kit, Timing timing) {
+    this(kit, timing, LEAST_PATIENCE);
+  }
+
+  JobMonitor(KitClock kit, Timing timing, Duration leastPatience) {
+    this.leastPatience = leastPatience;
     this.clock = new JobClock(kit, timing);
     this.timing = timing;
   }
@@ -48,7 +55,7 @@ public final class JobMonitor {
 
   void watch(SupervisedProcess process) {
     processes.add(process);
-    expectWork();
+    expectWork(process);
   }
 
   /** Every process that the job has started, the dead ones too. */
@@ -61,8 +68,17 @@ public final class JobMonitor {
    * older request or wait is open, which must not lose the time in which the ranks cannot run.
    */
   public void expectWork() {
+    expectWork(process -> true);
+  }
+
+  /** The same, when the work is for one process. */
+  public void expectWork(SupervisedProcess process) {
+    expectWork(process::equals);
+  }
+
+  private void expectWork(Predicate<SupervisedProcess> getsWork) {
     if (clock.isTiming()) {
-      clock.expectWork();
+      clock.expectWork(getsWork);
     } else {
       clock.forget();
       lastLookNanos = System.nanoTime();
@@ -104,7 +120,12 @@ public final class JobMonitor {
 
   /** Says whether a condition, whose every change is announced, came to hold within the limit. */
   public boolean await(String name, Duration limit, BooleanSupplier condition) {
-    return poll(name, limit, ChronoUnit.HOURS.getDuration(), condition);
+    return poll(name, limit, NO_POLLING, condition);
+  }
+
+  /** The same, with a limit that counts from the start of this stopwatch. */
+  public boolean await(String name, Stopwatch since, Duration limit, BooleanSupplier condition) {
+    return poll(name, since, limit, NO_POLLING, condition);
   }
 
   /** Like {@link #await}, for a condition that must be polled because nothing announces it. */
@@ -113,29 +134,31 @@ public final class JobMonitor {
       expectWork();
     }
     try (Stopwatch wait = clock.start()) {
-      while (true) {
-        if (System.nanoTime() - lastLookNanos >= lookInterval()) {
-          look(
-              limit.minus(wait.elapsed()).toNanos()
-                  <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
-          requireProgress(name, limit, wait.stalled());
-        }
-        long seen = changesSoFar();
-        long left = limit.minus(wait.elapsed()).toNanos();
-        throwFirstFailure();
-        if (condition.getAsBoolean()) {
-          throwFirstFailure();
-          return true;
-        } else if (left <= 0) {
-          return false;
-        }
-        sleep(
-            name,
-            seen,
-            Math.min(
-                Math.min(left, interval.toNanos()),
-                lastLookNanos + lookInterval() - System.nanoTime()));
+      return poll(name, wait, limit, interval, condition);
+    }
+  }
+
+  private boolean poll(
+      String name, Stopwatch since, Duration limit, Duration interval, BooleanSupplier condition) {
+    while (true) {
+      if (clock.isTiming() && System.nanoTime() - lastLookNanos >= lookInterval()) {
+        look(
+            limit.minus(since.elapsed()).toNanos()
+                <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
       }
+      long seen = changesSoFar();
+      long left = limit.minus(since.elapsed()).toNanos();
+      throwFirstFailure();
+      if (condition.getAsBoolean()) {
+        throwFirstFailure();
+        return true;
+      } else if (left <= 0) {
+        return false;
+      }
+      // On every pass, because the looks may all be taken by waits within the condition.
+      requireProgress(name, limit, since.stalled());
+      long untilLook = clock.isTiming() ? lastLookNanos + lookInterval() - System.nanoTime() : left;
+      sleep(name, seen, Math.min(Math.min(left, interval.toNanos()), untilLook));
     }
   }
 
@@ -159,8 +182,8 @@ public final class JobMonitor {
     lastLookNanos = System.nanoTime();
   }
 
-  private static void requireProgress(String name, Duration limit, Duration stalled) {
-    if (stalled.compareTo(LEAST_PATIENCE) > 0
+  private void requireProgress(String name, Duration limit, Duration stalled) {
+    if (stalled.compareTo(leastPatience) > 0
         && stalled.compareTo(limit.multipliedBy(MOST_STRETCH)) > 0) {
       throw new KitException(
           "the ranks could not run for "

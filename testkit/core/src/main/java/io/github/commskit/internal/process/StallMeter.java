@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Tells from one look at a job to the next for how long it had work to do and could not run. A
@@ -87,9 +88,9 @@ final class StallMeter<P> {
     previous = first;
   }
 
-  /** Lets what a thread does from the last look on tell whether it polls. */
-  void expectWork() {
-    atProgress.clear();
+  /** Lets what these programs' threads do from the last look on tell whether they poll. */
+  void expectWork(Predicate<P> getsWork) {
+    atProgress.keySet().removeIf(place -> getsWork.test(place.program()));
   }
 
   Reading<P> next(Look<P> look) {

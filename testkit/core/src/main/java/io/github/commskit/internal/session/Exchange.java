@@ -1,6 +1,6 @@
 package io.github.commskit.internal.session;
 
-import io.github.commskit.internal.process.JobClock;
+import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.Stopwatch;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
@@ -10,6 +10,7 @@ import io.github.commskit.wire.protocol.Status;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ public final class Exchange {
   private final String who;
   private final Request request;
   private final Duration limit;
+  private final JobMonitor monitor;
   private final Stopwatch stopwatch;
   private final long sentWallNanos = System.nanoTime();
   private final AtomicInteger steps = new AtomicInteger();
@@ -33,12 +35,13 @@ public final class Exchange {
    * @param polling whether {@code pending} is followed by the same line again, rather than being
    *     the answer
    */
-  Exchange(String who, Request request, Duration limit, boolean polling, JobClock clock) {
+  Exchange(String who, Request request, Duration limit, boolean polling, JobMonitor monitor) {
     this.who = who;
     this.request = request;
     this.limit = limit;
     this.polling = polling;
-    this.stopwatch = clock.start();
+    this.monitor = monitor;
+    this.stopwatch = monitor.clock().start();
   }
 
   public Request request() {
@@ -70,6 +73,11 @@ public final class Exchange {
 
   public Duration timeLeft() {
     return limit.minus(age());
+  }
+
+  /** Says whether the condition came to hold within the request's limit. */
+  public boolean holdsInTime(String name, BooleanSupplier condition) {
+    return monitor.await(name, stopwatch, limit, condition);
   }
 
   /** The {@code timeout=} of the request. */

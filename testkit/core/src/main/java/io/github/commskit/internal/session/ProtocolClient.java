@@ -49,6 +49,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   private volatile boolean greeted;
   private volatile boolean inJob;
   private volatile @Nullable Exchange lastRefused;
+  private volatile @Nullable Exchange firstWork;
 
   /** The process is still to be started, with this as its owner. */
   public ProtocolClient(SupervisedProcess process, Timeline timeline, JobMonitor monitor) {
@@ -86,7 +87,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   /** A death just after the answer is for the next wait to report. */
   private boolean hasAnswered(Exchange hello) {
     try {
-      return monitor.await("`hello`", hello.timeLeft(), () -> hello.answer().isPresent());
+      return hello.holdsInTime("`hello`", () -> hello.answer().isPresent());
     } catch (StackFailure death) {
       if (hello.answer().isEmpty()) {
         throw death;
@@ -109,8 +110,11 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
       throw new IllegalStateException(
           process.who() + " still has a request open; wait for it before `" + request.verb() + "`");
     }
-    monitor.expectWork();
-    Exchange exchange = new Exchange(process.who(), request, limit, polling, monitor.clock());
+    monitor.expectWork(process);
+    Exchange exchange = new Exchange(process.who(), request, limit, polling, monitor);
+    if (greeted && firstWork == null) {
+      firstWork = exchange;
+    }
     open.put(request.number(), exchange);
     inJob =
         switch (request.verb()) {
@@ -147,6 +151,11 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
         .min(Comparator.comparingLong(exchange -> exchange.request().number()));
   }
 
+  /** The first request after {@code hello}. */
+  public Optional<Exchange> firstWork() {
+    return Optional.ofNullable(firstWork);
+  }
+
   /** Whether it has been asked for a root or a join, and not to leave since. */
   public boolean isInJob() {
     return inJob;
@@ -164,7 +173,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
 
   public void quit() {
     process.expectExit();
-    monitor.expectWork();
+    monitor.expectWork(process);
     write(request("quit", Fields.NONE));
   }
 

@@ -48,6 +48,7 @@ class RunningJobTest {
       Stream.generate(() -> new ScriptedNode(TIMEOUT, this::obey)).limit(2).toList();
   private final List<Boolean> givenBack = new ArrayList<>();
   private ScenarioRecord record;
+  private boolean onTimers;
 
   @AfterEach
   void close() {
@@ -78,7 +79,7 @@ class RunningJobTest {
             "a.b",
             stack,
             Map.of(),
-            false,
+            onTimers,
             new RankProgram(settings),
             base.resolve("a.b"),
             Optional.empty(),
@@ -220,6 +221,32 @@ class RunningJobTest {
         .isInstanceOf(KitException.class)
         .hasMessage("the container was removed");
     assertThat(record.failures()).isEmpty();
+  }
+
+  /** Rank 1 is stopped from outside, and the stack is then found with wrong data. */
+  private Throwable wrongDataAfterStalls(int stalls, Duration each) {
+    onTimers = true;
+    return run(
+        job -> {
+          job.ranks().barrier();
+          List<Program> programs = nodes.get(1).programs();
+          for (int stall = 0; stall < stalls; stall++) {
+            long end = System.nanoTime() + each.toNanos();
+            programs.get(programs.size() - 1).setStopped(true);
+            job.happensWithin("its end", Duration.ofMinutes(1), () -> System.nanoTime() - end > 0);
+            programs.get(programs.size() - 1).setStopped(false);
+            job.ranks().barrier();
+          }
+          throw new StackFailure(FailureKind.WRONG_DATA, "rank 1 is reported dead");
+        });
+  }
+
+  @Test
+  void aStackOnTimersLosesItsVerdictToOneLongStallAndNotToManyShortOnes() {
+    assertFails(wrongDataAfterStalls(5, Duration.ofMillis(1100)), FailureKind.WRONG_DATA, "dead");
+    assertThat(wrongDataAfterStalls(1, Duration.ofMillis(3200)))
+        .isInstanceOf(KitException.class)
+        .hasMessageContainingAll("no verdict", "the ranks could not run");
   }
 
   @Test

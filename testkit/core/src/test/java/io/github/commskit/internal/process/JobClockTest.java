@@ -1,7 +1,9 @@
 package io.github.commskit.internal.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.ScriptedNode;
@@ -20,6 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,7 +44,7 @@ class JobClockTest {
               program.answer(request, "ok");
             }
           });
-  private final JobMonitor monitor = new JobMonitor(kit, node.timing());
+  private final JobMonitor monitor = new JobMonitor(kit, node.timing(), SECOND);
   private final JobClock clock = monitor.clock();
   private final List<RankLog> logs = new ArrayList<>();
   private Timeline timeline;
@@ -138,6 +141,46 @@ class JobClockTest {
   }
 
   @Test
+  @Timeout(30)
+  void anEndlessStallIsAnErrorAlsoWhenWaitsWithinTheConditionTakeAllLooks() {
+    stopTheSlowRank(true);
+    look();
+    Duration limit = Duration.ofMillis(150);
+
+    assertThatThrownBy(
+            () ->
+                monitor.poll(
+                    "the outer wait",
+                    limit,
+                    Duration.ZERO,
+                    () -> {
+                      Duration before = clock.stalled();
+                      monitor.poll("a look", LIMIT, LIMIT, () -> !clock.stalled().equals(before));
+                      return false;
+                    }))
+        .isInstanceOf(KitException.class)
+        .hasMessageContainingAll("the ranks could not run", "the outer wait");
+  }
+
+  @Test
+  void aLateWaitForARequestGetsTheTimeThatItsRankCouldNotRun() {
+    stopTheSlowRank(true);
+    Exchange join = slow.send(slow.request("join", Fields.NONE), SECOND, false);
+    look();
+    LockSupport.parkNanos(TWO_SECONDS.toNanos());
+
+    assertThat(
+            join.holdsInTime(
+                "join",
+                () -> {
+                  stopTheSlowRank(false);
+                  return false;
+                }))
+        .isFalse();
+    assertThat(join.timeLeft()).isLessThanOrEqualTo(Duration.ZERO);
+  }
+
+  @Test
   void quickRequestsCostNoLookOnceTheOpenOnesRankIsDead() {
     send(slow, "join");
     slow.process().kill();
@@ -162,30 +205,32 @@ class JobClockTest {
     assertThat(newer.age()).isPositive();
   }
 
-  @Test
-  void shortStallsDoNotAddUpToALongOne() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void shortStallsDoNotAddUpToALongOne(boolean theBreaksAreSeen) {
     for (int stall = 0; stall < 4; stall++) {
       stopTheSlowRank(true);
       repeatFor(Duration.ofMillis(300), this::look);
       stopTheSlowRank(false);
-      look();
+      if (theBreaksAreSeen) {
+        look();
+      } else {
+        askTheQuickRank();
+      }
     }
-    assertThat(clock.longestStall()).isPositive().isLessThan(clock.stalled().dividedBy(2));
-
-    stopTheSlowRank(true);
-    repeatFor(TWO_SECONDS, this::look);
-    assertThat(clock.longestStall()).isGreaterThan(SECOND);
+    assertThat(clock.longestStall(LIMIT)).isPositive().isLessThan(clock.stalled().dividedBy(2));
+    assertThat(clock.longestStall(Duration.ZERO)).isZero();
   }
 
   @Test
-  void slowAnswersOfSeveralAgentsAreLeftOutAndDoNotAddUpToAPause() {
+  void slowAnswersOfSeveralAgentsAddUpToAStallAndNotToAPause() {
     startRank();
     startRank();
     node.programs().forEach(program -> program.setAgentDelay(Duration.ofMillis(400)));
 
     look();
 
-    assertThat(clock.stalled()).isGreaterThan(SECOND);
+    assertThat(clock.longestStall(LIMIT)).isGreaterThan(SECOND);
     assertThat(clock.longestPause(LIMIT)).isPositive().isLessThan(SECOND);
   }
 }

@@ -1,0 +1,33 @@
+package io.github.commskit.internal.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.commskit.internal.run.ScenarioSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class BatchTest {
+  private static Batch batch(String id, boolean alone, String... tags) {
+    ScenarioSpec spec =
+        new ScenarioSpec(id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1);
+    return new Batch(
+        List.of(new DiscoveredScenario(spec, id, Object.class, Set.of(tags), true)), alone);
+  }
+
+  @Test
+  void longOnesStartFirstUnlessTheyRunAloneAndAllElseKeepsItsOrder() {
+    List<Batch> batches =
+        List.of(
+            batch("b", false),
+            batch("slow", false, "slow"),
+            batch("alone", true, "slow"),
+            batch("a", false),
+            batch("long", false, "long"));
+
+    assertThat(Batch.longOnesFirst(batches))
+        .extracting(batch -> batch.scenarios().get(0).id())
+        .containsExactly("slow", "long", "b", "alone", "a");
+  }
+}
