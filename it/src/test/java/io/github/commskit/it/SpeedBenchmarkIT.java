@@ -19,17 +19,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /**
- * Each figure is measured beside its yardstick, in one run. The least ratios are about a tenth
+ * Each figure is measured beside its yardstick, in one run. The least ratios are about a sixth
  * below those of performance.md, so that a slowdown fails. Needs an idle machine.
  */
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
+  private static final int GREEN = 0;
+  private static final int RED = 1;
+
   @Test
   void theReferenceStackKeepsItsSpeed() throws IOException {
     compare(
         "The reference stack's default suite",
-        1.1,
+        1.4,
+        GREEN,
         "",
         () -> Build.withNoPom().inContainers().with("rdma", "off"));
   }
@@ -38,7 +42,8 @@ class SpeedBenchmarkIT {
   void ncclKeepsItsSpeed() throws IOException {
     compare(
         "NCCL 2.27.3's default suite",
-        2.3,
+        2.4,
+        RED,
         "",
         () ->
             Build.withNoPom()
@@ -48,15 +53,18 @@ class SpeedBenchmarkIT {
                 .with("library", Tier.nccl("2.27.3")));
   }
 
+  /** On Docker 28 the release cuts off one guest in 64, by its MAC; such a run measures nothing. */
   @Test
   void guestsKeepTheirSpeed() throws IOException {
-    compare("`*@verbs` in guests", 0.8, "*@verbs", () -> Build.withNoPom().inGuests());
+    compare("`*@verbs` in guests", 0.85, GREEN, "*@verbs", () -> Build.withNoPom().inGuests());
   }
 
   /** Runs the release, and then the current build on the ids that the release ran to a result. */
-  private static void compare(String what, double least, String scenarios, Supplier<Build> build)
+  private static void compare(
+      String what, double least, int status, String scenarios, Supplier<Build> build)
       throws IOException {
     Outcome released = timed(build.get().using(Release.repository()), scenarios);
+    assertThat(released.status()).as("the release's build:%n%s", released.log()).isEqualTo(status);
     List<String> ids =
         released.scenarios().stream()
             .filter(scenario -> scenario.verdict().matches("passed|failed"))
@@ -80,9 +88,7 @@ class SpeedBenchmarkIT {
         .filteredOn(scenario -> scenario.verdict().matches("passed|failed"))
         .extracting(Outcome.Scenario::id)
         .containsExactlyInAnyOrderElementsOf(ids);
-    if (released.status() == 0) {
-      current.assertSucceeded();
-    }
+    assertThat(current.status()).as("this build:%n%s", current.log()).isEqualTo(status);
     assertThat(ratio).as(what).isGreaterThanOrEqualTo(least);
   }
 
