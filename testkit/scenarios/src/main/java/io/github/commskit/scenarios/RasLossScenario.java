@@ -144,26 +144,23 @@ class RasLossScenario {
     }
 
     void awaitDeath() {
+      Duration earliest = ras.timeToDeath().dividedBy(2);
       awaitAtSurvivors(
           ras.timeToDeath().plus(job.timeout()),
           status -> {
-            requireNoEarlyDeath(status);
+            Duration after = Duration.ofNanos(System.nanoTime() - sinceNanos);
+            if (status.dead().contains(process) && after.compareTo(earliest) < 0) {
+              throw new StackFailure(
+                  FailureKind.WRONG_DATA,
+                  rank
+                      + " was declared dead after "
+                      + after.toMillis()
+                      + " ms, although its timeout is "
+                      + ras.timeToDeath().toMillis()
+                      + " ms");
+            }
             return isTheOnlyDead(status);
           });
-    }
-
-    private void requireNoEarlyDeath(RasStatus status) {
-      Duration after = Duration.ofNanos(System.nanoTime() - sinceNanos);
-      if (status.dead().contains(process) && after.compareTo(ras.timeToDeath().dividedBy(2)) < 0) {
-        throw new StackFailure(
-            FailureKind.WRONG_DATA,
-            rank
-                + " was declared dead after "
-                + after.toMillis()
-                + " ms, although its timeout is "
-                + ras.timeToDeath().toMillis()
-                + " ms");
-      }
     }
 
     void awaitDeadEverywhere(Duration limit) {
