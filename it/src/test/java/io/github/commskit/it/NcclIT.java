@@ -145,6 +145,19 @@ class NcclIT {
         .assertVerdict("ras.late-stray", verdict);
   }
 
+  @Test
+  void aUseAfterFreeInRasIsOneFindingAtItsFirstUse() {
+    JsonObject finding =
+        whole("2.27.3")
+            .with("parallel", 4)
+            .with("scenarios", "ras.late-stray,stray.ras.close,stray.ras.junk,stray.ras.http")
+            .verify()
+            .onlyFinding();
+
+    assertThat(finding.get("code").getAsString())
+        .startsWith("SIGSEGV in rasSockEventLoop (ras/rasnet.cc:655)");
+  }
+
   @ParameterizedTest
   @CsvSource({"2.22.3, failed", "2.29.2, passed"})
   void shortCallsPassAndAnInterruptedAcceptFailsBefore2273(String version, String verdict) {

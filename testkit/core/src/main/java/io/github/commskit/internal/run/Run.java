@@ -112,7 +112,7 @@ public final class Run implements AutoCloseable {
         new JobPlan(
             id,
             stack,
-            StackConventions.variablesFor(spec.needs()),
+            StackConventions.variablesFor(spec.needs(), program.hostsALibrary()),
             StackConventions.runsOnTimers(spec.needs()),
             program,
             evidence,

@@ -8,11 +8,24 @@ import java.util.Set;
 
 /** What the kit knows about particular stacks, kept out of the code that serves all of them. */
 final class StackConventions {
+  /** RAS opens and closes links on timers of its own, which would blur every other count. */
+  private static final Map<String, String> WITHOUT_RAS = Map.of("NCCL_RAS_ENABLE", "0");
+
+  /**
+   * Has glibc overwrite freed memory, which it does only with the thread cache off. A use after
+   * free then usually crashes in one place, whatever the machine's load.
+   */
+  private static final Map<String, String> OVERWRITE_FREED_MEMORY =
+      Map.of("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165");
+
   private StackConventions() {}
 
-  /** RAS opens and closes links on timers of its own, which would blur every other count. */
-  static Map<String, String> variablesFor(Set<Capability> needs) {
-    return needs.contains(Capability.RAS) ? Map.of() : Map.of("NCCL_RAS_ENABLE", "0");
+  /** A job of a user's own rank program keeps glibc's defaults. */
+  static Map<String, String> variablesFor(Set<Capability> needs, boolean hostsALibrary) {
+    if (!needs.contains(Capability.RAS)) {
+      return WITHOUT_RAS;
+    }
+    return hostsALibrary ? OVERWRITE_FREED_MEMORY : Map.of();
   }
 
   /** RAS takes a rank that does not run for dead. */
