@@ -33,7 +33,7 @@
         <artifactId>comms-maven-plugin</artifactId>
         <version>0.1.0-SNAPSHOT</version>
         <configuration>
-          <scenarios>NeighbourScenario,SerialScenario</scenarios>
+          <scenarios>ArpScenario,NeighbourScenario,SerialScenario</scenarios>
           <parallel>2</parallel>
         </configuration>
       </plugin>

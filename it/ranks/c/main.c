@@ -3,16 +3,20 @@
 #include "input.h"
 #include "leaks.h"
 #include "requests.h"
+#include "traffic.h"
 
 static const char usage[] =
-    "usage: rank [--close-late] [--no-deadline] [--defect NAME[:SCENARIO]]...\n"
+    "usage: rank [--close-late] [--no-deadline] [--send-arp]\n"
+    "            [--defect NAME[:SCENARIO]]...\n"
     "       rank --list-defects\n"
     "  --close-late   healthy: peers' sockets are closed a second after use\n"
-    "  --no-deadline  healthy: only abort ends a bootstrap request that waits";
+    "  --no-deadline  healthy: only abort ends a bootstrap request that waits\n"
+    "  --send-arp     healthy: the host keeps asking for an unused address";
 
 struct options {
   bool close_late;
   bool no_deadline;
+  bool send_arp;
 };
 
 static int parse_arguments(char** arguments, struct options* options) {
@@ -21,12 +25,15 @@ static int parse_arguments(char** arguments, struct options* options) {
       options->close_late = true;
     } else if (strcmp(*arguments, "--no-deadline") == 0) {
       options->no_deadline = true;
+    } else if (strcmp(*arguments, "--send-arp") == 0) {
+      options->send_arp = true;
     } else if (strcmp(*arguments, "--defect") != 0 || !arguments[1]) {
       return fail("%s", usage);
     } else if (plant_defect(*++arguments) < 0) {
       return -1;
     }
   }
+  options->send_arp |= defect("no-route-not-retried-beside-arp");
   return 0;
 }
 
@@ -39,6 +46,7 @@ int main(int count, char** arguments) {
   comms_stack stack = comms_stack_named("c-fixture");
   if (parse_arguments(arguments + 1, &options) < 0 ||
       plant_input_defects() < 0 || leaks_start(options.close_late) < 0 ||
+      (options.send_arp && traffic_start() < 0) ||
       offer_bootstrap(&stack, !options.no_deadline) < 0 ||
       offer_transports(&stack) < 0) {
     log_failure("rank");

@@ -10,7 +10,7 @@
 #include "defects.h"
 #include "failure.h"
 
-enum { RETRY_PAUSE_MS = 50 };
+enum { RETRY_PAUSE_MS = 50, LATE_CONNECT_SECONDS = 3 };
 
 void close_fd(int* fd) {
   int saved = errno;
@@ -53,6 +53,10 @@ int tcp_listen(union address* address) {
 }
 
 int tcp_start_connect(const union address* address) {
+  static _Atomic int connects;
+  if (defect("late-connect-not-retried") && ++connects == 1) {
+    sleep(LATE_CONNECT_SECONDS);
+  }
   int fd = open_socket(address);
   if (fd >= 0 && connect(fd, &address->any, address_length(address)) < 0 &&
       errno != EINPROGRESS) {
@@ -152,7 +156,9 @@ static int await_confirmation(int fd, struct limit limit) {
 }
 
 bool tcp_route_may_return(int error) {
-  return error == EHOSTUNREACH && !defect("no-route-not-retried");
+  return error == EHOSTUNREACH && !defect("no-route-not-retried") &&
+         !defect("no-route-not-retried-beside-arp") &&
+         !defect("late-connect-not-retried");
 }
 
 static bool worth_retrying(int error, enum delivery delivery) {

@@ -39,6 +39,11 @@ class HealthyStacksIT {
   }
 
   @Test
+  void theCProgramOutlastsALostRouteOnHostsThatSendArp() {
+    passesWith("--send-arp", "policy.no-route*");
+  }
+
+  @Test
   @Tag("sweep")
   void theCProgramPassesEverythingWithLateCloses() {
     passesWith("--close-late", "*,!*ras.*,!syscall.*-sweep");

@@ -61,7 +61,10 @@ public interface Host {
     throw new UnsupportedOperationException("only the kit's own hosts can be changed");
   }
 
-  /** Drops the ARP packets that arrive here, and has the others forget this host. */
+  /**
+   * Drops the ARP packets that arrive here and those that the other ranks get from here, and has
+   * them forget this host. It counts their requests for this host's address.
+   */
   default PacketFault silenceArp() {
     throw new UnsupportedOperationException("only the kit's own hosts can be changed");
   }

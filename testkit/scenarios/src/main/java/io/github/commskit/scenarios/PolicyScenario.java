@@ -44,7 +44,7 @@ class PolicyScenario {
       needs = Capability.BOOTSTRAP,
       ranks = 2)
   void noRoute(Job job) {
-    Duration timeout = Jobs.holdTimeout(job).plus(NO_ROUTE);
+    Duration timeout = noRouteTimeout(job);
     WaitingRoot root = WaitingRoot.start(job, timeout);
     withNoRoute(
         job,
@@ -62,22 +62,29 @@ class PolicyScenario {
   void noRouteOnTransport(Job job) {
     Link link = Link.prepare(job, job.rank(0), job.rank(1));
     withNoRoute(
-        job,
-        job.rank(1),
-        () -> link.out().beginOpen(Jobs.holdTimeout(job).plus(NO_ROUTE)),
-        link.in()::beginOpen);
+        job, job.rank(1), () -> link.out().beginOpen(noRouteTimeout(job)), link.in()::beginOpen);
     link.useAndClose();
+  }
+
+  /** Covers the wait for the first ARP request, the time with no route, and the connect after. */
+  private static Duration noRouteTimeout(Job job) {
+    return Jobs.holdTimeout(job).multipliedBy(2).plus(NO_ROUTE);
   }
 
   private static void withNoRoute(
       Job job, Rank target, Supplier<Call> caller, Supplier<Call> afterwards) {
     PacketFault silence = target.host().silenceArp();
     Call call = caller.get();
-    call.endsWithin(NO_ROUTE);
-    silence.undo();
+    // The kernel's 3 s count from its first request, and a stack may connect late.
+    job.happensWithin(
+        "an ARP request for " + target,
+        Jobs.holdTimeout(job),
+        () -> call.hasEnded() || silence.packets() > 0);
     if (silence.packets() == 0) {
       throw Unsupported.faultNotSetUp("nothing asked for the address of " + target);
     }
+    call.endsWithin(NO_ROUTE);
+    silence.undo();
     job.during(
         "after " + target + " had no route for " + NO_ROUTE.toMillis() + " ms",
         () -> job.awaitAll(List.of(call, afterwards.get())));

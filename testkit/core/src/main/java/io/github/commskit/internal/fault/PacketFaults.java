@@ -75,27 +75,33 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
             "meta l4proto { tcp, udp } th sport 53"));
   }
 
-  public PacketFault silenceArp() {
-    return drop("arp", "deaf to ARP", List.of(""));
+  /** Counts only what these hosts ask about this one: other jobs' requests arrive here too. */
+  public PacketFault dropArp(List<String> askers) {
+    String asked =
+        "arp saddr ip { " + String.join(", ", askers) + " } arp daddr ip " + network.address();
+    return filter("arp", "drops ARP", List.of(asked + " counter", "drop"));
+  }
+
+  public PacketFault dropArpFrom(String address) {
+    return filter(
+        "arp", "drops ARP from " + address, List.of("arp saddr ip " + address + " counter drop"));
   }
 
   private PacketFault drop(String what, List<String> matches) {
-    return drop("inet", what, matches);
+    return filter("inet", what, matches.stream().map(match -> match + " counter drop").toList());
   }
 
   /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
-  private PacketFault drop(String family, String what, List<String> matches) {
+  private PacketFault filter(String family, String what, List<String> rules) {
     String table = "comms" + network.uniqueNumber();
-    String rules =
-        matches.stream().map(match -> match + " counter drop\n").collect(Collectors.joining());
     network.runWithInput(
         "table "
             + family
             + " "
             + table
             + " {\nchain arrivals {\ntype filter hook input priority 0;\n"
-            + rules
-            + "}\n}\n",
+            + String.join("\n", rules)
+            + "\n}\n}\n",
         "nft",
         "-f",
         "-");

@@ -98,11 +98,18 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public PacketFault silenceArp() {
-    network().onTheKitsLink();
-    PacketFault fault = packets().silenceArp();
-    for (RankSlot other : job.processes().slots()) {
-      NodeNetwork network = other.node().network();
-      network.run("ip", "neigh", "flush", "dev", network.interfaceName());
+    String own = network().onTheKitsLink().address();
+    List<NodeHost> hosts =
+        job.processes().slots().stream().map(each -> new NodeHost(job, each)).toList();
+    PacketFault fault =
+        packets().dropArp(hosts.stream().map(host -> host.network().address()).toList());
+    for (NodeHost host : hosts) {
+      if (host.slot.index() != slot.index()) {
+        // The others would learn the MAC address from any ARP packet of this host. Docker 28 sends
+        // three when a container starts, from a raw socket, which a filter here would not see.
+        fault = PacketFaults.with(fault, host.packets().dropArpFrom(own));
+      }
+      host.network().run("ip", "neigh", "flush", "dev", host.network().interfaceName());
     }
     return fault;
   }
