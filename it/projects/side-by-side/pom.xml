@@ -9,6 +9,7 @@
   <description>Scenarios that run at once, and must not disturb each other.</description>
 
   <properties>
+    <comms.scenarios>NeighbourScenario,SerialScenario</comms.scenarios>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -33,7 +34,6 @@
         <artifactId>comms-maven-plugin</artifactId>
         <version>0.1.0-SNAPSHOT</version>
         <configuration>
-          <scenarios>ArpScenario,NeighbourScenario,SerialScenario</scenarios>
           <parallel>2</parallel>
         </configuration>
       </plugin>

@@ -1,6 +1,7 @@
 #include "link.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,6 +96,34 @@ static int confirm(struct link* link) {
   return 1;
 }
 
+struct attempt {
+  struct link link;
+  struct handle handle;
+};
+
+static void* finish_attempt(void* argument) {
+  struct attempt* attempt = argument;
+  if (is_ready(&attempt->link, POLLOUT, NO_TIMEOUT) > 0 &&
+      send_handshake(&attempt->link, &attempt->handle) == 0 &&
+      is_ready(&attempt->link, POLLIN, NO_TIMEOUT) > 0) {
+    confirm(&attempt->link);
+  }
+  return NULL;
+}
+
+// For one connection of the socket transport in a process.
+static int connect_in_background(struct link* link,
+                                 const struct handle* handle) {
+  static struct attempt attempt;
+  attempt = (struct attempt){*link, *handle};
+  pthread_t thread;
+  errno = pthread_create(&thread, NULL, finish_attempt, &attempt);
+  if (errno) return fail_errno("pthread_create");
+  pthread_detach(thread);
+  link->stage = READY;
+  return 1;
+}
+
 static int connect_step(struct link* link, const struct medium* medium,
                         const struct handle* handle, int wait_ms) {
   if (link->stage == IDLE) {
@@ -102,7 +131,10 @@ static int connect_step(struct link* link, const struct medium* medium,
     *link = (struct link){.stage = CONNECTING,
                           .medium = medium,
                           .fd = tcp_start_connect(&handle->address)};
-    return link->fd < 0 ? -1 : 0;
+    if (link->fd < 0) return -1;
+    return defect("background-connect-not-retried")
+               ? connect_in_background(link, handle)
+               : 0;
   }
   bool connecting = link->stage == CONNECTING;
   int ready = is_ready(link, connecting ? POLLOUT : POLLIN, wait_ms);

@@ -93,7 +93,6 @@ class EngineIT {
         .extracting(Outcome.Scenario::id)
         .as("the catalogue's order")
         .containsExactly(
-            "ArpScenario#countsOnlyRequestsForItsHost",
             "NeighbourScenario#first",
             "NeighbourScenario#second",
             "NeighbourScenario#third",
@@ -101,7 +100,19 @@ class EngineIT {
             "SerialScenario#second");
     assertThat(outcome.log())
         .containsSubsequence("PASSED NeighbourScenario#second", "PASSED NeighbourScenario#first")
-        .containsSubsequence(
-            "1 of 6)\n", "2 of 6)\n", "3 of 6)\n", "4 of 6)\n", "5 of 6)\n", "6 of 6)\n");
+        .containsSubsequence("1 of 5)\n", "2 of 5)\n", "3 of 5)\n", "4 of 5)\n", "5 of 5)\n");
+  }
+
+  @Test
+  void anArpFaultCountsOnlyTheRequestsOfItsJobsStack() {
+    Outcome outcome =
+        Build.of("side-by-side")
+            .inContainers()
+            .with("command", Fixtures.command(Fixtures.cRank(), ""))
+            .with("scenarios", "ArpScenario,arp.*")
+            .verify()
+            .assertSucceeded();
+
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(4);
   }
 }

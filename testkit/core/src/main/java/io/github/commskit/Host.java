@@ -63,7 +63,8 @@ public interface Host {
 
   /**
    * Drops the ARP packets that arrive here and those that the other ranks get from here, and has
-   * them forget this host. It counts their requests for this host's address.
+   * them forget this host. {@link PacketFault#packets} counts their requests for its IPv4 address.
+   * IPv6 still passes.
    */
   default PacketFault silenceArp() {
     throw new UnsupportedOperationException("only the kit's own hosts can be changed");

@@ -14,6 +14,7 @@ import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,7 +51,10 @@ class PolicyScenario {
         job,
         job.rank(0),
         () -> job.rank(1).within(timeout).beginJoin(root.id()),
-        () -> root.early().isEmpty() ? job.rank(0).beginJoin(root.id()) : root.early().get(0));
+        () ->
+            root.early().isEmpty()
+                ? job.rank(0).within(Jobs.holdTimeout(job)).beginJoin(root.id())
+                : root.early().get(0));
     Jobs.finish(job.ranks());
   }
 
@@ -62,7 +66,10 @@ class PolicyScenario {
   void noRouteOnTransport(Job job) {
     Link link = Link.prepare(job, job.rank(0), job.rank(1));
     withNoRoute(
-        job, job.rank(1), () -> link.out().beginOpen(noRouteTimeout(job)), link.in()::beginOpen);
+        job,
+        job.rank(1),
+        () -> link.out().beginOpen(noRouteTimeout(job)),
+        () -> link.in().beginOpen(Jobs.holdTimeout(job)));
     link.useAndClose();
   }
 
@@ -75,15 +82,17 @@ class PolicyScenario {
       Job job, Rank target, Supplier<Call> caller, Supplier<Call> afterwards) {
     PacketFault silence = target.host().silenceArp();
     Call call = caller.get();
-    // The kernel's 3 s count from its first request, and a stack may connect late.
+    // An `ok` does not end the fault: the stack may still be connecting in the background.
+    BooleanSupplier failed = () -> call.hasEnded() && !call.succeeds();
+    // The kernel gives up 3 s after its first request, and a stack may connect late.
     job.happensWithin(
         "an ARP request for " + target,
         Jobs.holdTimeout(job),
-        () -> call.hasEnded() || silence.packets() > 0);
+        () -> failed.getAsBoolean() || silence.packets() > 0);
     if (silence.packets() == 0) {
       throw Unsupported.faultNotSetUp("nothing asked for the address of " + target);
     }
-    call.endsWithin(NO_ROUTE);
+    job.happensWithin("the connect to fail", NO_ROUTE, failed);
     silence.undo();
     job.during(
         "after " + target + " had no route for " + NO_ROUTE.toMillis() + " ms",

@@ -4,6 +4,7 @@ import io.github.commskit.Fault;
 import io.github.commskit.PacketFault;
 import io.github.commskit.internal.node.NodeNetwork;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -77,31 +78,43 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
 
   /** Counts only what these hosts ask about this one: other jobs' requests arrive here too. */
   public PacketFault dropArp(List<String> askers) {
-    String asked =
-        "arp saddr ip { " + String.join(", ", askers) + " } arp daddr ip " + network.address();
-    return filter("arp", "drops ARP", List.of(asked + " counter", "drop"));
+    String request = "arp operation request arp daddr ip " + network.address();
+    List<String> rules = new ArrayList<>();
+    askers.forEach(asker -> rules.add(request + " arp saddr ip " + asker + " counter"));
+    // With nobody to ask, a counter must still show that the filter is in force.
+    rules.addAll(askers.isEmpty() ? List.of("drop", "counter") : List.of("drop"));
+    return filter("arp", "input", "drops ARP", rules);
   }
 
   public PacketFault dropArpFrom(String address) {
     return filter(
-        "arp", "drops ARP from " + address, List.of("arp saddr ip " + address + " counter drop"));
+        "arp",
+        "input",
+        "drops ARP from " + address,
+        List.of("arp saddr ip " + address + " counter drop"));
   }
 
+  /** Drops what closed TCP sockets still send there. Only an open socket has a user id. */
+  public PacketFault silenceClosedSockets(String address) {
+    String match = "ip daddr " + address + " meta l4proto tcp";
+    return filter(
+        "inet",
+        "output",
+        "closed sockets send nothing to " + address,
+        List.of(match + " meta skuid >= 0 accept", match + " counter drop"));
+  }
+
+  /** On the input hook: a drop on the way out is an error to the sender, and no silence. */
   private PacketFault drop(String what, List<String> matches) {
-    return filter("inet", what, matches.stream().map(match -> match + " counter drop").toList());
+    return filter(
+        "inet", "input", what, matches.stream().map(match -> match + " counter drop").toList());
   }
 
-  /** Always on the input hook: a drop on the way out is an error to the sender, and no silence. */
-  private PacketFault filter(String family, String what, List<String> rules) {
+  private PacketFault filter(String family, String hook, String what, List<String> rules) {
     String table = "comms" + network.uniqueNumber();
     network.runWithInput(
-        "table "
-            + family
-            + " "
-            + table
-            + " {\nchain arrivals {\ntype filter hook input priority 0;\n"
-            + String.join("\n", rules)
-            + "\n}\n}\n",
+        "table %s %s {\nchain packets {\ntype filter hook %s priority 0;\n%s\n}\n}\n"
+            .formatted(family, table, hook, String.join("\n", rules)),
         "nft",
         "-f",
         "-");

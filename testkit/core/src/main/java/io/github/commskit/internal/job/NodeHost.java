@@ -62,12 +62,15 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
     return packets().dropFrom(List.of(other.host().address()), "tcp flags & syn == 0");
   }
 
+  private List<NodeHost> peersAmong(Ranks ranks) {
+    return ranks.list().stream()
+        .filter(rank -> rank.index() != slot.index())
+        .map(rank -> new NodeHost(job, job.processes().slots().get(rank.index())))
+        .toList();
+  }
+
   private PacketFault cut(Ranks others, String match) {
-    List<NodeHost> peers =
-        others.list().stream()
-            .filter(rank -> rank.index() != slot.index())
-            .map(rank -> new NodeHost(job, job.processes().slots().get(rank.index())))
-            .toList();
+    List<NodeHost> peers = peersAmong(others);
     List<PacketFault> parts = new ArrayList<>();
     parts.add(packets().dropFrom(peers.stream().map(NodeHost::address).toList(), match));
     peers.forEach(peer -> parts.add(peer.packets().dropFrom(List.of(address()), match)));
@@ -99,19 +102,24 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   @Override
   public PacketFault silenceArp() {
     String own = network().onTheKitsLink().address();
-    List<NodeHost> hosts =
-        job.processes().slots().stream().map(each -> new NodeHost(job, each)).toList();
-    PacketFault fault =
-        packets().dropArp(hosts.stream().map(host -> host.network().address()).toList());
-    for (NodeHost host : hosts) {
-      if (host.slot.index() != slot.index()) {
-        // The others would learn the MAC address from any ARP packet of this host. Docker 28 sends
-        // three when a container starts, from a raw socket, which a filter here would not see.
-        fault = PacketFaults.with(fault, host.packets().dropArpFrom(own));
-      }
-      host.network().run("ip", "neigh", "flush", "dev", host.network().interfaceName());
+    List<NodeHost> peers = peersAmong(job.ranks());
+    List<Fault> onPeers = new ArrayList<>();
+    for (NodeHost peer : peers) {
+      // A peer would learn the MAC address from any ARP packet of this host. Docker 28 sends three
+      // when a container starts, from a raw socket, which a filter here would not see.
+      onPeers.add(peer.packets().dropArpFrom(own));
+      // Sockets left from an earlier scenario would cause requests that count as the stack's.
+      onPeers.add(peer.packets().silenceClosedSockets(own));
     }
-    return fault;
+    PacketFault fault =
+        packets().dropArp(peers.stream().map(peer -> peer.network().address()).toList());
+    forgetNeighbours();
+    peers.forEach(NodeHost::forgetNeighbours);
+    return PacketFaults.with(fault, () -> onPeers.forEach(Fault::undo));
+  }
+
+  private void forgetNeighbours() {
+    network().run("ip", "neigh", "flush", "dev", network().interfaceName());
   }
 
   @Override
