@@ -44,6 +44,14 @@ class RdmaIT {
     }
   }
 
+  @Test
+  void theReferenceStackOutlastsALostRouteOnLibfabric() {
+    inGuests("policy.no-route@ofi-verbs")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("policy.no-route@ofi-verbs", "passed");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"verbs", "ofi-verbs"})
   @Tag("sweep")

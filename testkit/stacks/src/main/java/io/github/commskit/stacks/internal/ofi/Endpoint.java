@@ -16,6 +16,7 @@ import java.io.IOException;
 /** The endpoint that a rank's listeners and connections share. It closes with the last of them. */
 final class Endpoint {
   private static final int TRY_AGAIN = -11;
+  private static final int TIMED_OUT = -110;
   private static final int ERROR_AVAILABLE = -259;
   private static final long ANY_PEER = -1;
   private static final long SEND_AND_RECEIVE = 0x800 | 0x400;
@@ -212,7 +213,9 @@ final class Endpoint {
     boolean advance() throws IOException {
       if (!request.posted) {
         long result = post(request.buffer);
-        if (result != TRY_AGAIN) {
+        // On verbs the first send to a peer resolves its address, and gives that up after 2 s.
+        // Nothing has been sent then, and the route may return.
+        if (result != TRY_AGAIN && result != TIMED_OUT) {
           libfabric.check(direction(), result);
           request.posted = true;
           request.inFlight = true;
