@@ -1,9 +1,11 @@
 #include "link.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cookie.h"
 #include "defects.h"
@@ -101,17 +103,25 @@ struct attempt {
   struct handle handle;
 };
 
+static bool connects_early;
+
+void link_connect_early(void) { connects_early = true; }
+
 static void* finish_attempt(void* argument) {
   struct attempt* attempt = argument;
-  if (is_ready(&attempt->link, POLLOUT, NO_TIMEOUT) > 0 &&
-      send_handshake(&attempt->link, &attempt->handle) == 0 &&
-      is_ready(&attempt->link, POLLIN, NO_TIMEOUT) > 0) {
-    confirm(&attempt->link);
+  struct link* link = &attempt->link;
+  while (is_ready(link, POLLOUT, NO_TIMEOUT) <= 0 ||
+         send_handshake(link, &attempt->handle) < 0) {
+    if (!tcp_route_may_return(errno)) return NULL;
+    // The caller's copy of the link has the number of the first socket.
+    int next = tcp_start_connect(&attempt->handle.address);
+    if (next < 0 || dup3(next, link->fd, O_CLOEXEC) < 0) return NULL;
+    close_fd(&next);
   }
+  if (is_ready(link, POLLIN, NO_TIMEOUT) > 0) confirm(link);
   return NULL;
 }
 
-// For one connection of the socket transport in a process.
 static int connect_in_background(struct link* link,
                                  const struct handle* handle) {
   static struct attempt attempt;
@@ -132,9 +142,7 @@ static int connect_step(struct link* link, const struct medium* medium,
                           .medium = medium,
                           .fd = tcp_start_connect(&handle->address)};
     if (link->fd < 0) return -1;
-    return defect("background-connect-not-retried")
-               ? connect_in_background(link, handle)
-               : 0;
+    return connects_early ? connect_in_background(link, handle) : 0;
   }
   bool connecting = link->stage == CONNECTING;
   int ready = is_ready(link, connecting ? POLLOUT : POLLIN, wait_ms);

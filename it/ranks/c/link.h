@@ -73,6 +73,10 @@ int link_connect(struct link* link, const struct medium* medium,
                  const struct handle* handle, int wait_ms);
 int link_accept(struct link* link, struct listener* listener, int wait_ms);
 
+// Makes link_connect answer at once, and go on in the background. It serves one
+// connection of the socket transport.
+void link_connect_early(void);
+
 void link_close(struct link* link);
 
 #endif  // FIXTURE_LINK_H_

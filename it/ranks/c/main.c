@@ -2,16 +2,17 @@
 #include "defects.h"
 #include "input.h"
 #include "leaks.h"
+#include "link.h"
 #include "requests.h"
 #include "traffic.h"
 
 static const char usage[] =
-    "usage: rank [--close-late] [--no-deadline] [--send-arp]\n"
-    "            [--defect NAME[:SCENARIO]]...\n"
+    "usage: rank [HEALTHY OPTION]... [--defect NAME[:SCENARIO]]...\n"
     "       rank --list-defects\n"
-    "  --close-late   healthy: peers' sockets are closed a second after use\n"
-    "  --no-deadline  healthy: only abort ends a bootstrap request that waits\n"
-    "  --send-arp     healthy: the host keeps asking for an unused address";
+    "  --close-late     peers' sockets are closed a second after use\n"
+    "  --no-deadline    only abort ends a bootstrap request that waits\n"
+    "  --send-arp       the host keeps asking for an unused address\n"
+    "  --connect-early  connect answers at once, and goes on in the background";
 
 struct options {
   bool close_late;
@@ -27,6 +28,8 @@ static int parse_arguments(char** arguments, struct options* options) {
       options->no_deadline = true;
     } else if (strcmp(*arguments, "--send-arp") == 0) {
       options->send_arp = true;
+    } else if (strcmp(*arguments, "--connect-early") == 0) {
+      link_connect_early();
     } else if (strcmp(*arguments, "--defect") != 0 || !arguments[1]) {
       return fail("%s", usage);
     } else if (plant_defect(*++arguments) < 0) {
@@ -34,6 +37,7 @@ static int parse_arguments(char** arguments, struct options* options) {
     }
   }
   options->send_arp |= defect("no-route-not-retried-beside-arp");
+  if (defect("background-connect-not-retried")) link_connect_early();
   return 0;
 }
 

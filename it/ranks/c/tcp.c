@@ -158,7 +158,8 @@ static int await_confirmation(int fd, struct limit limit) {
 bool tcp_route_may_return(int error) {
   return error == EHOSTUNREACH && !defect("no-route-not-retried") &&
          !defect("no-route-not-retried-beside-arp") &&
-         !defect("late-connect-not-retried");
+         !defect("late-connect-not-retried") &&
+         !defect("background-connect-not-retried");
 }
 
 static bool worth_retrying(int error, enum delivery delivery) {

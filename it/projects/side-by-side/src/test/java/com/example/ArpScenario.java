@@ -17,7 +17,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
-/** All jobs share a link, so each host gets the ARP requests of all the others. */
+/**
+ * All jobs share a link, so each host gets the ARP requests of all the others. Scenarios start in
+ * the order of their names, so the first two run at once.
+ */
 @CommsScenario(ranks = 3, parallel = true)
 class ArpScenario {
   private static final CompletableFuture<byte[]> SILENT_HANDLE = new CompletableFuture<>();
@@ -55,6 +58,13 @@ class ArpScenario {
     assertEquals(0, silence.packets());
 
     job.rank(0).connectionTo(handle).beginOpen();
+    assertTrue(job.happensWithin("an ARP request", job.timeout(), () -> silence.packets() > 0));
+  }
+
+  @Test
+  void countsTheHostsOwnRequestsToo(Job job) {
+    PacketFault silence = job.rank(0).host().silenceArp();
+    job.rank(0).connectionTo(job.rank(1).listen().handle()).beginOpen();
     assertTrue(job.happensWithin("an ARP request", job.timeout(), () -> silence.packets() > 0));
   }
 

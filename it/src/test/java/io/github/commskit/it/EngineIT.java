@@ -113,6 +113,6 @@ class EngineIT {
             .verify()
             .assertSucceeded();
 
-    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(4);
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(5);
   }
 }

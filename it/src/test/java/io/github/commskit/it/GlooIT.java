@@ -26,14 +26,15 @@ class GlooIT {
         .with("timeout", 3)
         .with(
             "scenarios",
-            "protocol.*,rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,stray.joining.close,stray.joining.junk,loss.killed")
+            "protocol.*,rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,stray.joining.close,stray.joining.junk,loss.killed,policy.no-route")
         .verify()
-        .assertFailed("3 scenarios failed")
+        .assertFailed("4 scenarios failed")
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("allgather.ordered", "passed")
         .assertVerdict("barrier.holds", "passed")
         .assertVerdict("allgather.empty", "failed", "crashed with SIGFPE")
         .assertVerdict("loss.killed", "unsupported", "neither `deadline` nor `abort`")
+        .assertVerdict("policy.no-route", "failed", "No route to host")
         .assertVerdict("stray.joining.*", "failed", "after a stray", "held back");
   }
 }

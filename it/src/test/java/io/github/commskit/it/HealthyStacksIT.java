@@ -39,8 +39,19 @@ class HealthyStacksIT {
   }
 
   @Test
-  void theCProgramOutlastsALostRouteOnHostsThatSendArp() {
-    passesWith("--send-arp", "policy.no-route*");
+  void theCProgramOutlastsALostRouteInTheBackgroundOnHostsThatSendArp() {
+    passesWith("--send-arp --connect-early", "policy.no-route*");
+  }
+
+  @Test
+  void aStackThatNeverUsesTheLinkIsNotCheckedForALostRoute() {
+    Build.withNoPom()
+        .inContainers()
+        .with("command", "env COMMS_ADDRESS=127.0.0.1 " + Fixtures.command(Fixtures.cRank(), ""))
+        .with("timeout", 2)
+        .with("scenarios", "policy.no-route*,protocol.idle-leave")
+        .verify()
+        .assertVerdict("policy.*", "unsupported", "nothing asked for the address");
   }
 
   @Test

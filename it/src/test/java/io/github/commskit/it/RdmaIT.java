@@ -45,11 +45,11 @@ class RdmaIT {
   }
 
   @Test
-  void theReferenceStackOutlastsALostRouteOnLibfabric() {
-    inGuests("policy.no-route@ofi-verbs")
-        .verify()
-        .assertSucceeded()
-        .assertVerdict("policy.no-route@ofi-verbs", "passed");
+  void theReferenceStackOutlastsALostRouteOnVerbsAndLibfabric() {
+    Outcome outcome =
+        inGuests("policy.no-route@*verbs,policy.no-route@ofi-tcp").verify().assertSucceeded();
+
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(3);
   }
 
   @ParameterizedTest

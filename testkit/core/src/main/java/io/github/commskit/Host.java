@@ -62,9 +62,9 @@ public interface Host {
   }
 
   /**
-   * Drops the ARP packets that arrive here and those that the other ranks get from here, and has
-   * them forget this host. {@link PacketFault#packets} counts their requests for its IPv4 address.
-   * IPv6 still passes.
+   * Takes away the IPv4 route between this host and the other ranks: it flushes their ARP caches,
+   * and drops the ARP packets between them and what their closed TCP sockets still send. {@link
+   * PacketFault#packets} counts the requests of either side for the other's address.
    */
   default PacketFault silenceArp() {
     throw new UnsupportedOperationException("only the kit's own hosts can be changed");

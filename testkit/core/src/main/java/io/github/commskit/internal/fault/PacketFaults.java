@@ -4,7 +4,6 @@ import io.github.commskit.Fault;
 import io.github.commskit.PacketFault;
 import io.github.commskit.internal.node.NodeNetwork;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -76,22 +75,16 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
             "meta l4proto { tcp, udp } th sport 53"));
   }
 
-  /** Counts only what these hosts ask about this one: other jobs' requests arrive here too. */
-  public PacketFault dropArp(List<String> askers) {
-    String request = "arp operation request arp daddr ip " + network.address();
-    List<String> rules = new ArrayList<>();
-    askers.forEach(asker -> rules.add(request + " arp saddr ip " + asker + " counter"));
-    // With nobody to ask, a counter must still show that the filter is in force.
-    rules.addAll(askers.isEmpty() ? List.of("drop", "counter") : List.of("drop"));
-    return filter("arp", "input", "drops ARP", rules);
-  }
-
+  /** Counts only the requests for this node, since those for any other arrive here too. */
   public PacketFault dropArpFrom(String address) {
+    String match = "arp saddr ip " + address;
     return filter(
         "arp",
         "input",
         "drops ARP from " + address,
-        List.of("arp saddr ip " + address + " counter drop"));
+        List.of(
+            match + " arp operation request arp daddr ip " + network.address() + " counter",
+            match + " drop"));
   }
 
   /** Drops what closed TCP sockets still send there. Only an open socket has a user id. */
@@ -113,7 +106,7 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
   private PacketFault filter(String family, String hook, String what, List<String> rules) {
     String table = "comms" + network.uniqueNumber();
     network.runWithInput(
-        "table %s %s {\nchain packets {\ntype filter hook %s priority 0;\n%s\n}\n}\n"
+        "table %s %s {\nchain faults {\ntype filter hook %s priority 0;\n%s\n}\n}\n"
             .formatted(family, table, hook, String.join("\n", rules)),
         "nft",
         "-f",

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.opentest4j.TestAbortedException;
 
 /** A rank's node, as a scenario may change it. */
@@ -101,25 +102,32 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public PacketFault silenceArp() {
-    String own = network().onTheKitsLink().address();
-    List<NodeHost> peers = peersAmong(job.ranks());
-    List<Fault> onPeers = new ArrayList<>();
-    for (NodeHost peer : peers) {
-      // A peer would learn the MAC address from any ARP packet of this host. Docker 28 sends three
-      // when a container starts, from a raw socket, which a filter here would not see.
-      onPeers.add(peer.packets().dropArpFrom(own));
-      // Sockets left from an earlier scenario would cause requests that count as the stack's.
-      onPeers.add(peer.packets().silenceClosedSockets(own));
-    }
-    PacketFault fault =
-        packets().dropArp(peers.stream().map(peer -> peer.network().address()).toList());
+    network().onTheKitsLink();
+    // Sockets and entries left from an earlier scenario would cause requests that count.
+    PacketFault closedSockets = onBothEnds(PacketFaults::silenceClosedSockets);
     forgetNeighbours();
-    peers.forEach(NodeHost::forgetNeighbours);
-    return PacketFaults.with(fault, () -> onPeers.forEach(Fault::undo));
+    // A peer would learn the MAC address from any ARP packet of this host. Docker 28 sends three
+    // when a container starts, from a raw socket, which only the peer's filter sees.
+    PacketFault arp = onBothEnds(PacketFaults::dropArpFrom);
+    forgetNeighbours();
+    return PacketFaults.with(arp, closedSockets);
+  }
+
+  /** Sets a fault against each peer's IPv4 address here, and against this host's on each peer. */
+  private PacketFault onBothEnds(BiFunction<PacketFaults, String, PacketFault> against) {
+    List<PacketFault> parts = new ArrayList<>();
+    for (NodeHost peer : peersAmong(job.ranks())) {
+      parts.add(against.apply(packets(), peer.network().address()));
+      parts.add(against.apply(peer.packets(), network().address()));
+    }
+    return PacketFaults.together(parts);
   }
 
   private void forgetNeighbours() {
-    network().run("ip", "neigh", "flush", "dev", network().interfaceName());
+    for (RankSlot each : job.processes().slots()) {
+      NodeNetwork network = each.node().network();
+      network.run("ip", "neigh", "flush", "dev", network.interfaceName());
+    }
   }
 
   @Override
