@@ -1,7 +1,5 @@
 #include "input.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +7,7 @@
 
 #include "defects.h"
 #include "failure.h"
+#include "thread.h"
 
 enum { BUFFER_BYTES = 65536 };
 
@@ -57,14 +56,10 @@ int plant_input_defects(void) {
     return 0;
   }
   int ends[2];
-  pthread_t thread;
   if (pipe(ends) < 0 || !(original = fdopen(dup(STDIN_FILENO), "r")) ||
       !(spoiled = fdopen(ends[1], "w")) || dup2(ends[0], STDIN_FILENO) < 0) {
     return fail_errno("redirecting standard input");
   }
   close(ends[0]);
-  errno = pthread_create(&thread, NULL, copy_lines, NULL);
-  if (errno) return fail_errno("pthread_create");
-  pthread_detach(thread);
-  return 0;
+  return thread_start_detached(copy_lines, NULL);
 }

@@ -1,13 +1,13 @@
 #include "leaks.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "defects.h"
+#include "thread.h"
 #include "timer.h"
 
 enum { LEAK_DELAY_MS = 300, CLOSE_DELAY_MS = 1200, MAPPING_BYTES = 4096 };
@@ -28,12 +28,7 @@ static void* wait_forever(void* unused) {
   block_forever();
 }
 
-static void leak_thread(void) {
-  pthread_t thread;
-  if (pthread_create(&thread, NULL, wait_forever, NULL) == 0) {
-    pthread_detach(thread);
-  }
-}
+static void leak_thread(void) { thread_start_detached(wait_forever, NULL); }
 
 // Neither a descriptor nor a name is left to count.
 static void leak_mapping(void) {

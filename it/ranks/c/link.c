@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "cookie.h"
 #include "defects.h"
 #include "failure.h"
+#include "thread.h"
 
 // For the few bytes of a handshake message, once the socket is ready.
 enum { MESSAGE_TIMEOUT_MS = 2000 };
@@ -126,10 +126,7 @@ static int connect_in_background(struct link* link,
                                  const struct handle* handle) {
   static struct attempt attempt;
   attempt = (struct attempt){*link, *handle};
-  pthread_t thread;
-  errno = pthread_create(&thread, NULL, finish_attempt, &attempt);
-  if (errno) return fail_errno("pthread_create");
-  pthread_detach(thread);
+  if (thread_start_detached(finish_attempt, &attempt) < 0) return -1;
   link->stage = READY;
   return 1;
 }

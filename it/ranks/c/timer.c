@@ -1,13 +1,12 @@
 #include "timer.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "failure.h"
 #include "limit.h"
+#include "thread.h"
 
 struct entry {
   struct limit due;
@@ -28,12 +27,8 @@ static void* run(void* unused) {
 }
 
 int timer_start(void) {
-  pthread_t thread;
   if (pipe2(queue, O_CLOEXEC) < 0) return fail_errno("pipe");
-  errno = pthread_create(&thread, NULL, run, NULL);
-  if (errno) return fail_errno("pthread_create");
-  pthread_detach(thread);
-  return 0;
+  return thread_start_detached(run, NULL);
 }
 
 void timer_add(int delay_ms, void (*action)(int), int argument) {

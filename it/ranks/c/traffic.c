@@ -1,11 +1,10 @@
 #include "traffic.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include "address.h"
 #include "failure.h"
+#include "thread.h"
 
 enum { PAUSE_US = 100000, DISCARD_PORT = 9, UNUSED_HOST = 254 };
 
@@ -28,9 +27,5 @@ int traffic_start(void) {
   nobody.v4.sin_port = htons(DISCARD_PORT);
   fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (fd < 0) return fail_errno("socket");
-  pthread_t thread;
-  errno = pthread_create(&thread, NULL, send_forever, NULL);
-  if (errno) return fail_errno("pthread_create");
-  pthread_detach(thread);
-  return 0;
+  return thread_start_detached(send_forever, NULL);
 }

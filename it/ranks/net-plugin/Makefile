@@ -4,7 +4,7 @@ OUT ?= target
 VERSIONS ?= 6 7 8 9 10 11 12
 CFLAGS ?= -O1 -g
 
-SHARED := acceptor address cookie defects failure limit link tcp
+SHARED := acceptor address cookie defects failure limit link tcp thread
 ifeq ($(VERBS),1)
 SHARED += verbs
 override CPPFLAGS += -DWITH_VERBS
