@@ -69,12 +69,21 @@ class ArpScenario {
   }
 
   @Test
-  void ignoresAClosedSocketThatStillSends(Job job) {
+  void ignoresAPeersClosedSocketThatStillSends(Job job) {
+    assertRankZerosClosedSocketIsIgnored(job, job.rank(1));
+  }
+
+  @Test
+  void ignoresTheHostsOwnClosedSocketToo(Job job) {
+    assertRankZerosClosedSocketIsIgnored(job, job.rank(0));
+  }
+
+  private static void assertRankZerosClosedSocketIsIgnored(Job job, Rank silent) {
     Connection out = open(job, job.rank(0), job.rank(1));
     job.rank(1).host().partitionFrom(job.ranks(0));
     out.close();
 
-    PacketFault silence = job.rank(1).host().silenceArp();
+    PacketFault silence = silent.host().silenceArp();
     assertFalse(
         job.happensWithin("an ARP request", Duration.ofSeconds(3), () -> silence.packets() > 0));
   }

@@ -113,6 +113,19 @@ class EngineIT {
             .verify()
             .assertSucceeded();
 
-    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(5);
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(6);
+  }
+
+  @Test
+  void anArpFaultLeavesNothingToTheNextScenario() {
+    Outcome outcome =
+        Build.of("side-by-side")
+            .inContainers()
+            .with("command", Fixtures.command(Fixtures.cRank(), ""))
+            .with("scenarios", "ArpCacheScenario")
+            .verify()
+            .assertSucceeded();
+
+    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(2);
   }
 }

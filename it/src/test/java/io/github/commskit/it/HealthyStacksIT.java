@@ -51,7 +51,7 @@ class HealthyStacksIT {
         .with("timeout", 2)
         .with("scenarios", "policy.no-route*,protocol.idle-leave")
         .verify()
-        .assertVerdict("policy.*", "unsupported", "nothing asked for the address");
+        .assertVerdict("policy.*", "unsupported", "neither rank asked for the other's address");
   }
 
   @Test

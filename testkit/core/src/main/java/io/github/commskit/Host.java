@@ -62,9 +62,10 @@ public interface Host {
   }
 
   /**
-   * Takes away the IPv4 route between this host and the other ranks: it flushes their ARP caches,
-   * and drops the ARP packets between them and what their closed TCP sockets still send. {@link
-   * PacketFault#packets} counts the requests of either side for the other's address.
+   * Takes away the IPv4 route between this host and the other ranks. It flushes their ARP caches
+   * and drops the ARP packets between them. It also drops what their closed TCP sockets still send
+   * to each other. {@link PacketFault#packets} counts the requests of either side for the other's
+   * address.
    */
   default PacketFault silenceArp() {
     throw new UnsupportedOperationException("only the kit's own hosts can be changed");

@@ -86,16 +86,20 @@ class PolicyScenario {
     BooleanSupplier failed = () -> call.hasEnded() && !call.succeeds();
     // The kernel gives up 3 s after its first request, and a stack may connect late.
     job.happensWithin(
-        "an ARP request for " + target,
+        "an ARP request between the ranks",
         Jobs.holdTimeout(job),
         () -> failed.getAsBoolean() || silence.packets() > 0);
     if (silence.packets() == 0) {
-      throw Unsupported.faultNotSetUp("nothing asked for the address of " + target);
+      throw Unsupported.faultNotSetUp(
+          "neither rank asked for the other's address"
+              + (failed.getAsBoolean()
+                  ? ", and " + call.rank() + " answered: " + call.line()
+                  : ""));
     }
     job.happensWithin("the connect to fail", NO_ROUTE, failed);
     silence.undo();
     job.during(
-        "after " + target + " had no route for " + NO_ROUTE.toMillis() + " ms",
+        "after " + target + " had no route for up to " + NO_ROUTE.toMillis() + " ms",
         () -> job.awaitAll(List.of(call, afterwards.get())));
   }
 

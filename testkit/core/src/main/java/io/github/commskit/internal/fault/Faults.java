@@ -83,6 +83,11 @@ public final class Faults implements AutoCloseable {
         });
   }
 
+  /** Runs when the job closes, after every fault that is set later has been undone. */
+  public void cleanUpOnClose(Runnable cleanUp) {
+    inForce.onClose(cleanUp::run);
+  }
+
   public boolean dropsPackets() {
     return packetFaults.get() > 0;
   }

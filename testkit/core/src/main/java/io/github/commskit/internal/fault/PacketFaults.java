@@ -76,24 +76,26 @@ public record PacketFaults(int rank, NodeNetwork network, Faults faults) {
   }
 
   /** Counts only the requests for this node, since those for any other arrive here too. */
-  public PacketFault dropArpFrom(String address) {
-    String match = "arp saddr ip " + address;
+  public PacketFault dropArpFrom(List<String> addresses) {
+    String senders = String.join(", ", addresses);
+    String match = "arp saddr ip { " + senders + " }";
     return filter(
         "arp",
         "input",
-        "drops ARP from " + address,
+        "drops ARP from " + senders,
         List.of(
             match + " arp operation request arp daddr ip " + network.address() + " counter",
             match + " drop"));
   }
 
   /** Drops what closed TCP sockets still send there. Only an open socket has a user id. */
-  public PacketFault silenceClosedSockets(String address) {
-    String match = "ip daddr " + address + " meta l4proto tcp";
+  public PacketFault silenceClosedSockets(List<String> addresses) {
+    String receivers = String.join(", ", addresses);
+    String match = "ip daddr { " + receivers + " } meta l4proto tcp";
     return filter(
         "inet",
         "output",
-        "closed sockets send nothing to " + address,
+        "closed sockets send nothing to " + receivers,
         List.of(match + " meta skuid >= 0 accept", match + " counter drop"));
   }
 

@@ -103,6 +103,8 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   @Override
   public PacketFault silenceArp() {
     network().onTheKitsLink();
+    // An entry that has used up its requests would fail a connect of the next scenario.
+    job.faults().cleanUpOnClose(this::forgetNeighbours);
     // Sockets and entries left from an earlier scenario would cause requests that count.
     PacketFault closedSockets = onBothEnds(PacketFaults::silenceClosedSockets);
     forgetNeighbours();
@@ -114,12 +116,14 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   }
 
   /** Sets a fault against each peer's IPv4 address here, and against this host's on each peer. */
-  private PacketFault onBothEnds(BiFunction<PacketFaults, String, PacketFault> against) {
+  private PacketFault onBothEnds(BiFunction<PacketFaults, List<String>, PacketFault> against) {
+    List<NodeHost> peers = peersAmong(job.ranks());
     List<PacketFault> parts = new ArrayList<>();
-    for (NodeHost peer : peersAmong(job.ranks())) {
-      parts.add(against.apply(packets(), peer.network().address()));
-      parts.add(against.apply(peer.packets(), network().address()));
+    if (!peers.isEmpty()) {
+      List<String> addresses = peers.stream().map(peer -> peer.network().address()).toList();
+      parts.add(against.apply(packets(), addresses));
     }
+    peers.forEach(peer -> parts.add(against.apply(peer.packets(), List.of(network().address()))));
     return PacketFaults.together(parts);
   }
 
