@@ -99,7 +99,7 @@ class PolicyScenario {
     job.happensWithin("the connect to fail", NO_ROUTE, failed);
     silence.undo();
     job.during(
-        "after " + target + " had no route for up to " + NO_ROUTE.toMillis() + " ms",
+        "after " + target + " had no route for a few seconds",
         () -> job.awaitAll(List.of(call, afterwards.get())));
   }
 

@@ -18,6 +18,7 @@ public final class Faults implements AutoCloseable {
   private final Closer inForce = new Closer();
   private final Timeline timeline;
   private final AtomicInteger packetFaults = new AtomicInteger();
+  private final AtomicBoolean undoFailed = new AtomicBoolean();
   private final List<CallFault> callFaults = new ArrayList<>();
   private final Set<Endpoint> strays = new HashSet<>();
 
@@ -63,7 +64,7 @@ public final class Faults implements AutoCloseable {
     Fault fault =
         () -> {
           if (undone.compareAndSet(false, true)) {
-            undoing.run();
+            undo(undoing);
             timeline.add(rank, Event.Kind.FAULT_UNDONE, what);
           }
         };
@@ -85,7 +86,21 @@ public final class Faults implements AutoCloseable {
 
   /** Runs when the job closes, after every fault that is set later has been undone. */
   public void cleanUpOnClose(Runnable cleanUp) {
-    inForce.onClose(cleanUp::run);
+    inForce.onClose(() -> undo(cleanUp));
+  }
+
+  private void undo(Runnable undoing) {
+    try {
+      undoing.run();
+    } catch (RuntimeException e) {
+      undoFailed.set(true);
+      throw e;
+    }
+  }
+
+  /** Whether a fault may have stayed on a node. Its error was thrown at the time, and only then. */
+  public boolean undoFailed() {
+    return undoFailed.get();
   }
 
   public boolean dropsPackets() {

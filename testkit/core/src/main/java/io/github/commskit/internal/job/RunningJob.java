@@ -295,6 +295,10 @@ public final class RunningJob implements Job, AutoCloseable {
           new ScenarioRecord(
               timeline.elapsed(), timeline.since(0), timeline.notes(), outcome.failures()));
     }
-    lease.close();
+    if (faults.undoFailed()) {
+      lease.discard();
+    } else {
+      lease.close();
+    }
   }
 }

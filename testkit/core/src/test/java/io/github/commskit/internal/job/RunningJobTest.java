@@ -138,6 +138,18 @@ class RunningJobTest {
   }
 
   @Test
+  void nodesAreNotUsedAgainAfterAFaultThatCouldNotBeUndone() {
+    Runnable failing =
+        () -> {
+          throw new KitException("nft failed");
+        };
+    assertThat(run(job -> ((RunningJob) job).faults().cleanUpOnClose(failing)))
+        .isInstanceOf(KitException.class)
+        .hasMessage("nft failed");
+    assertThat(givenBack).containsExactly(false);
+  }
+
+  @Test
   void aFatalSignalAtTheExitFails() {
     script.put("quit", (program, request) -> program.exit(SIGABRT));
     assertFails(
