@@ -125,7 +125,7 @@ final class Build {
   private RunningBuild launch(List<String> command) {
     ProcessBuilder builder =
         new ProcessBuilder(new ArrayList<>(command)).directory(directory.toFile());
-    builder.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    environment.computeIfAbsent("MAVEN_OPTS", name -> MavenOptions.withSharedClasses());
     // Otherwise Maven climbs to this repository's .mvn, and takes that for the project's root.
     builder.environment().put("MAVEN_BASEDIR", directory.toString());
     builder.environment().putAll(environment);

@@ -70,9 +70,19 @@ class InterruptionIT {
 
   @Test
   void guestsEndWithTheFork() {
+    killTheForkOfGuests(1, "transport.transfer@*verbs");
+  }
+
+  @Test
+  @Tag("sweep")
+  void guestsSideBySideEndWithTheFork() {
+    killTheForkOfGuests(2, "transport.*@verbs");
+  }
+
+  private static void killTheForkOfGuests(int parallel, String scenarios) {
     interrupt(
-        Build.of("reference").inGuests().with("scenarios", "transport.*@verbs"),
-        2,
+        Build.of("reference").inGuests().with("scenarios", scenarios),
+        parallel,
         "PASSED transport.",
         Blow.KILL_THE_FORK);
     assertTheNextRunRemovesWhatIsLeft();

@@ -57,6 +57,7 @@ class NcclIT {
   }
 
   @Test
+  @Tag("sweep")
   void wholeRanksOf2262() {
     Outcome outcome = wholeRanks("2.26.2");
 

@@ -31,6 +31,7 @@ class NcclTransportsIT {
   }
 
   @Test
+  @Tag("sweep")
   void onSoftRoce2273KeepsASocketForEachFailedAccept() {
     nccl("2.27.3", "ib", COOKIE_ONLY, COOKIES)
         .verify()

@@ -126,7 +126,7 @@ class NewcomerIT {
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("(MAVEN|XDG)_.*"));
-    builder.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    builder.environment().put("MAVEN_OPTS", MavenOptions.QUICK_START);
     builder.environment().put("JAVA_HOME", jdk.toString());
     builder.environment().put("HOME", place.resolve("home").toString());
     return RunningBuild.start(builder, directory).finish();

@@ -22,6 +22,8 @@ class RdmaIT {
   void referenceTransportsPassOnRxeAndItsCountersRise() {
     Outcome outcome =
         inGuests("transport.transfer@*verbs,cleanup.accept-failure.cookie-only@verbs")
+            // A second pair of guests takes longer to start than these take to run.
+            .with("parallel", 1)
             .verify()
             .assertSucceeded();
 
@@ -45,6 +47,7 @@ class RdmaIT {
   }
 
   @Test
+  @Tag("sweep")
   void theReferenceStackOutlastsALostRouteOnVerbsAndLibfabric() {
     Outcome outcome =
         inGuests("policy.no-route@*verbs,policy.no-route@ofi-tcp").verify().assertSucceeded();
