@@ -120,12 +120,23 @@ class HealthyStacksIT {
 
   @Test
   void aFileStoreOnTheJavaSdkPasses() {
+    aFileStorePasses(",!syscall.*-sweep");
+  }
+
+  @Test
+  @Tag("sweep")
+  void aFileStorePassesTheSweepsOfSystemCallsToo() {
+    aFileStorePasses("");
+  }
+
+  private static void aFileStorePasses(String exclusions) {
     passes(
             Build.of("java-rank")
                 .inContainers()
                 .with(
                     "scenarios",
-                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"))
+                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"
+                        + exclusions))
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("allgather.ordered", "passed")
         .assertVerdict("barrier.holds", "passed")

@@ -137,6 +137,7 @@ class NcclIT {
 
   @ParameterizedTest
   @CsvSource({"2.29.2, failed", "2.32.3, passed"})
+  @Tag("sweep")
   void anInvertedSubnetTestAndACrashOfRasShowIn2292(String version, String verdict) {
     whole(version)
         .with("scenarios", "rendezvous.basic,rendezvous.fixed-address,ras.late-stray")
@@ -161,6 +162,7 @@ class NcclIT {
 
   @ParameterizedTest
   @CsvSource({"2.22.3, failed", "2.29.2, passed"})
+  @Tag("sweep")
   void shortCallsPassAndAnInterruptedAcceptFailsBefore2273(String version, String verdict) {
     whole(version)
         .with("scenarios", "syscall.short-io,syscall.interrupted,!*@*")

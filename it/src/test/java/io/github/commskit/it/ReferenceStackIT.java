@@ -34,16 +34,16 @@ class ReferenceStackIT {
 
   @Test
   void passesInContainers() {
-    passesInContainers(",!*.late,!*.paired,!cleanup.descriptor-sweep@*," + MOST_STRAYS);
+    passesInContainers(",!*.late,!*.paired,!cleanup.descriptor-sweep*," + MOST_STRAYS);
   }
 
   @Test
   @Tag("sweep")
   void passesWithEveryStrayInEveryPhase() {
-    passesInContainers("");
+    passesInContainers("").assertVerdict("cleanup.descriptor-sweep", "passed");
   }
 
-  private static void passesInContainers(String exclusions) {
+  private static Outcome passesInContainers(String exclusions) {
     Outcome outcome =
         Build.of("reference")
             .inContainers()
@@ -54,10 +54,10 @@ class ReferenceStackIT {
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios())
         .noneMatch(scenario -> scenario.id().startsWith("policy."));
-    Stream.concat(FAMILIES.stream(), Stream.of("network.*", "cleanup.descriptor-sweep"))
-        .forEach(outcome::scenarios);
+    Stream.concat(FAMILIES.stream(), Stream.of("network.*")).forEach(outcome::scenarios);
     assertThat(outcome.report().get("runtime").getAsString()).isEqualTo("container");
     assertThat(outcome.report().get("ranks").getAsInt()).isEqualTo(4);
+    return outcome;
   }
 
   @Test
@@ -103,16 +103,16 @@ class ReferenceStackIT {
   @Test
   void passesOnLibfabricOverTcp() {
     passesOnLibfabric(
-        "transport.transfer@ofi-tcp,transport.peer-killed@ofi-tcp,cleanup.killed-at-step@ofi-tcp,stray.transport.silent@ofi-tcp");
+        "transport.transfer@ofi-tcp,transport.peer-killed@ofi-tcp,stray.transport.silent@ofi-tcp");
   }
 
   @Test
   @Tag("sweep")
   void passesAllThatItDeclaresOnLibfabric() {
-    passesOnLibfabric("*@ofi-tcp,!*-sweep");
+    passesOnLibfabric("*@ofi-tcp,!*-sweep").assertVerdict("cleanup.killed-at-step*", "passed");
   }
 
-  private static void passesOnLibfabric(String scenarios) {
+  private static Outcome passesOnLibfabric(String scenarios) {
     Tier.require(Tier.LIBFABRIC);
     Outcome outcome =
         Build.of("reference")
@@ -122,10 +122,9 @@ class ReferenceStackIT {
             .verify()
             .assertSucceeded();
 
-    outcome
+    return outcome
         .assertPassedAllThatItDeclares()
         .assertVerdict("transport.*", "passed")
-        .assertVerdict("cleanup.killed-at-step*", "passed")
         .assertVerdict("*.silent@*", "passed");
   }
 
