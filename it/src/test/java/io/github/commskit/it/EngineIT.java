@@ -105,27 +105,21 @@ class EngineIT {
 
   @Test
   void anArpFaultCountsOnlyTheRequestsOfItsJobsStack() {
-    Outcome outcome =
-        Build.of("side-by-side")
-            .inContainers()
-            .with("command", Fixtures.command(Fixtures.cRank(), ""))
-            .with("scenarios", "ArpScenario,arp.*")
-            .verify()
-            .assertSucceeded();
-
-    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(6);
+    assertThat(passedOnTheCProgram("ArpScenario,arp.*").scenarios()).hasSize(6);
   }
 
   @Test
   void anArpFaultLeavesNothingToTheNextScenario() {
-    Outcome outcome =
-        Build.of("side-by-side")
-            .inContainers()
-            .with("command", Fixtures.command(Fixtures.cRank(), ""))
-            .with("scenarios", "ArpCacheScenario")
-            .verify()
-            .assertSucceeded();
+    assertThat(passedOnTheCProgram("ArpCacheScenario").scenarios()).hasSize(2);
+  }
 
-    assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(2);
+  private static Outcome passedOnTheCProgram(String scenarios) {
+    return Build.of("side-by-side")
+        .inContainers()
+        .with("command", Fixtures.command(Fixtures.cRank(), ""))
+        .with("scenarios", scenarios)
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
   }
 }

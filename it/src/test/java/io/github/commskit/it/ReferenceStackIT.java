@@ -30,7 +30,8 @@ class ReferenceStackIT {
           "cookie.bootstrap-unaffected",
           "transport.transfer@socket",
           "loss.killed",
-          "abort.*");
+          "abort.*",
+          "network.*");
 
   @Test
   void passesInContainers() {
@@ -54,7 +55,7 @@ class ReferenceStackIT {
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios())
         .noneMatch(scenario -> scenario.id().startsWith("policy."));
-    Stream.concat(FAMILIES.stream(), Stream.of("network.*")).forEach(outcome::scenarios);
+    FAMILIES.forEach(outcome::scenarios);
     assertThat(outcome.report().get("runtime").getAsString()).isEqualTo("container");
     assertThat(outcome.report().get("ranks").getAsInt()).isEqualTo(4);
     return outcome;

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.opentest4j.TestAbortedException;
 
 /** A rank's node, as a scenario may change it. */
@@ -71,10 +72,18 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   }
 
   private PacketFault cut(Ranks others, String match) {
-    List<NodeHost> peers = peersAmong(others);
+    return onBothEnds(
+        peersAmong(others), NodeHost::address, (packets, from) -> packets.dropFrom(from, match));
+  }
+
+  /** Sets a fault against the peers' addresses here, and against this host's on each peer. */
+  private PacketFault onBothEnds(
+      List<NodeHost> peers,
+      Function<NodeHost, String> address,
+      BiFunction<PacketFaults, List<String>, PacketFault> against) {
     List<PacketFault> parts = new ArrayList<>();
-    parts.add(packets().dropFrom(peers.stream().map(NodeHost::address).toList(), match));
-    peers.forEach(peer -> parts.add(peer.packets().dropFrom(List.of(address()), match)));
+    parts.add(against.apply(packets(), peers.stream().map(address).toList()));
+    peers.forEach(peer -> parts.add(against.apply(peer.packets(), List.of(address.apply(this)))));
     return PacketFaults.together(parts);
   }
 
@@ -103,28 +112,21 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   @Override
   public PacketFault silenceArp() {
     network().onTheKitsLink();
+    List<NodeHost> peers = peersAmong(job.ranks());
+    if (peers.isEmpty()) {
+      return PacketFaults.together(List.of());
+    }
+    Function<NodeHost, String> ipv4 = host -> host.network().address();
     // An entry that has used up its requests would fail a connect of the next scenario.
     job.faults().cleanUpOnClose(this::forgetNeighbours);
     // Sockets and entries left from an earlier scenario would cause requests that count.
-    PacketFault closedSockets = onBothEnds(PacketFaults::silenceClosedSockets);
+    PacketFault closedSockets = onBothEnds(peers, ipv4, PacketFaults::silenceClosedSockets);
     forgetNeighbours();
     // A peer would learn the MAC address from any ARP packet of this host. Docker 28 sends three
     // when a container starts, from a raw socket, which only the peer's filter sees.
-    PacketFault arp = onBothEnds(PacketFaults::dropArpFrom);
+    PacketFault arp = onBothEnds(peers, ipv4, PacketFaults::dropArpFrom);
     forgetNeighbours();
     return PacketFaults.with(arp, closedSockets);
-  }
-
-  /** Sets a fault against each peer's IPv4 address here, and against this host's on each peer. */
-  private PacketFault onBothEnds(BiFunction<PacketFaults, List<String>, PacketFault> against) {
-    List<NodeHost> peers = peersAmong(job.ranks());
-    List<PacketFault> parts = new ArrayList<>();
-    if (!peers.isEmpty()) {
-      List<String> addresses = peers.stream().map(peer -> peer.network().address()).toList();
-      parts.add(against.apply(packets(), addresses));
-    }
-    peers.forEach(peer -> parts.add(against.apply(peer.packets(), List.of(network().address()))));
-    return PacketFaults.together(parts);
   }
 
   private void forgetNeighbours() {
