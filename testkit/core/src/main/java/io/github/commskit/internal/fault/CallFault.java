@@ -49,7 +49,7 @@ public final class CallFault implements SystemCallFault {
               + "; run the rank without a debugger or strace, on a kernel whose"
               + " kernel.yama.ptrace_scope is at most 1");
     }
-    process.setFrozen(holds || process.isFrozen());
+    Runnable thaw = holds ? process.markFrozen() : () -> {};
     process.beforeKill(fault::end);
     fault.inForce =
         faults.record(
@@ -57,7 +57,7 @@ public final class CallFault implements SystemCallFault {
             which + " to be " + done,
             () -> {
               fault.end();
-              process.setFrozen(!holds && process.isFrozen());
+              thaw.run();
               if (kills && fault.hits() > 0) {
                 Polling.holdsWithin(
                     "the end of " + process, AgentClient.CALL_LIMIT, process::hasExited);

@@ -47,14 +47,14 @@ public record ProcessFaults(
   }
 
   public Fault freeze() {
-    process.setFrozen(true);
+    Runnable thaw = process.markFrozen();
     Fault frozen =
         faults.record(
             process.rank(),
             "frozen",
             () -> {
               process.handle().signal(SIGCONT);
-              process.setFrozen(false);
+              thaw.run();
             });
     // Signalled on every look, because the rank may have forked in between.
     Faults.confirm(

@@ -4,6 +4,7 @@ import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.fault.Hosts;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.process.ExitStatus;
 import io.github.commskit.internal.process.JobMonitor;
@@ -29,7 +30,12 @@ final class JobProcesses implements AutoCloseable {
   private final boolean speaksTheProtocol;
 
   JobProcesses(
-      JobPlan plan, List<Node> nodes, Timeline timeline, JobMonitor monitor, Timing timing) {
+      JobPlan plan,
+      List<Node> nodes,
+      Hosts hosts,
+      Timeline timeline,
+      JobMonitor monitor,
+      Timing timing) {
     this.timeline = timeline;
     this.monitor = monitor;
     this.timing = timing;
@@ -42,6 +48,7 @@ final class JobProcesses implements AutoCloseable {
           new RankSlot(
               rank,
               node,
+              hosts.of(rank),
               plan,
               closer.add(new RankLog(rank, log, timeline, plan.settings().secrets())),
               closer.add(new RankDirectories(node.files(), jobName, rank))));

@@ -4,8 +4,6 @@ import io.github.commskit.Program;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.agent.AgentClient;
-import io.github.commskit.internal.fault.NameFaults;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.program.LauncherFiles;
 import io.github.commskit.internal.program.RemoteShell;
@@ -13,7 +11,6 @@ import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,7 +42,7 @@ final class JobPrograms implements AutoCloseable {
     runs++;
     serverAwaited = false;
     slots().forEach(slot -> slot.log().beginRun());
-    nameHosts();
+    job.hosts().nameEachOther().forEach(job.timeline()::remark);
     Map<String, String> common =
         Map.of(
             "WORLD_SIZE", String.valueOf(job.size()),
@@ -57,28 +54,6 @@ final class JobPrograms implements AutoCloseable {
             : copies(common);
     programs.forEach(program -> lastRun.onClose(program::reset));
     return List.copyOf(programs);
-  }
-
-  /**
-   * Such programs look up their own and each other's names, and a guest or a pod has no name server
-   * for that.
-   */
-  private void nameHosts() {
-    Map<String, String> addresses = new LinkedHashMap<>();
-    slots().forEach(slot -> addresses.put(slot.node().hostName(), slot.address()));
-    for (RankSlot slot : slots()) {
-      try {
-        if (!slot.node().network().shared()) {
-          new NameFaults(slot.index(), slot.node(), job.faults()).map(addresses);
-        }
-      } catch (AgentClient.Refusal e) {
-        job.timeline()
-            .remark(
-                Text.rank(slot.index())
-                    + " cannot be told the other hosts' names: "
-                    + e.getMessage());
-      }
-    }
   }
 
   private List<SlotProgram> copies(Map<String, String> common) {

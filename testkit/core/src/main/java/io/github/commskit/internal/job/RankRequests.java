@@ -191,7 +191,7 @@ record RankRequests(RunningJob job, RankSlot slot, Duration timeout) implements 
 
   @Override
   public Host host() {
-    return new NodeHost(job, slot);
+    return slot.host();
   }
 
   /** The rank's process, which starts if it is due. */

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.Host;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Node;
@@ -17,23 +18,24 @@ import org.jspecify.annotations.Nullable;
 final class RankSlot {
   private final int index;
   private final Node node;
+  private final Host host;
   private final JobPlan plan;
   private final RankLog log;
   private final RankDirectories directories;
   private final NextStart nextStart = new NextStart();
   private final ReferenceNumbers numbers;
   private final List<SlotProgram> programs = new ArrayList<>();
-  private String address;
   private @Nullable ProtocolClient client;
 
-  RankSlot(int index, Node node, JobPlan plan, RankLog log, RankDirectories directories) {
+  RankSlot(
+      int index, Node node, Host host, JobPlan plan, RankLog log, RankDirectories directories) {
     this.index = index;
     this.node = node;
     this.plan = plan;
     this.log = log;
     this.directories = directories;
     this.numbers = new ReferenceNumbers(Text.rank(index));
-    this.address = node.network().address();
+    this.host = host;
   }
 
   int index() {
@@ -62,11 +64,11 @@ final class RankSlot {
 
   /** The address that the next process is told to use. */
   String address() {
-    return address;
+    return host.address();
   }
 
-  void setAddress(String other) {
-    address = other;
+  Host host() {
+    return host;
   }
 
   /** Nothing until its process has started, and again after {@link #vacate}. */
@@ -96,7 +98,7 @@ final class RankSlot {
     Map<String, String> environment =
         plan.program().environment(node, index, size, plan.stack().transport());
     directories.describeIn(environment);
-    environment.put("COMMS_ADDRESS", address);
+    environment.put("COMMS_ADDRESS", address());
     environment.put("COMMS_SCENARIO", plan.id());
     plan.variables().forEach(environment::putIfAbsent);
     return environment;

@@ -10,6 +10,7 @@ import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.evidence.ScenarioRecord;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.fault.Faults;
+import io.github.commskit.internal.fault.Hosts;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.observe.IdleWaiter;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
@@ -45,6 +45,7 @@ public final class RunningJob implements Job, AutoCloseable {
   private final Timeline timeline;
   private final JobMonitor monitor;
   private final Faults faults;
+  private final Hosts hosts;
   private final Seeds seeds;
   private final JobProcesses processes;
   private final JobStacks stacks;
@@ -67,7 +68,9 @@ public final class RunningJob implements Job, AutoCloseable {
     this.monitor = new JobMonitor(clock, timing);
     this.seeds = new Seeds(plan.settings().seed(), plan.id());
     this.faults = closer.add(new Faults(timeline));
-    this.processes = closer.add(new JobProcesses(plan, lease.nodes(), timeline, monitor, timing));
+    this.hosts = new Hosts(lease.nodes(), faults, monitor, timing.step(), plan.portNumbers());
+    this.processes =
+        closer.add(new JobProcesses(plan, lease.nodes(), hosts, timeline, monitor, timing));
     this.programs = closer.add(new JobPrograms(this, plan));
     this.stacks = closer.add(new JobStacks(plan.unwinder(), plan.evidence().resolve("stacks.txt")));
     DebugHold hold = new DebugHold(processes, plan.evidence(), listener::progress);
@@ -122,8 +125,8 @@ public final class RunningJob implements Job, AutoCloseable {
     return outcome;
   }
 
-  AtomicInteger portNumbers() {
-    return plan.portNumbers();
+  Hosts hosts() {
+    return hosts;
   }
 
   /** The start of a plain program, which waits until it is let go. */

@@ -13,7 +13,9 @@ import io.github.commskit.wire.agent.ProcessDump;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,7 @@ public final class SupervisedProcess {
   private @Nullable NodeProcess handle;
   private volatile boolean exitExpected;
   private volatile boolean killed;
-  private volatile boolean frozen;
+  private final Set<Object> frozenBy = ConcurrentHashMap.newKeySet();
   private boolean traced;
   private volatile boolean mayBeKilledByAFault;
   private volatile boolean killedByAFault;
@@ -128,13 +130,18 @@ public final class SupervisedProcess {
     return killed;
   }
 
-  /** Says that a fault has stopped it, so the time in which it cannot run is part of the test. */
-  public void setFrozen(boolean byAFault) {
-    frozen = byAFault;
+  /**
+   * Says that a fault has stopped it, so the time in which it cannot run is part of the test. Gives
+   * what takes that back; it is frozen until every such fault has done so.
+   */
+  public Runnable markFrozen() {
+    Object mark = new Object();
+    frozenBy.add(mark);
+    return () -> frozenBy.remove(mark);
   }
 
   public boolean isFrozen() {
-    return frozen;
+    return !frozenBy.isEmpty();
   }
 
   /** Says that the agent may kill it at a system call, which is then no failure. */

@@ -1,26 +1,28 @@
-package io.github.commskit.internal.job;
+package io.github.commskit.internal.fault;
 
 import io.github.commskit.Fault;
 import io.github.commskit.Host;
 import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
-import io.github.commskit.internal.fault.InterfaceFaults;
-import io.github.commskit.internal.fault.NameFaults;
-import io.github.commskit.internal.fault.PacketFaults;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.agent.AgentClient;
+import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.node.RdmaDevice;
+import io.github.commskit.internal.process.JobMonitor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.opentest4j.TestAbortedException;
 
 /** A rank's node, as a scenario may change it. */
-record NodeHost(RunningJob job, RankSlot slot) implements Host {
+final class NodeHost implements Host {
   private static final String ROCE = "udp dport 4791";
 
   /** Below the kernel's range for outgoing connections, so that none takes the port first. */
@@ -28,21 +30,64 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   private static final int PORTS = 12_000;
 
+  private final int index;
+  private final Node node;
+  private final List<NodeHost> all;
+  private final Faults faults;
+  private final JobMonitor monitor;
+  private final Duration timeout;
+  private final AtomicInteger portNumbers;
+  private String address;
+
+  NodeHost(
+      int index,
+      Node node,
+      List<NodeHost> all,
+      Faults faults,
+      JobMonitor monitor,
+      Duration timeout,
+      AtomicInteger portNumbers) {
+    this.index = index;
+    this.node = node;
+    this.all = all;
+    this.faults = faults;
+    this.monitor = monitor;
+    this.timeout = timeout;
+    this.portNumbers = portNumbers;
+    this.address = node.network().address();
+  }
+
+  Node node() {
+    return node;
+  }
+
+  Optional<String> learnNames(Map<String, String> addresses) {
+    try {
+      if (!network().shared()) {
+        new NameFaults(index, node, faults).map(addresses);
+      }
+      return Optional.empty();
+    } catch (AgentClient.Refusal e) {
+      return Optional.of(
+          Text.rank(index) + " cannot be told the other hosts' names: " + e.getMessage());
+    }
+  }
+
   @Override
   public String address() {
-    return slot.address();
+    return address;
   }
 
   @Override
   public String name() {
-    return network().isAClusters() ? address() : slot.node().hostName();
+    return network().isAClusters() ? address() : node.hostName();
   }
 
   @Override
   public int unusedPort() {
     String tables = network().read("tcp") + network().read("tcp6");
     while (true) {
-      int port = FIRST_PORT + Math.floorMod(job.portNumbers().getAndIncrement(), PORTS);
+      int port = FIRST_PORT + Math.floorMod(portNumbers.getAndIncrement(), PORTS);
       if (!tables.contains(String.format(":%04X ", port))) {
         return port;
       }
@@ -66,8 +111,8 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   private List<NodeHost> peersAmong(Ranks ranks) {
     return ranks.list().stream()
-        .filter(rank -> rank.index() != slot.index())
-        .map(rank -> new NodeHost(job, job.processes().slots().get(rank.index())))
+        .filter(rank -> rank.index() != index)
+        .map(rank -> all.get(rank.index()))
         .toList();
   }
 
@@ -105,20 +150,19 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   @Override
   public PacketFault silenceResolver() {
     PacketFault silence = packets().silenceResolver();
-    return PacketFaults.with(
-        silence, new NameFaults(slot.index(), slot.node(), job.faults()).useResolverOnLoopback());
+    return PacketFaults.with(silence, new NameFaults(index, node, faults).useResolverOnLoopback());
   }
 
   @Override
   public PacketFault silenceArp() {
     network().onTheKitsLink();
-    List<NodeHost> peers = peersAmong(job.ranks());
+    List<NodeHost> peers = all.stream().filter(host -> host != this).toList();
     if (peers.isEmpty()) {
       return PacketFaults.together(List.of());
     }
     Function<NodeHost, String> ipv4 = host -> host.network().address();
     // An entry that has used up its requests would fail a connect of the next scenario.
-    job.faults().cleanUpOnClose(this::forgetNeighbours);
+    faults.cleanUpOnClose(this::forgetNeighbours);
     // Sockets and entries left from an earlier scenario would cause requests that count.
     PacketFault closedSockets = onBothEnds(peers, ipv4, PacketFaults::silenceClosedSockets);
     forgetNeighbours();
@@ -130,7 +174,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
   }
 
   private void forgetNeighbours() {
-    for (RankSlot each : job.processes().slots()) {
+    for (NodeHost each : all) {
       NodeNetwork network = each.node().network();
       network.run("ip", "neigh", "flush", "dev", network.interfaceName());
     }
@@ -138,7 +182,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public Fault mapOwnName(String address) {
-    return new NameFaults(slot.index(), slot.node(), job.faults()).mapOwnName(address);
+    return new NameFaults(index, node, faults).mapOwnName(address);
   }
 
   @Override
@@ -156,7 +200,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
     Fault added = network().shared() ? useLoopbackIpv6() : addIpv6();
     return () -> {
       added.undo();
-      slot.setAddress(network().address());
+      address = network().address();
     };
   }
 
@@ -166,7 +210,7 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
           "this machine has no IPv6 on loopback; switch it on, or run with"
               + " -Dcomms.runtime=container");
     }
-    slot.setAddress("::1");
+    address = "::1";
     return () -> {};
   }
 
@@ -175,14 +219,10 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
    */
   private Fault addIpv6() {
     Optional<String> neighbour =
-        job.processes().slots().stream()
-            .map(RankSlot::address)
-            .filter(other -> other.contains(":"))
-            .findFirst();
+        all.stream().map(NodeHost::address).filter(other -> other.contains(":")).findFirst();
     Fault added = interfaces().addIpv6();
-    slot.setAddress(interfaces().ipv6Address());
-    if (neighbour.isPresent()
-        && !interfaces().reaches(neighbour.get(), job.monitor(), job.timeout())) {
+    address = interfaces().ipv6Address();
+    if (neighbour.isPresent() && !interfaces().reaches(neighbour.get(), monitor, timeout)) {
       throw new TestAbortedException(
           "IPv6 does not pass between this engine's containers; allow it in the host's FORWARD"
               + " chain");
@@ -209,18 +249,18 @@ record NodeHost(RunningJob job, RankSlot slot) implements Host {
 
   @Override
   public Map<String, Long> rdmaCounters() {
-    return slot.node().rdma().map(RdmaDevice::counters).orElse(Map.of());
+    return node.rdma().map(RdmaDevice::counters).orElse(Map.of());
   }
 
   private NodeNetwork network() {
-    return slot.node().network();
+    return node.network();
   }
 
   private PacketFaults packets() {
-    return new PacketFaults(slot.index(), network().changeable(), job.faults());
+    return new PacketFaults(index, network().changeable(), faults);
   }
 
   private InterfaceFaults interfaces() {
-    return new InterfaceFaults(slot.index(), network().onTheKitsLink(), job.faults());
+    return new InterfaceFaults(index, network().onTheKitsLink(), faults);
   }
 }
