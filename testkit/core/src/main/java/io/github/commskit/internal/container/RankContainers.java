@@ -7,7 +7,6 @@ import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.node.AgentAccess;
 import io.github.commskit.internal.node.NodeFiles;
-import io.github.commskit.internal.node.NodeLimits;
 import io.github.commskit.internal.node.NodeNetwork;
 import io.github.commskit.internal.runtime.NodePool;
 import io.github.commskit.internal.runtime.Owner;
@@ -86,9 +85,9 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
                     host.withPidMode(probe.pidMode())
                         .withCapDrop(Capability.ALL)
                         .withSecurityOpts(List.of("label=disable"))));
-    NodeLimits limits = context.limits();
     AgentAccess access =
-        new AgentAccess(probe.agent(), probe.locate(hostName, limits.timing().start(1)), user);
+        new AgentAccess(
+            probe.agent(), probe.locate(hostName, context.settings().timing().start(1)), user);
     return new ContainerNode(
         hostName,
         started.id(),
@@ -100,7 +99,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
             true,
             context.programs().local(),
             Map.copyOf(environment)),
-        limits);
+        context.limits());
   }
 
   @Override

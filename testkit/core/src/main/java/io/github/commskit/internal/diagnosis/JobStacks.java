@@ -36,7 +36,7 @@ public final class JobStacks implements AutoCloseable {
 
   /** The threads that are in the stack's code. */
   public List<ThreadStack> threads(SupervisedProcess process) {
-    Duration limit = process.node().timing().scaled(SAMPLING_LIMIT);
+    Duration limit = SAMPLING_LIMIT.multipliedBy(process.node().slowdown());
     return take(process, "", () -> process.handle().tracer().threads(limit)).stream()
         .filter(thread -> !thread.stack().own().isEmpty())
         .toList();

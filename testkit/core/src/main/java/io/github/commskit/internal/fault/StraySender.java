@@ -39,7 +39,7 @@ public record StraySender(
     int connection = from.agent().nextNumber();
     Stray.Ending ending = stray.isLate() ? Stray.Ending.STAY : stray.ending();
     if (stray.isLate()) {
-      IdleWaiter.await(monitor, List.of(process), process.node().timing());
+      IdleWaiter.await(monitor, List.of(process), monitor.timing());
     }
     monitor.expectWork();
     Endpoint source =
@@ -76,7 +76,7 @@ public record StraySender(
 
   /** A rank that has come to rest without taking the connection is not going to. */
   private void awaitAccept(Endpoint source, AgentConversation stray) {
-    Timing timing = process.node().timing();
+    Timing timing = monitor.timing();
     IdleWaiter.await(monitor, List.of(process), timing);
     BooleanSupplier taken =
         () ->

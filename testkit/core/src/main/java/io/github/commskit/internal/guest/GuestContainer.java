@@ -107,7 +107,8 @@ final class GuestContainer implements AutoCloseable {
           NodeNetwork.ofItsOwn(container.address(), access, AgentAccess.of(probe.agent())),
           new NodeFiles.Layout(
               SCRATCH, false, true, context.programs().local(), Map.copyOf(environment)),
-          new NodeLimits(timing, Math.min(context.settings().memoryLimit(), MOST_RANK_MEMORY)),
+          new NodeLimits(
+              timing.slowdown(), Math.min(context.settings().memoryLimit(), MOST_RANK_MEMORY)),
           this);
     }
   }

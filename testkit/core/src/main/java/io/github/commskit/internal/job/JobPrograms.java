@@ -114,7 +114,8 @@ final class JobPrograms implements AutoCloseable {
                     new RemoteShell.Host(
                         slot.node(),
                         slot.address().contains(":") ? slot.node().hostName() : slot.address(),
-                        slot.environment(job.size())))
+                        slot.environment(job.size()),
+                        job.timing().start(1)))
             .toList();
     RemoteShell shell =
         lastRun.add(

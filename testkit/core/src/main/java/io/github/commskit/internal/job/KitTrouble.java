@@ -64,9 +64,7 @@ record KitTrouble(JobProcesses processes, JobClock clock, Timing timing, boolean
   /** An emulated processor lacks instructions that the machine's has. */
   Optional<RuntimeException> missingInstruction(Failure failure, Throwable cause) {
     return processes.underTest().stream()
-        .filter(
-            process ->
-                failure.kind() == FailureKind.CRASH && process.node().timing().slowdown() > 1)
+        .filter(process -> failure.kind() == FailureKind.CRASH && process.node().slowdown() > 1)
         .filter(process -> process.crashes().stream().anyMatch(ProcessDump::unknownInstruction))
         .findFirst()
         .map(

@@ -61,7 +61,7 @@ public final class RunningJob implements Job, AutoCloseable {
     this.plan = plan;
     this.lease = lease;
     this.listener = listener;
-    this.timing = Timing.slowest(lease.nodes().stream().map(Node::timing).toList());
+    this.timing = plan.settings().timing().slowedBy(lease.slowdown());
     this.timeline =
         closer.add(
             new Timeline(plan.evidence().resolve("transcript.log"), plan.settings().secrets()));

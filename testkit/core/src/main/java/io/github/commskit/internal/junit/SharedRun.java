@@ -3,6 +3,7 @@ package io.github.commskit.internal.junit;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
+import io.github.commskit.internal.run.StartedRuntime;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.util.Map;
@@ -43,8 +44,12 @@ public record SharedRun(
     }
     Closer closer = new Closer();
     try {
+      StartedRuntime runtime = StartedRuntime.start(settings, System.out::println, closer);
       return new SharedRun(
-          Run.start(settings, System.out::println, closer), spec -> true, id -> true, true);
+          Run.start(settings, runtime, System.out::println, closer),
+          spec -> true,
+          id -> true,
+          true);
     } catch (RuntimeException e) {
       throw closer.closeAfter(e);
     }

@@ -1,15 +1,12 @@
 package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Background;
-import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.guest.GuestUnavailableException;
 import io.github.commskit.internal.report.Conclusion;
 import io.github.commskit.internal.report.Conclusion.Outcome;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Result;
-import io.github.commskit.internal.settings.ReportsDirectory;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.run.StartedRuntime;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -22,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -56,35 +52,11 @@ public final class ForkMain {
   private Conclusion conclude(String goal, Path propertiesFile) {
     try {
       Map<String, String> properties = load(propertiesFile);
-      ReportsDirectory reports = SettingsReader.reportsDirectory(properties);
-      reports.claim();
-      if (goal.equals("verify")) {
-        reports.empty();
-      }
-      keepLibraryLogsIn(reports.path().resolve("libraries.log"));
-
-      Settings settings = SettingsReader.read(properties, System.getenv());
+      keepLibraryLogsIn(
+          SettingsReader.reportsDirectory(properties).path().resolve("libraries.log"));
       Console console = (level, text) -> say(level.name(), text);
-      Verification verification =
-          new Verification(
-              settings,
-              Optional.ofNullable(properties.get("comms.testClassesDirectory")).map(Path::of),
-              console);
-      switch (goal) {
-        case "verify" -> {
-          return verification.verify();
-        }
-        case "list" -> verification.list();
-        case "prepare" -> new MachineGoals(settings, console).prepare();
-        case "doctor" -> new MachineGoals(settings, console).doctor();
-        default ->
-            throw new KitException(
-                "comms-testkit has no goal " + goal + "; give it the plugin's version");
-      }
-      return new Conclusion(Outcome.PASSED, "");
-    } catch (GuestUnavailableException e) {
-      return new Conclusion(Outcome.ERROR, e.prerequisite().toString());
-    } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
+      return new Goals(properties, System.getenv(), console, StartedRuntime::start).run(goal);
+    } catch (IOException | RuntimeException e) {
       return new Conclusion(Outcome.ERROR, Result.messageOf(e));
     }
   }

@@ -13,6 +13,7 @@ import io.github.commskit.internal.report.RunFacts;
 import io.github.commskit.internal.run.Parallelism;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
+import io.github.commskit.internal.run.StartedRuntime;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -20,24 +21,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /** The goals {@code verify} and {@code list}. */
-record Verification(Settings settings, Optional<Path> testClasses, Console console) {
+record Verification(
+    Settings settings,
+    Optional<Path> testClasses,
+    Console console,
+    StartedRuntime.Source runtimes) {
   /** The reports come before the clean-up, which a frozen engine can hold up. */
   Conclusion verify() {
     Optional<Baseline> baseline = Baseline.read(settings.baseline(), Elfutils.find().isPresent());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
     Closer closer = new Closer();
-    onShutdown(
-        () -> {
-          try (closer) {
-            recorder.interrupt();
-          }
-        });
-    try (closer) {
+    ShutdownHook interruption =
+        new ShutdownHook(
+            () -> {
+              try (closer) {
+                recorder.interrupt();
+              }
+            });
+    try (interruption;
+        closer) {
       try {
         runAll(start(closer), atStart.started(), baseline, recorder);
       } catch (RuntimeException | Error e) {
@@ -100,8 +108,10 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
   }
 
   void list() {
-    try (Closer closer = new Closer()) {
-      onShutdown(closer::close);
+    Closer closer = new Closer();
+    ShutdownHook interruption = new ShutdownHook(closer::close);
+    try (interruption;
+        closer) {
       Run run = start(closer);
       for (DiscoveredScenario scenario : choose(run, true).share()) {
         ScenarioSpec spec = scenario.spec();
@@ -119,12 +129,9 @@ record Verification(Settings settings, Optional<Path> testClasses, Console conso
     }
   }
 
-  private static void onShutdown(Runnable work) {
-    Runtime.getRuntime().addShutdownHook(new Thread(work, "comms-shutdown"));
-  }
-
   private Run start(Closer closer) {
-    return Run.start(settings, line -> console.print(Level.INFO, line), closer);
+    Consumer<String> progress = line -> console.print(Level.INFO, line);
+    return Run.start(settings, runtimes.open(settings, progress, closer), progress, closer);
   }
 
   private Choice choose(Run run, boolean forListing) {

@@ -3,7 +3,6 @@ package io.github.commskit.internal.node;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.agent.ProgramListener;
-import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Command;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,8 +36,8 @@ public abstract class AgentNode implements Node {
   }
 
   @Override
-  public final Timing timing() {
-    return limits.timing();
+  public final int slowdown() {
+    return limits.slowdown();
   }
 
   @Override

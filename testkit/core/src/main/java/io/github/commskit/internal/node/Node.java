@@ -1,7 +1,6 @@
 package io.github.commskit.internal.node;
 
 import io.github.commskit.internal.agent.ProgramListener;
-import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -9,7 +8,8 @@ import java.util.Optional;
 public interface Node {
   String hostName();
 
-  Timing timing();
+  /** How many times longer things take here than on the machine itself. */
+  int slowdown();
 
   /** Starts a program, whose events go to the listener. */
   NodeProcess spawn(Launch launch, ProgramListener listener);

@@ -1,10 +1,9 @@
 package io.github.commskit.internal.node;
 
-import io.github.commskit.internal.time.Timing;
-
 /**
  * What a program on a node may take.
  *
+ * @param slowdown how many times longer things take than on the machine itself
  * @param memory in bytes
  */
-public record NodeLimits(Timing timing, long memory) {}
+public record NodeLimits(int slowdown, long memory) {}

@@ -49,6 +49,10 @@ public final class JobMonitor {
     this.timing = timing;
   }
 
+  public Timing timing() {
+    return timing;
+  }
+
   public JobClock clock() {
     return clock;
   }

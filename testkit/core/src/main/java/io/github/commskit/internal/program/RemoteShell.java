@@ -11,6 +11,7 @@ import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.settings.ShellWords;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,8 @@ public final class RemoteShell implements AutoCloseable {
   private volatile boolean closed;
 
   /** A rank's node, with the name that the host file has for it. */
-  public record Host(Node node, String name, Map<String, String> environment) {}
+  public record Host(
+      Node node, String name, Map<String, String> environment, Duration startLimit) {}
 
   /** The directory must not exist yet, on any host. */
   public RemoteShell(List<Host> hosts, Path directory, JobMonitor monitor, Timeline timeline) {

@@ -56,7 +56,7 @@ final class Script implements ProgramListener {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     Running running = start(host, output::writeBytes, text, arguments);
     try {
-      if (running.exit.get(host.node().timing().start(1).toMillis(), TimeUnit.MILLISECONDS) != 0) {
+      if (running.exit.get(host.startLimit().toMillis(), TimeUnit.MILLISECONDS) != 0) {
         throw new KitException(
             "comms.launcher needs a shell with cat and mkfifo, and on "
                 + host.node().hostName()

@@ -13,11 +13,11 @@ import io.github.commskit.internal.job.JobPlan;
 import io.github.commskit.internal.job.RankProgram;
 import io.github.commskit.internal.job.RunningJob;
 import io.github.commskit.internal.runtime.RankRuntime;
-import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.internal.runtime.SwitchedOffException;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.time.KitClock;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Map;
@@ -30,7 +30,9 @@ import org.opentest4j.TestAbortedException;
 /** The runtime and the stack, which all scenarios of a run share. Thread-safe. */
 public final class Run implements AutoCloseable {
   private final Closer closer;
-  private final RunContext context;
+  private final Settings settings;
+  private final KitClock clock;
+  private final Consumer<String> progress;
   private final RankRuntime runtime;
   private final RankProgram program;
   private final StackSurvey survey;
@@ -41,28 +43,26 @@ public final class Run implements AutoCloseable {
   /** Not seeded, since two builds with one seed may share loopback. */
   private final AtomicInteger portNumbers = new AtomicInteger(new SecureRandom().nextInt());
 
-  private Run(Closer closer, RunContext context, RankRuntime runtime) {
+  private Run(Settings settings, StartedRuntime started, Consumer<String> progress, Closer closer) {
     this.closer = closer;
-    this.context = context;
-    this.runtime = runtime;
+    this.settings = settings;
+    this.clock = started.clock();
+    this.progress = progress;
+    this.runtime = started.nodes();
     this.unwinder =
-        Elfutils.find()
-            .map(
-                tools ->
-                    new Unwinder(
-                        new Elfutils(tools, context.directory().control(), context.clock())));
-    this.program = new RankProgram(context.settings());
-    this.survey = StackSurvey.take(new TrialRanks(program, runtime, context.clock()));
+        Elfutils.find().map(tools -> new Unwinder(new Elfutils(tools, started.scratch(), clock)));
+    this.program = new RankProgram(settings);
+    this.survey = StackSurvey.take(new TrialRanks(program, runtime, clock));
   }
 
   /**
-   * Starts the runtime, and asks the stack what it offers.
+   * Asks the stack what it offers.
    *
-   * @param closer gets all that is started, so that its owner can end a run that is still starting
+   * @param closer is closed with the run, and holds the runtime unless that is borrowed
    */
-  public static Run start(Settings settings, Consumer<String> progress, Closer closer) {
-    RunContext context = RunContext.start(settings, progress, closer);
-    Run run = new Run(closer, context, closer.add(Runtimes.start(context)));
+  public static Run start(
+      Settings settings, StartedRuntime runtime, Consumer<String> progress, Closer closer) {
+    Run run = new Run(settings, runtime, progress, closer);
     HelloReply stack = run.survey.general();
     progress.accept(
         ("Stack: " + stack.name() + " " + stack.version()).strip()
@@ -84,16 +84,15 @@ public final class Run implements AutoCloseable {
 
   /** Decides how many scenarios may run at once, and tries the stack if that takes a trial. */
   public Parallelism parallelism() {
-    return Parallelism.choose(runtime, new TrialRanks(program, runtime, context.clock()), survey);
+    return Parallelism.choose(runtime, new TrialRanks(program, runtime, clock), survey);
   }
 
   public int sizeOf(ScenarioSpec spec) {
-    return Math.max(spec.minRanks(), spec.ranks() == 0 ? context.settings().ranks() : spec.ranks());
+    return Math.max(spec.minRanks(), spec.ranks() == 0 ? settings.ranks() : spec.ranks());
   }
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public RunningJob openJob(ScenarioSpec spec, String id) {
-    Settings settings = context.settings();
     DeclaredStack stack = survey.stack(spec.transport());
     if (stack.usesRdma() && settings.rdma() == Settings.RdmaChoice.OFF) {
       throw new SwitchedOffException("comms.rdma is off; run with -Dcomms.rdma=guest");
@@ -120,11 +119,11 @@ public final class Run implements AutoCloseable {
             portNumbers,
             cleanRun),
         runtime.lease(sizeOf(spec), stack.usesRdma()),
-        context.clock(),
+        clock,
         new JobListener() {
           @Override
           public void progress(String line) {
-            context.progress().accept(line);
+            progress.accept(line);
           }
 
           @Override

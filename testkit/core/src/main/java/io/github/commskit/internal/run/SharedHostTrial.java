@@ -93,6 +93,6 @@ record SharedHostTrial(TrialRanks trials, StackSurvey survey) {
   }
 
   private static Timing timing(TrialRanks.Trial trial) {
-    return trial.client().process().node().timing();
+    return trial.monitor().timing();
   }
 }

@@ -42,7 +42,7 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
         closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, settings.secrets()));
     Map<String, String> environment = program.environment(node, 0, 1, transport);
     closer.add(new RankDirectories(node.files(), "hello" + name, 0)).describeIn(environment);
-    JobMonitor monitor = new JobMonitor(clock, node.timing());
+    JobMonitor monitor = new JobMonitor(clock, settings.timing().slowedBy(node.slowdown()));
     SupervisedProcess process =
         new SupervisedProcess(0, program.name(), node, log, timeline, monitor);
     ProtocolClient client = new ProtocolClient(process, timeline, monitor);
@@ -50,7 +50,7 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
     process.start(program.launch(node, environment, false), client);
     try {
       return new Trial(
-          client, monitor, client.awaitHello(client.sendHello(node.timing().start(1))));
+          client, monitor, client.awaitHello(client.sendHello(monitor.timing().start(1))));
     } catch (StackFailure beforeAnyScenario) {
       throw new KitException(String.valueOf(beforeAnyScenario.getMessage()), beforeAnyScenario);
     }

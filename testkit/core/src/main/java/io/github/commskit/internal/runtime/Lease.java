@@ -22,6 +22,11 @@ public record Lease(List<Node> nodes, Consumer<Boolean> giveBack) implements Aut
     }
   }
 
+  /** That of the slowest node. */
+  public int slowdown() {
+    return nodes.stream().mapToInt(Node::slowdown).max().orElse(1);
+  }
+
   /** Ends the lease of nodes that may still have a fault in force. */
   public void discard() {
     giveBack.accept(false);

@@ -56,7 +56,7 @@ public final class ReachabilityCheck {
 
   private void connect(Node caller, Node target, Endpoint address) {
     AgentAccess from = caller.network().inside();
-    int millis = (int) caller.timing().scaled(LIMIT).toMillis();
+    int millis = (int) LIMIT.multipliedBy(caller.slowdown()).toMillis();
     try {
       from.call(
           new Command.Dial(

@@ -32,7 +32,7 @@ public record RunContext(
 
   /** The limits of a node that is neither emulated nor small. */
   public NodeLimits limits() {
-    return new NodeLimits(settings.timing(), settings.memoryLimit());
+    return new NodeLimits(1, settings.memoryLimit());
   }
 
   /** Where the output of an agent or a guest is kept, beside the reports. */

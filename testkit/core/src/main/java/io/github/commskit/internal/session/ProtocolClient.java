@@ -248,7 +248,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
       end(exchange, answer);
     } else {
       long millis = Math.min(exchange.steps() / 4, LONGEST_POLL_PAUSE_MILLIS);
-      Duration pause = process.node().timing().scaled(Duration.ofMillis(millis));
+      Duration pause = monitor.timing().scaled(Duration.ofMillis(millis));
       CompletableFuture.delayedExecutor(pause.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
           .execute(
               () -> {

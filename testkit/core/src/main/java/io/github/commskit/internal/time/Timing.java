@@ -2,7 +2,6 @@ package io.github.commskit.internal.time;
 
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -23,11 +22,12 @@ public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
   }
 
   public Timing emulated() {
-    return new Timing(timeout, startTimeout, EMULATION_SLOWDOWN);
+    return slowedBy(EMULATION_SLOWDOWN);
   }
 
-  public static Timing slowest(List<Timing> timings) {
-    return Collections.max(timings, Comparator.comparingInt(Timing::slowdown));
+  /** The same limits, for a node with this slowdown. */
+  public Timing slowedBy(int factor) {
+    return new Timing(timeout, startTimeout, factor);
   }
 
   public Duration scaled(Duration duration) {

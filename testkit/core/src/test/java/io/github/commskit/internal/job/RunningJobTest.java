@@ -45,7 +45,7 @@ class RunningJobTest {
   private final KitClock clock = KitClock.start();
   private final Map<String, BiConsumer<Program, Request>> script = new HashMap<>();
   private final List<ScriptedNode> nodes =
-      Stream.generate(() -> new ScriptedNode(TIMEOUT, this::obey)).limit(2).toList();
+      Stream.generate(() -> new ScriptedNode(this::obey)).limit(2).toList();
   private final List<Boolean> givenBack = new ArrayList<>();
   private ScenarioRecord record;
   private boolean onTimers;
@@ -70,7 +70,14 @@ class RunningJobTest {
     Settings settings =
         SettingsReader.read(
             Map.of(
-                "comms.baseDirectory", base.toString(), "comms.command", "rank", "comms.seed", "1"),
+                "comms.baseDirectory",
+                base.toString(),
+                "comms.command",
+                "rank",
+                "comms.seed",
+                "1",
+                "comms.timeout",
+                String.valueOf(TIMEOUT.toMillis() / 1000.0)),
             Map.of());
     DeclaredStack stack =
         new DeclaredStack(HelloReplies.of("stack=scripted can=bootstrap"), Optional.empty());

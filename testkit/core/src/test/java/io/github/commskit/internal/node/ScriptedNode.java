@@ -1,7 +1,6 @@
 package io.github.commskit.internal.node;
 
 import io.github.commskit.internal.agent.ProgramListener;
-import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.protocol.Request;
@@ -19,15 +18,13 @@ import java.util.function.BiConsumer;
 
 /** A node whose programs are a function from request to output, for tests that need no process. */
 public final class ScriptedNode implements Node {
-  private final Timing timing;
   private final BiConsumer<Program, Request> script;
   private final List<Program> programs = new CopyOnWriteArrayList<>();
   private final AtomicInteger resets = new AtomicInteger();
   private volatile Optional<String> loss = Optional.empty();
 
   /** The script gets every request but {@code hello}. */
-  public ScriptedNode(Duration timeout, BiConsumer<Program, Request> script) {
-    this.timing = new Timing(timeout, timeout);
+  public ScriptedNode(BiConsumer<Program, Request> script) {
     this.script = script;
   }
 
@@ -159,8 +156,8 @@ public final class ScriptedNode implements Node {
   }
 
   @Override
-  public Timing timing() {
-    return timing;
+  public int slowdown() {
+    return 1;
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.internal.settings.Secrets;
 import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.protocol.Fields;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,13 +39,12 @@ class JobClockTest {
   private final KitClock kit = KitClock.start();
   private final ScriptedNode node =
       new ScriptedNode(
-          LIMIT,
           (program, request) -> {
             if (request.verb().equals("barrier")) {
               program.answer(request, "ok");
             }
           });
-  private final JobMonitor monitor = new JobMonitor(kit, node.timing(), SECOND);
+  private final JobMonitor monitor = new JobMonitor(kit, new Timing(LIMIT, LIMIT), SECOND);
   private final JobClock clock = monitor.clock();
   private final List<RankLog> logs = new ArrayList<>();
   private Timeline timeline;

@@ -3,7 +3,6 @@ package io.github.commskit.internal.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.node.ScriptedNode;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,7 +18,7 @@ class NodePoolTest {
             public List<ScriptedNode> start(List<Integer> numbers) {
               started.addAll(numbers);
               return numbers.stream()
-                  .map(number -> new ScriptedNode(Duration.ofSeconds(1), (program, request) -> {}))
+                  .map(number -> new ScriptedNode((program, request) -> {}))
                   .toList();
             }
 

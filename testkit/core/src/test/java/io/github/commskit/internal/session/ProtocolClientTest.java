@@ -15,6 +15,7 @@ import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.settings.Secrets;
 import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.Status;
 import java.io.IOException;
@@ -33,8 +34,8 @@ class ProtocolClientTest {
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private final KitClock clock = KitClock.start();
-  private final ScriptedNode node = new ScriptedNode(LIMIT, (program, request) -> {});
-  private final JobMonitor monitor = new JobMonitor(clock, node.timing());
+  private final ScriptedNode node = new ScriptedNode((program, request) -> {});
+  private final JobMonitor monitor = new JobMonitor(clock, new Timing(LIMIT, LIMIT));
   private Timeline timeline;
   private RankLog log;
   private ProtocolClient client;

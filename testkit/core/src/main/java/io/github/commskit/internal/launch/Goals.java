@@ -1,0 +1,63 @@
+package io.github.commskit.internal.launch;
+
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.guest.GuestUnavailableException;
+import io.github.commskit.internal.report.Conclusion;
+import io.github.commskit.internal.report.Conclusion.Outcome;
+import io.github.commskit.internal.report.Console;
+import io.github.commskit.internal.report.Result;
+import io.github.commskit.internal.run.StartedRuntime;
+import io.github.commskit.internal.settings.ReportsDirectory;
+import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.SettingsReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The plugin's goals, from their properties to their conclusion. They change nothing in the JVM, so
+ * several may run in one.
+ *
+ * @param environment that of the caller
+ */
+public record Goals(
+    Map<String, String> properties,
+    Map<String, String> environment,
+    Console console,
+    StartedRuntime.Source runtimes) {
+
+  public Conclusion run(String goal) {
+    try {
+      ReportsDirectory reports = SettingsReader.reportsDirectory(properties);
+      reports.claim();
+      if (goal.equals("verify")) {
+        reports.empty();
+      }
+
+      Settings settings = SettingsReader.read(properties, environment);
+      Verification verification =
+          new Verification(
+              settings,
+              Optional.ofNullable(properties.get("comms.testClassesDirectory")).map(Path::of),
+              console,
+              runtimes);
+      switch (goal) {
+        case "verify" -> {
+          return verification.verify();
+        }
+        case "list" -> verification.list();
+        case "prepare" -> new MachineGoals(settings, console).prepare();
+        case "doctor" -> new MachineGoals(settings, console).doctor();
+        default ->
+            throw new KitException(
+                "comms-testkit has no goal " + goal + "; give it the plugin's version");
+      }
+      return new Conclusion(Outcome.PASSED, "");
+    } catch (GuestUnavailableException e) {
+      return new Conclusion(Outcome.ERROR, e.prerequisite().toString());
+    } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
+      return new Conclusion(Outcome.ERROR, Result.messageOf(e));
+    }
+  }
+}
