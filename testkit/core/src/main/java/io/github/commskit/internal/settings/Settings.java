@@ -10,6 +10,8 @@ import java.util.OptionalInt;
 /**
  * The parameters of a run.
  *
+ * @param stackNamed whether any parameter says what is to be tested; if none does, the reference
+ *     stack runs
  * @param command the user's program, or empty for a built-in stack
  * @param parallel how many scenarios run at once; empty for as many as the machine can take
  * @param memoryLimit the bytes of memory at which a rank is killed
@@ -21,6 +23,7 @@ import java.util.OptionalInt;
  */
 public record Settings(
     StackKind stack,
+    boolean stackNamed,
     Optional<Path> library,
     List<String> command,
     CommandKind commandKind,

@@ -87,6 +87,7 @@ public final class SettingsReader {
         Secrets.among(List.of(environment, assignments(replay), assignments(choice.command())));
     return new Settings(
         choice.stack(),
+        choice.named(),
         values.path("library"),
         choice.command(),
         choice.kind(),

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What is under test, of the parameters that can name it. */
-record StackChoice(StackKind stack, CommandKind kind, List<String> command) {
+record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String> command) {
   static StackChoice read(TypedValues values) {
     List<CommandKind> named =
         Stream.of(CommandKind.values())
@@ -26,7 +26,10 @@ record StackChoice(StackKind stack, CommandKind kind, List<String> command) {
     CommandKind kind = named.isEmpty() ? CommandKind.COMMAND : named.get(named.size() - 1);
     StackChoice choice =
         new StackChoice(
-            values.choice("stack", StackKind.REFERENCE), kind, values.words(Text.word(kind)));
+            values.choice("stack", StackKind.REFERENCE),
+            !named.isEmpty() || values.text("stack").isPresent(),
+            kind,
+            values.words(Text.word(kind)));
     if (kind != CommandKind.COMMAND) {
       choice.requireAlone(values);
       Placeholders.requireKnown(kind, choice.command);
