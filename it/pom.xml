@@ -146,7 +146,16 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- Most builds run in this JVM, so it gets what the plugin gives its fork. -->
+          <argLine>-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <environmentVariables>
+            <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+            <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
+            <TESTCONTAINERS_HOST_OVERRIDE>localhost</TESTCONTAINERS_HOST_OVERRIDE>
+          </environmentVariables>
           <systemPropertyVariables>
+            <org.slf4j.simpleLogger.logFile>${project.build.directory}/libraries.log</org.slf4j.simpleLogger.logFile>
+            <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
             <it.version>${project.version}</it.version>
             <it.mavenHome>${maven.home}</it.mavenHome>
             <it.newerMavenHome>${project.build.directory}/dependency/apache-maven-${newerMaven.version}</it.newerMavenHome>

@@ -1,23 +1,45 @@
 package io.github.commskit.it;
 
+import io.github.commskit.internal.run.StartedRuntime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Supplier;
 
-/** A real Maven build of a consumer project, against the artifacts that this reactor has made. */
+/**
+ * A user's build, against the artifacts that this reactor has made.
+ *
+ * <p>{@link #verify} runs in this JVM, on containers and guests that the tests share, unless the
+ * build has what only Maven can act on: a POM, a variable, an argument that is no parameter of the
+ * goal, or {@link #throughMaven}. All other ways to run are whole Maven builds. With {@code
+ * -Dit.against=maven} every build is one, and with {@code -Dit.against=release} one of the release.
+ */
 final class Build {
   static final String PLUGIN =
       "io.github.commskit:comms-maven-plugin:" + System.getProperty("it.version");
 
+  private static final Against AGAINST =
+      Against.valueOf(System.getProperty("it.against", "jvm").toUpperCase(Locale.ROOT));
+
+  private enum Against {
+    JVM,
+    MAVEN,
+    RELEASE
+  }
+
   private final Path directory;
   private final List<String> arguments = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
-  private Repository repository = Repository.CURRENT;
+  private Supplier<Repository> repository =
+      AGAINST == Against.RELEASE ? Release::repository : () -> Repository.CURRENT;
+  private boolean throughMaven = AGAINST != Against.JVM;
+  private boolean pomSaysNothing;
+  private boolean ownRuntime;
 
   private Build(Path directory) {
     this.directory = directory;
@@ -40,14 +62,46 @@ final class Build {
     return new Build(Places.fresh("no pom"));
   }
 
+  /** The built-in scenarios on the reference stack. */
+  static Build reference() {
+    return withNoPom().with("stack", "reference");
+  }
+
+  /**
+   * With the scenario classes of these it/projects and any that the test writes to src/test/java,
+   * and with nothing that their POMs configure.
+   */
+  static Build withScenariosOf(String... projects) {
+    Build build = of("scenarios");
+    Shell.run("mkdir", "-p", build.directory + "/src/test/java");
+    for (String project : projects) {
+      Shell.run(
+          "cp", "-r", Places.MODULE + "/projects/" + project + "/src", build.directory.toString());
+    }
+    build.pomSaysNothing = true;
+    return build;
+  }
+
+  /** For a test of what the plugin or the fork does. */
+  Build throughMaven() {
+    throughMaven = true;
+    return this;
+  }
+
+  /** For a test of which nodes a job gets, or of which files they see. */
+  Build onItsOwnRuntime() {
+    ownRuntime = true;
+    return this;
+  }
+
   Path directory() {
     return directory;
   }
 
   /** Takes comms from another repository, such as {@link Release#repository}. */
   Build using(Repository repository) {
-    this.repository = repository;
-    return this;
+    this.repository = () -> repository;
+    return throughMaven();
   }
 
   /** Sets {@code -Dcomms.NAME}. */
@@ -62,8 +116,7 @@ final class Build {
 
   Build inGuests() {
     Tier.require(Tier.RDMA);
-    Optional.ofNullable(System.getenv("COMMS_KERNEL_PACKAGES"))
-        .ifPresent(packages -> with("kernel", packages));
+    Tier.kernel().ifPresent(packages -> with("kernel", packages));
     return inContainers().with("rdma", "guest");
   }
 
@@ -84,7 +137,21 @@ final class Build {
   }
 
   Outcome verify() {
-    return run(Files.exists(directory.resolve("pom.xml")) ? "comms:verify" : PLUGIN + ":verify");
+    boolean hasPom = Files.exists(directory.resolve("pom.xml"));
+    Map<String, String> typed = new HashMap<>();
+    for (String argument : arguments) {
+      String[] parts = argument.replaceFirst("^-D", "").split("=", 2);
+      typed.put(parts[0], parts.length == 2 ? parts[1] : "true");
+    }
+    if (throughMaven
+        || (hasPom && !pomSaysNothing)
+        || !environment.isEmpty()
+        || !typed.keySet().stream().allMatch(InJvm::takes)) {
+      return run(hasPom ? "comms:verify" : PLUGIN + ":verify");
+    }
+    StartedRuntime.Source runtimes =
+        ownRuntime ? StartedRuntime::start : SharedRuntimes.sourceFor(typed);
+    return BuildTimes.note("jvm", new InJvm(directory, typed, runtimes).verify());
   }
 
   /** Runs to the end, and checks that nothing is left running. */
@@ -119,13 +186,15 @@ final class Build {
         "-Dstyle.color=never",
         "-gs",
         Places.TARGET.resolve("test-classes/settings.xml").toString(),
-        "-Dmaven.repo.local=" + repository.directory());
+        "-Dmaven.repo.local=" + repository.get().directory());
   }
 
   private RunningBuild launch(List<String> command) {
     ProcessBuilder builder =
         new ProcessBuilder(new ArrayList<>(command)).directory(directory.toFile());
-    environment.computeIfAbsent("MAVEN_OPTS", name -> MavenOptions.withSharedClasses());
+    if (!environment.containsKey("MAVEN_OPTS")) {
+      builder.environment().put("MAVEN_OPTS", MavenOptions.withSharedClasses());
+    }
     // Otherwise Maven climbs to this repository's .mvn, and takes that for the project's root.
     builder.environment().put("MAVEN_BASEDIR", directory.toString());
     builder.environment().putAll(environment);

@@ -81,8 +81,8 @@ class EngineIT {
   @Test
   void oneScenariosFaultsStraysAndResetDoNotTouchAnothersRanks() {
     Outcome outcome =
-        Build.of("side-by-side")
-            .inContainers()
+        sideBySide()
+            .with("scenarios", "NeighbourScenario,SerialScenario")
             .with(
                 "command",
                 Fixtures.command(Fixtures.cRank(), "--defect silent-peer-blocks-listener"))
@@ -105,17 +105,21 @@ class EngineIT {
 
   @Test
   void anArpFaultCountsOnlyTheRequestsOfItsJobsStack() {
-    assertThat(passedOnTheCProgram("ArpScenario,arp.*").scenarios()).hasSize(6);
+    assertThat(passedOnTheCProgram(sideBySide(), "ArpScenario,arp.*").scenarios()).hasSize(6);
   }
 
   @Test
   void anArpFaultLeavesNothingToTheNextScenario() {
-    assertThat(passedOnTheCProgram("ArpCacheScenario").scenarios()).hasSize(2);
+    assertThat(passedOnTheCProgram(sideBySide().onItsOwnRuntime(), "ArpCacheScenario").scenarios())
+        .hasSize(2);
   }
 
-  private static Outcome passedOnTheCProgram(String scenarios) {
-    return Build.of("side-by-side")
-        .inContainers()
+  private static Build sideBySide() {
+    return Build.withScenariosOf("side-by-side").inContainers().with("parallel", 2);
+  }
+
+  private static Outcome passedOnTheCProgram(Build build, String scenarios) {
+    return build
         .with("command", Fixtures.command(Fixtures.cRank(), ""))
         .with("scenarios", scenarios)
         .verify()

@@ -49,7 +49,7 @@ class InterruptionIT {
         .with("scenarios", "protocol.quit")
         .verify()
         .assertSucceeded();
-    assertThat(RunningBuild.abandoned("network", "ls")).isEmpty();
+    assertThat(Leftovers.abandoned("network", "ls")).isEmpty();
   }
 
   @Test

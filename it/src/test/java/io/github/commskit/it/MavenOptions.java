@@ -15,6 +15,7 @@ final class MavenOptions {
   static synchronized String withSharedClasses() {
     if (!archived) {
       Build.of("reference")
+          .using(Repository.CURRENT)
           .asProcesses()
           .with("scenarios", "protocol.quit")
           .variable("MAVEN_OPTS", QUICK_START + " -XX:ArchiveClassesAtExit=" + ARCHIVE)

@@ -21,8 +21,8 @@ class NcclIT {
   private static final List<String> HARMLESS = List.of("wrong-cookie", "junk", "http");
   private static final List<String> EARLY_CLOSES = List.of("close", "reset", "partial");
 
-  private static Build nccl(String project, String version) {
-    return Build.of(project)
+  private static Build nccl(Build build, String version) {
+    return build
         .inContainers()
         .with("stack", "nccl")
         .with("library", Tier.nccl(version))
@@ -31,14 +31,14 @@ class NcclIT {
 
   private static Build whole(String version) {
     Tier.require(Tier.GDB);
-    return nccl("reference", version);
+    return nccl(Build.withNoPom(), version);
   }
 
   @ParameterizedTest
   @CsvSource({"2.26.2, failed", "2.27.3, passed"})
   void rootAloneAgainstAPortScan(String version, String verdict) {
     Outcome outcome =
-        nccl("reference", version)
+        nccl(Build.withNoPom(), version)
             .with("environment.COMMS_NCCL_SCOPE", "root")
             .with(
                 "scenarios",
@@ -174,7 +174,8 @@ class NcclIT {
   @Test
   void aUsersScenariosReachTheErrorPathsOfNccl() throws IOException {
     Tier.require(Tier.GDB);
-    nccl("call-faults", "2.32.3")
+    nccl(Build.withScenariosOf("call-faults"), "2.32.3")
+        .with("scenarios", "CallFaultScenario")
         .verify()
         .assertVerdict("*#survivesAHarmlessSignal", "passed")
         .assertVerdict("*#waitsAtAHeldConnect", "passed")
@@ -224,7 +225,11 @@ class NcclIT {
   void referenceRanksAndRealOnesShareAJobInEachWireFamily(String version) {
     Tier.require(Tier.GDB);
     Outcome outcome =
-        nccl("mixed-job", version).asProcesses().with("timeout", 10).verify().assertSucceeded();
+        nccl(Build.withScenariosOf("mixed-job"), version)
+            .with("scenarios", "MixedJobScenario")
+            .with("timeout", 10)
+            .verify()
+            .assertSucceeded();
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(2);
   }

@@ -10,6 +10,7 @@ class RankHostIT {
   @Test
   void filesOfOneScenarioAreGoneInTheNext() {
     OneRank.running("./rank lock-files")
+        .onItsOwnRuntime()
         .with("scenarios", "protocol.quit,protocol.idle-leave,protocol.unknown-key")
         .with("parallel", 1)
         .verify()
@@ -37,7 +38,10 @@ class RankHostIT {
   void aSecretThatTheStackPrintsIsInNoReport() {
     String secret = "s3cr3t-value";
     Outcome outcome =
-        OneRank.running("./rank secret").with("environment.MY_TOKEN", secret).verify();
+        OneRank.running("./rank secret")
+            .throughMaven()
+            .with("environment.MY_TOKEN", secret)
+            .verify();
     outcome.assertFailed().assertVerdict(OneRank.SCENARIO, "failed", "no: <secret>");
     assertThat(outcome.log()).doesNotContain(secret);
     assertThat(Shell.succeeds("grep", "-rq", secret, outcome.reports().toString())).isFalse();

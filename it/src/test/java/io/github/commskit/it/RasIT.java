@@ -84,7 +84,7 @@ class RasIT {
   }
 
   private static void referencePasses(String scenarios) {
-    Build.withNoPom()
+    Build.reference()
         .inContainers()
         .with("scenarios", scenarios)
         .verify()

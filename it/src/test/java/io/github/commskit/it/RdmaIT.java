@@ -14,8 +14,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RdmaIT {
+  private static final String PREPARE = "run: mvn " + Build.PLUGIN + ":prepare";
+
   private static Build inGuests(String scenarios) {
-    return Build.of("reference").inGuests().with("scenarios", scenarios).with("strict", true);
+    return Build.reference().inGuests().with("scenarios", scenarios).with("strict", true);
   }
 
   @Test
@@ -69,9 +71,7 @@ class RdmaIT {
   @Test
   void noKernelSkipsWithAWayOut() {
     assertSkipsAndFailsWhenStrict(
-        oneOfEach().with("kernel", Places.fresh("no-kernel")),
-        "holds no kernel",
-        "run: mvn comms:prepare");
+        oneOfEach().with("kernel", Places.fresh("no-kernel")), "holds no kernel", PREPARE);
   }
 
   @Test
@@ -82,10 +82,7 @@ class RdmaIT {
         Files.createDirectory(kernel.resolve("boot")).resolve("vmlinuz-6.1.0-cloud"), "");
 
     assertSkipsAndFailsWhenStrict(
-        oneOfEach().with("kernel", kernel),
-        "6.1.0-cloud lacks",
-        "rdma_rxe",
-        "run: mvn comms:prepare");
+        oneOfEach().with("kernel", kernel), "6.1.0-cloud lacks", "rdma_rxe", PREPARE);
   }
 
   @Test
@@ -119,8 +116,11 @@ class RdmaIT {
         inGuests("protocol.quit,transport.transfer@verbs")
             .with("rdma", "auto")
             .with("cacheDirectory", Places.fresh("cache"));
-    assertSkipsAndFailsWhenStrict(build, "run: mvn comms:prepare");
+    assertSkipsAndFailsWhenStrict(build, PREPARE);
 
-    build.run("comms:prepare", "comms:verify").assertSucceeded().assertVerdict("*", "passed");
+    build
+        .run(Build.PLUGIN + ":prepare", Build.PLUGIN + ":verify")
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
   }
 }

@@ -46,7 +46,7 @@ class ReferenceStackIT {
 
   private static Outcome passesInContainers(String exclusions) {
     Outcome outcome =
-        Build.of("reference")
+        Build.reference()
             .inContainers()
             .with("scenarios", "*,!*@*verbs,!*@ofi-tcp,!*ras.*,!syscall.*-sweep" + exclusions)
             .with("strict", true)
@@ -64,7 +64,7 @@ class ReferenceStackIT {
   @Test
   void passesAsProcessesAndSkipsWhatNeedsContainers() {
     Outcome outcome =
-        Build.of("reference")
+        Build.reference()
             .asProcesses()
             .with(
                 "scenarios",
@@ -92,7 +92,7 @@ class ReferenceStackIT {
   void takesProcessesWhereNoEngineAnswersAndSaysSo() {
 
     Outcome outcome =
-        Build.of("reference")
+        Build.reference()
             .variable("DOCKER_HOST", "unix:///nonexistent/engine.sock")
             .with("scenarios", "rendezvous.basic")
             .verify()
@@ -116,7 +116,7 @@ class ReferenceStackIT {
   private static Outcome passesOnLibfabric(String scenarios) {
     Tier.require(Tier.LIBFABRIC);
     Outcome outcome =
-        Build.of("reference")
+        Build.reference()
             .inContainers()
             .with("scenarios", scenarios)
             .with("strict", true)
@@ -133,7 +133,7 @@ class ReferenceStackIT {
   @ValueSource(strings = {"mscclpp", "rccl", "nccl-2.22.3", "nccl-2.26.2"})
   @Tag("sweep")
   void passesInOtherWireProfiles(String wire) {
-    Build.of("reference")
+    Build.reference()
         .inContainers()
         .with("environment.COMMS_WIRE", wire)
         .with("scenarios", "!*@*,!*ras.*")

@@ -10,10 +10,10 @@ import java.nio.file.Path;
  * <p>{@code Build.withNoPom().using(Release.repository())} runs the released plugin.
  */
 final class Release {
-  /** Copies of some of its files under it, and reports that it wrote. */
-  static final Path FROZEN = Places.MODULE.resolve("released");
+  /** Reports that releases wrote. */
+  static final Path REPORTS = Places.MODULE.resolve("released");
 
-  private static final String COMMIT = "40e046d76412e9dc9d582b464fe96e0f5993fc1a";
+  private static final String COMMIT = "310d657ced0eadb6a3faabfdd4dd09c38b46ea2d";
   private static final String VERSION = "0.1.0-SNAPSHOT";
   private static final String ROOT = Places.MODULE.getParent().toString();
   private static final Path CACHE = Places.TARGET.resolve("release").resolve(COMMIT);
@@ -24,14 +24,14 @@ final class Release {
     return Shell.succeeds("git", "-C", ROOT, "cat-file", "-e", COMMIT + "^{commit}");
   }
 
-  /** A build in a copy of one of the frozen projects, against the current build. */
+  /** A build in a copy of one of the release's projects, against the current build. */
   static Build project(String name) {
-    return Build.inCopyOf(FROZEN.resolve("projects").resolve(name));
+    return Build.inCopyOf(sources().resolve("it/projects").resolve(name));
   }
 
-  /** A {@code comms-report.json} that the release wrote, such as nccl-2.26.2. */
+  /** A {@code comms-report.json} that a release wrote, such as nccl-2.26.2. */
   static Path report(String name) {
-    return FROZEN.resolve("reports").resolve(name + ".json");
+    return REPORTS.resolve("reports").resolve(name + ".json");
   }
 
   /** The release's files, which are not to be changed. */
@@ -56,7 +56,12 @@ final class Release {
       Path draft = Places.fresh("release-repository");
       Build.inCopyOf(sources)
           .using(new Repository(draft, VERSION))
-          .run("--projects=!it", "-Dmaven.test.skip", "install")
+          .run(
+              "--projects=!it",
+              "-Dmaven.test.skip",
+              "-Dmaven.javadoc.skip",
+              "-Dmaven.source.skip",
+              "install")
           .assertSucceeded();
       keep(draft, directory);
     }

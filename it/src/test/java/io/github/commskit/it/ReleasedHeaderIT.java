@@ -84,14 +84,14 @@ class ReleasedHeaderIT {
 
   @ParameterizedTest
   @EnumSource
-  void theFrozenProbeAnswersAsItDid(Language language) throws IOException {
+  void theReleasedProbeAnswersAsItDid(Language language) throws IOException {
     assertThat(answers(language, Fixtures.INCLUDE))
         .hasSameSizeAs(REQUESTS.lines().toList())
         .isEqualTo(answers(language, releasedInclude));
   }
 
   @Test
-  void theFrozenGlooProgramBuilds() {
+  void theReleasedGlooProgramBuilds() {
     Tier.require(Tier.COMPILER, Tier.GLOO);
     String project = Release.project("gloo").directory().toString();
     Shell.run("cp", Fixtures.INCLUDE + "/comms_rank.h", project);
@@ -101,7 +101,8 @@ class ReleasedHeaderIT {
   private static List<String> answers(Language language, Path include) throws IOException {
     Path directory = Places.fresh("probe");
     Files.writeString(directory.resolve("requests"), REQUESTS);
-    language.compile(include, "-o", directory + "/probe", Release.FROZEN + "/ranks/header/probe.c");
+    language.compile(
+        include, "-o", directory + "/probe", Release.sources() + "/it/ranks/header/probe.c");
     return Shell.run("env", "-C", directory.toString(), "sh", "-c", "./probe <requests 2>log")
         .lines()
         .toList();

@@ -3,8 +3,6 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,9 +18,10 @@ class ReleasedNamesIT {
 
   @Test
   void goalsAndParametersAreKept() throws Exception {
-    Options released = Options.ofPlugin(descriptor(Release.repository()));
+    Options released = Options.ofPlugin(Release.repository().pluginDescriptor());
 
-    assertThat(released.breaksIn(Options.ofPlugin(descriptor(Repository.CURRENT)))).isEmpty();
+    assertThat(released.breaksIn(Options.ofPlugin(Repository.CURRENT.pluginDescriptor())))
+        .isEmpty();
   }
 
   @ParameterizedTest
@@ -38,7 +37,7 @@ class ReleasedNamesIT {
       })
   void aChangedGoalOrParameterIsABreak(String pattern, String replacement, String expected)
       throws Exception {
-    String released = descriptor(Release.repository());
+    String released = Release.repository().pluginDescriptor();
     Options changed = Options.ofPlugin(released.replaceAll(pattern, replacement));
 
     assertThat(Options.ofPlugin(released).breaksIn(changed)).contains(expected);
@@ -82,12 +81,6 @@ class ReleasedNamesIT {
             .run("io.github.commskit:comms-maven-plugin:" + repository.version() + ":list")
             .assertSucceeded();
     return LISTED_ID.matcher(listing.log()).results().map(line -> line.group(1)).toList();
-  }
-
-  private static String descriptor(Repository repository) throws IOException {
-    try (FileSystem jar = FileSystems.newFileSystem(repository.jar("comms-maven-plugin"))) {
-      return Files.readString(jar.getPath("META-INF/maven/plugin.xml"));
-    }
   }
 
   private static String action(Path root) throws IOException {

@@ -30,7 +30,9 @@ class ReleasedProjectsIT {
   @Test
   void aRankInPython() {
     Tier.require(Tier.PYTHON);
-    passes(Release.project("python-rank"), BOOTSTRAP + ",stray.root.close");
+    Build build = Release.project("python-rank");
+    Shell.run("cp", Fixtures.PYTHON_SDK.toString(), build.directory().toString());
+    passes(build, BOOTSTRAP + ",stray.root.close");
   }
 
   @Test

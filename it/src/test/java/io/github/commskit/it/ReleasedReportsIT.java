@@ -23,7 +23,7 @@ class ReleasedReportsIT {
     outcome
         .assertVerdict("*#passes", "passed")
         .assertVerdict("*#fails", "failed")
-        .assertVerdict("*#knownToFail", "known-failure", "mended in the next release")
+        .assertVerdict("*#knownToFail", "known-failure", "fixed in the next release")
         .assertVerdict("*#isUnsupported", "unsupported")
         .assertVerdict("*#isSkipped", "skipped")
         .assertVerdict("*#breaks", "error");
@@ -74,6 +74,11 @@ class ReleasedReportsIT {
     changed.addProperty("added", true);
 
     assertThat(lostFields(changed)).containsExactly(".scenarios[].message string", ".seed integer");
+  }
+
+  @Test
+  void theStoredReportsAreAsTheReleasesWroteThem() {
+    Shell.run("env", "-C", Release.REPORTS + "/reports", "sha256sum", "--check", "SHA256SUMS");
   }
 
   private static void assertFormat1(JsonObject report) throws IOException {

@@ -10,22 +10,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** A Maven process, and all that stems from it. */
-record RunningBuild(Process maven, Path directory, Path log, String mark, long startNanos) {
+record RunningBuild(Process maven, Path directory, Path log, Leftovers leftovers, long startNanos) {
   private static final Duration LIMIT = Duration.ofMinutes(45);
-  private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(10);
-
-  /** The fork and the agent inherit it, and its prefix makes the kit pass it on to the ranks. */
-  private static final String MARK = "NCCL_COMMS_IT_BUILD";
 
   static RunningBuild start(ProcessBuilder builder, Path directory) {
-    String mark = UUID.randomUUID().toString();
+    Leftovers leftovers = new Leftovers();
     Path log = directory.resolve("build.log");
-    builder.environment().put(MARK, mark);
+    leftovers.mark(builder.environment());
+    // They are for the builds in this JVM. The plugin must set them itself.
+    builder.environment().keySet().removeIf(name -> name.startsWith("TESTCONTAINERS_"));
     // Tests that were started in the background would otherwise pass on that SIGINT is ignored.
     builder.command().addAll(0, List.of("env", "--default-signal=INT"));
     try {
@@ -33,7 +29,7 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
           builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(),
           directory,
           log,
-          MARK + "=" + mark,
+          leftovers,
           System.nanoTime());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -71,15 +67,12 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
 
   private Outcome finish(String whichContainers) {
     Outcome outcome = awaitEnd();
-    await("the end of all processes of " + directory)
-        .pollDelay(Duration.ZERO)
-        .atMost(CLEAN_UP_LIMIT)
-        .untilAsserted(() -> assertThat(processes()).isEmpty());
+    leftovers.assertNoProcess(directory);
     if (outcome.log().contains("Runtime: container")) {
       await("the removal of all containers of " + directory)
           .pollDelay(Duration.ZERO)
-          .atMost(CLEAN_UP_LIMIT)
-          .untilAsserted(() -> assertThat(abandoned("ps", whichContainers)).isEmpty());
+          .atMost(Leftovers.CLEAN_UP_LIMIT)
+          .untilAsserted(() -> assertThat(Leftovers.abandoned("ps", whichContainers)).isEmpty());
     }
     return outcome;
   }
@@ -93,33 +86,8 @@ record RunningBuild(Process maven, Path directory, Path log, String mark, long s
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
-    return new Outcome(
-        maven.exitValue(), output(), directory, Duration.ofNanos(System.nanoTime() - startNanos));
-  }
-
-  List<String> processes() {
-    return ProcessHandle.allProcesses()
-        .filter(process -> read(Path.of("/proc/" + process.pid() + "/environ")).contains(mark))
-        .map(process -> process.pid() + " " + process.info().commandLine().orElse(""))
-        .toList();
-  }
-
-  /** The owners, among those of the engine's objects of one kind, whose fork is dead. */
-  static List<String> abandoned(String... listing) {
-    String label = "io.github.commskit.owner";
-    String[] command =
-        Stream.of(
-                Stream.of("docker"),
-                Stream.of(listing),
-                Stream.of("--filter", "label=" + label, "--format", "{{.Label \"" + label + "\"}}"))
-            .flatMap(words -> words)
-            .toArray(String[]::new);
-    return Shell.run(command)
-        .lines()
-        .filter(
-            owner ->
-                ProcessHandle.of(Long.parseLong(owner.substring(owner.indexOf('-') + 1))).isEmpty())
-        .toList();
+    Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
+    return BuildTimes.note("maven", new Outcome(maven.exitValue(), output(), directory, took));
   }
 
   static String read(Path file) {

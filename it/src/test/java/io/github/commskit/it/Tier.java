@@ -51,6 +51,7 @@ enum Tier {
   private final String what;
   private final String provider;
   private final BooleanSupplier check;
+  private Boolean there;
 
   Tier(String what, BooleanSupplier check) {
     this(what, ".ci/setup", check);
@@ -62,8 +63,11 @@ enum Tier {
     this.check = check;
   }
 
-  boolean isThere() {
-    return check.getAsBoolean();
+  synchronized boolean isThere() {
+    if (there == null) {
+      there = check.getAsBoolean();
+    }
+    return there;
   }
 
   static void require(Tier... tiers) {
@@ -75,6 +79,11 @@ enum Tier {
         Assumptions.assumeTrue(tier.isThere(), message);
       }
     }
+  }
+
+  /** The guests' kernel, if it is not to be the distribution's. */
+  static Optional<String> kernel() {
+    return Optional.ofNullable(System.getenv("COMMS_KERNEL_PACKAGES"));
   }
 
   static Path jdk25() {

@@ -4,23 +4,16 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>com.example</groupId>
-  <artifactId>own-scenario</artifactId>
+  <artifactId>scenarios</artifactId>
   <version>1</version>
-  <description>Scenarios of your own. Run: mvn comms:verify, or mvn verify</description>
+  <description>Builds the scenarios of any other project here that has no POM.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <junit.version>5.14.5</junit.version>
   </properties>
 
   <dependencies>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <version>${junit.version}</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>io.github.commskit</groupId>
       <artifactId>comms-testkit</artifactId>
@@ -36,26 +29,9 @@
         <version>3.16.0</version>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.6</version>
-      </plugin>
-      <plugin>
         <groupId>io.github.commskit</groupId>
         <artifactId>comms-maven-plugin</artifactId>
         <version>0.1.0-SNAPSHOT</version>
-        <configuration>
-          <scenarios>
-            <scenario>rendezvous.basic</scenario>
-            <scenario>HealthProbeScenario</scenario>
-          </scenarios>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>verify-no-fork</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
