@@ -11,6 +11,7 @@ import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.InterfaceChoice;
 import io.github.commskit.stacks.internal.socket.SocketTransport;
 import io.github.commskit.wire.nccl.WireProfile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -39,9 +40,13 @@ final class TrainingRun {
       try (Listener listener = transport.listen(deadline);
           Connection out = transport.connect(listener.handle(), deadline);
           Connection in = listener.accept(deadline)) {
-        for (Connection end : List.of(out, in)) {
-          while (!end.step(deadline)) {
-            deadline.check("a connection");
+        // Each end waits for a step of the other.
+        List<Connection> pending = new ArrayList<>(List.of(out, in));
+        while (!pending.isEmpty()) {
+          deadline.check("a connection");
+          Connection end = pending.remove(0);
+          if (!end.step(deadline)) {
+            pending.add(end);
           }
         }
         out.write(data, deadline);
