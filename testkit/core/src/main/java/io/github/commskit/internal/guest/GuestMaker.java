@@ -21,8 +21,11 @@ record GuestMaker(Tools tools, KernelSource source, boolean tryKvm, Consumer<Str
     Directories.delete(scratch);
 
     if (tryKvm) {
+      PreparedGuest accelerated =
+          new PreparedGuest(directory, tools, kernel.release(), Accelerator.KVM);
       try {
-        snapshot(new PreparedGuest(directory, tools, kernel.release(), Accelerator.KVM));
+        requireFaster(accelerated, emulated);
+        snapshot(accelerated);
         return;
       } catch (IOException e) {
         progress.accept("KVM can be opened but runs no guest here: " + e.getMessage());
@@ -33,6 +36,29 @@ record GuestMaker(Tools tools, KernelSource source, boolean tryKvm, Consumer<Str
     } catch (IOException e) {
       throw new IOException("cannot make a guest of " + emulated + ": " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * Some nested hosts let KVM be opened and then never run the guest. A race tells that within
+   * seconds, however busy the machine is, where a time limit would have to be long.
+   */
+  private static void requireFaster(PreparedGuest accelerated, PreparedGuest emulated)
+      throws IOException {
+    withLog(
+        accelerated,
+        candidate -> {
+          try (LocalGuest rival = new LocalGuest(emulated)) {
+            candidate.powerOn();
+            rival.powerOn();
+            Waits.until(
+                "either of two guests to boot",
+                LocalGuest.BOOT_LIMIT,
+                () -> candidate.hasBooted() || rival.hasBooted());
+            if (!candidate.hasBooted()) {
+              throw new IOException("an emulated guest booted first");
+            }
+          }
+        });
   }
 
   private void snapshot(PreparedGuest guest) throws IOException {

@@ -74,6 +74,12 @@ final class LinePort implements Closeable {
     return matcher.toMatchResult();
   }
 
+  /** Sends a short request, and does not wait for an answer. */
+  void send(String request) {
+    unread.reset();
+    transfer(StandardCharsets.UTF_8.encode(request + "\n"));
+  }
+
   /** What has arrived since the last request. */
   String received() throws IOException {
     if (channel != null) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A guest outside any container and on no network, for taking and for proving a snapshot. */
 public final class LocalGuest implements Closeable {
+  static final Duration BOOT_LIMIT = Duration.ofMinutes(3);
   private static final Duration STEP_LIMIT = Duration.ofMinutes(1);
   private static final Pattern REPLY = Pattern.compile("\\{\"(return|error)\".*\r?\n");
 
@@ -40,12 +41,27 @@ public final class LocalGuest implements Closeable {
 
   /** Boots the kernel, and returns when the guest's shell answers. */
   public void boot() throws IOException {
-    start(new QemuCommand(guest, control.path()), guest.accelerator().bootLimit());
+    start(new QemuCommand(guest, control.path()));
+    new GuestShell(control, BOOT_LIMIT).awaitBoot();
+  }
+
+  /** Begins a boot, whose end {@link #hasBooted} tells. */
+  void powerOn() throws IOException {
+    start(new QemuCommand(guest, control.path()));
+    control.send("echo booted");
+  }
+
+  boolean hasBooted() throws IOException {
+    if (!qemuRuns()) {
+      throw new IOException("QEMU ended during the boot");
+    }
+    return !control.received().isEmpty();
   }
 
   /** Loads the snapshot, and returns when the guest's shell answers. */
   public void restore() throws IOException {
-    start(new QemuCommand(guest, control.path()).fromSnapshot(), STEP_LIMIT);
+    start(new QemuCommand(guest, control.path()).fromSnapshot());
+    new GuestShell(control, STEP_LIMIT).awaitBoot();
   }
 
   /** Gives the guest an identity made from the number, 1 to 99, and an active rxe device. */
@@ -88,7 +104,7 @@ public final class LocalGuest implements Closeable {
     return LogFiles.tail(logFile());
   }
 
-  private void start(QemuCommand command, Duration limit) throws IOException {
+  private void start(QemuCommand command) throws IOException {
     List<String> bounded = new ArrayList<>(List.of("/bin/sh", "-c", ENDS_WITH_ITS_INPUT, "sh"));
     bounded.addAll(command.withMonitorAt(monitor.path()).build());
     qemu =
@@ -97,7 +113,6 @@ public final class LocalGuest implements Closeable {
             .redirectOutput(logFile().toFile())
             .start();
     control.accept(STEP_LIMIT, this::qemuRuns);
-    new GuestShell(control, limit).awaitBoot();
   }
 
   private String ask(String command, Map<String, Object> arguments) throws IOException {
