@@ -5,6 +5,7 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,7 +139,11 @@ static long sum_round(int rank, int size, const int* peers, long own) {
   return sum;
 }
 
+static void on_signal(int number) { (void)number; }
+
 int main(int count, char** words) {
+  // Without a handler, a kernel would interrupt none of its calls.
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
   arguments = words + (count > 0);
   int rank = atoi(getenv("RANK")), size = atoi(getenv("WORLD_SIZE"));
   int peers[MOST_CALLERS];

@@ -194,7 +194,8 @@ class ProgramScenario {
         SystemCalls::interrupt,
         MOST_INTERRUPTIONS,
         "with each call that can block ending with EINTR once",
-        "the ranks make no socket call that has to wait");
+        "the ranks make no socket call that a signal could interrupt: one that has to wait, in a"
+            + " process with a signal handler");
   }
 
   private static void withEveryCall(

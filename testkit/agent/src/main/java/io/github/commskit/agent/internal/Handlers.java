@@ -61,6 +61,7 @@ final class Handlers {
 
   private void forTracing(Programs programs) {
     on(Command.DumpCrashes.class, dump -> programs.traced(dump.process()).crashes());
+    on(Command.DumpExits.class, dump -> programs.traced(dump.process()).exits(dump.status()));
     on(
         Command.DumpThreads.class,
         dump -> programs.traced(dump.process()).threads(dump.limitMillis()));

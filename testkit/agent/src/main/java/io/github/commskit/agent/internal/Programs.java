@@ -68,7 +68,7 @@ final class Programs {
                     command.user(),
                     () ->
                         Spawner.spawn(
-                            command.held()
+                            command.plain()
                                 ? Spawner.held(
                                     command.arguments(), environment, command.directory())
                                 : command.arguments(),
@@ -199,7 +199,7 @@ final class Programs {
         throw new IOException("processes " + pids + " outlived SIGKILL by " + KILL_SECONDS + " s");
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(KILL_POLL_MILLIS));
-      pids.forEach(children::reapIfOrphan);
+      pids.forEach(this::reapIfOrphan);
     }
     return killed.size();
   }

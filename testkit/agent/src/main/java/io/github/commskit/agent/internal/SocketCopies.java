@@ -13,8 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Holds copies of a program's sockets, as a child that it had forked would. */
 final class SocketCopies {
-  private static final int PIDFD_OPEN = 434;
-  private static final int PIDFD_GETFD = 438;
   private static final int EBADF = 9;
 
   private final Map<Integer, List<Integer>> held = new ConcurrentHashMap<>();
@@ -24,14 +22,9 @@ final class SocketCopies {
     held.put(number, copies);
     try {
       for (int pid : pids) {
-        int process = (int) Libc.syscall(PIDFD_OPEN, pid, 0, 0);
-        try {
-          ProcFiles.numbersIn("/proc/" + pid + "/fd").stream()
-              .filter(descriptor -> Observer.protocol(pid, descriptor).startsWith("TCP"))
-              .forEach(descriptor -> copy(process, descriptor).ifPresent(copies::add));
-        } finally {
-          Libc.close(process);
-        }
+        ProcFiles.numbersIn("/proc/" + pid + "/fd").stream()
+            .filter(descriptor -> Observer.protocol(pid, descriptor).startsWith("TCP"))
+            .forEach(descriptor -> copy(pid, descriptor).ifPresent(copies::add));
       }
     } catch (LastErrorException e) {
       release(number);
@@ -41,9 +34,9 @@ final class SocketCopies {
     return copies.size();
   }
 
-  private static Optional<Integer> copy(int process, int descriptor) {
+  private static Optional<Integer> copy(int pid, int descriptor) {
     try {
-      return Optional.of((int) Libc.syscall(PIDFD_GETFD, process, descriptor, 0));
+      return Optional.of(Libc.copyDescriptor(pid, descriptor));
     } catch (LastErrorException e) {
       if (e.getErrorCode() != EBADF) {
         throw e;

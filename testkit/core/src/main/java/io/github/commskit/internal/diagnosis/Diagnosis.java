@@ -12,11 +12,23 @@ import java.util.stream.Collectors;
  *
  * @param lines for its message
  * @param place where it lies, if they show that
+ * @param detail for {@link #refine}, if they show no place
  */
-public record Diagnosis(List<String> lines, Optional<Place> place) {
+public record Diagnosis(List<String> lines, Optional<Place> place, String detail) {
   public static final Diagnosis NONE = new Diagnosis(List.of(), Optional.empty());
 
   private static final int KEY_DEPTH = 4;
+
+  public Diagnosis(List<String> lines, Optional<Place> place) {
+    this(lines, place, "");
+  }
+
+  /**
+   * The place of the request or the check that failed, told apart by where stripped programs wait.
+   */
+  public Place refine(Place known) {
+    return new Place(known.key(), known.code(), known.sources(), known.detail() + detail);
+  }
 
   /** A fault outside the stack's code is shown with whatever frames it has. */
   public static Diagnosis ofCrash(ThreadStack thread) {

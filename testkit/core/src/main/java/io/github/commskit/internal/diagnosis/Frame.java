@@ -1,6 +1,7 @@
 package io.github.commskit.internal.diagnosis;
 
 import io.github.commskit.internal.evidence.Place;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -9,9 +10,14 @@ import java.util.regex.Pattern;
  *
  * @param function without its parameters; empty if the module has no symbol for it
  * @param module the path of its program or library, or empty
+ * @param position in its function, where the module says how far that reaches
  */
 public record Frame(
-    String function, String module, long offset, Optional<Place.SourceLine> source) {
+    String function,
+    String module,
+    long offset,
+    Optional<Place.SourceLine> source,
+    Optional<Position> position) {
   private static final Pattern RUNTIME_MODULE =
       Pattern.compile(
           "(lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|ffi|python[\\d.]*|(a|l|t|ub|hwa)san)[.-]|ld-|libclang_rt|vgpreload|python[\\d.]*$|\\[|.*\\.cpython-.*_ctypes).*"
@@ -21,6 +27,25 @@ public record Frame(
   private static final Pattern RUNTIME_FUNCTION =
       Pattern.compile(
           "_start|__(libc|interceptor|sanitizer|asan|lsan|tsan|ubsan|gnu_cxx|GI_|cxa|pthread).*|std::.*|start_thread|clone3?");
+
+  /** In bytes. Neither changes when other functions move. */
+  public record Position(int functionLength, int offset) {}
+
+  public Frame(String function, String module, long offset, Optional<Place.SourceLine> source) {
+    this(function, module, offset, source, Optional.empty());
+  }
+
+  /** The same frame, with its position by the module's file. */
+  Frame locatedIn(Path file) {
+    return new Frame(function, module, offset, source, FunctionTable.positionOf(offset, file));
+  }
+
+  /** Stands for the name that it may lack. Without a position, it holds for one build only. */
+  String shape(boolean withOffset) {
+    return position
+        .map(found -> found.functionLength() + (withOffset ? "+" + found.offset() : ""))
+        .orElse(withOffset ? "@" + offset : "");
+  }
 
   /** Whose code a frame is. */
   enum Owner {
@@ -54,6 +79,10 @@ public record Frame(
             || RUNTIME_FUNCTION.matcher(function).matches()
         ? Owner.RUNTIME
         : Owner.STACK;
+  }
+
+  boolean isInTheCLibrary() {
+    return moduleName().matches("libc[.-].*");
   }
 
   boolean isInASocketWrapper() {

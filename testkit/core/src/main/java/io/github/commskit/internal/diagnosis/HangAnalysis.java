@@ -109,9 +109,26 @@ public final class HangAnalysis {
         .limit(SHOWN_STACKS - 1)
         .forEach(group -> lines.add(line(ranksOf(group), group.get(0), Sign.IN_A_REQUEST)));
     Optional<Place> place =
-        Optional.of(thread.stack().place(keyOf(thread), doing(thread, sign) + " in"))
+        Optional.of(
+                thread
+                    .stack()
+                    .place(
+                        thread.stack().key(KEY_DEPTH),
+                        doing(thread, sign) + " in",
+                        !thread.thread().blocked()))
             .filter(found -> sign != Sign.IN_THE_BACKGROUND);
-    return new Diagnosis(lines, place);
+    return new Diagnosis(lines, place, place.isPresent() ? "" : detailOfFirstThreads());
+  }
+
+  /** A stripped program has no name that shows whether it serves a request or waits for one. */
+  private String detailOfFirstThreads() {
+    return threads.stream()
+        .filter(thread -> thread.stack().isTheFirstThreads())
+        .map(thread -> thread.stack().detail(!thread.thread().blocked()))
+        .distinct()
+        .sorted()
+        .collect(Collectors.joining(" "))
+        .strip();
   }
 
   private static String line(List<Integer> ranks, ThreadStack thread, Sign sign) {
@@ -135,7 +152,7 @@ public final class HangAnalysis {
   }
 
   private static String keyOf(ThreadStack thread) {
-    return thread.stack().key(KEY_DEPTH);
+    return thread.stack().key(KEY_DEPTH) + " " + thread.stack().detail(!thread.thread().blocked());
   }
 
   private List<ThreadStack> alike(ThreadStack thread) {

@@ -62,6 +62,23 @@ public final class JobStacks implements AutoCloseable {
   }
 
   /**
+   * The thread that ended the process with a status other than 0. Behind a wrapper, it is that of
+   * the first process that had this status and was in the stack's code. Nothing after a return from
+   * {@code main}, which leaves no frame.
+   */
+  public Optional<ThreadStack> exit(SupervisedProcess process) {
+    int status =
+        process.exitStatus().filter(end -> !end.isSignal()).map(ExitStatus::code).orElse(0);
+    if (status == 0 || !process.isTraced() || process.wasKilled()) {
+      return Optional.empty();
+    }
+    return take(process, "at its exit", () -> process.handle().tracer().exits(status)).stream()
+        .filter(thread -> !thread.stack().own().isEmpty() || thread.stack().hasLeftMain())
+        .findFirst()
+        .filter(thread -> !thread.stack().hasLeftMain());
+  }
+
+  /**
    * Unwinds dumps of a process. Where it cannot be traced, the evidence says why.
    *
    * @param occasion completes the heading of each thread in the evidence

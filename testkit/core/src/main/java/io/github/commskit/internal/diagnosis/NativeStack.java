@@ -10,6 +10,7 @@ public record NativeStack(List<Frame> frames) {
   private static final int SHOWN_INNER = 6;
   private static final int SHOWN_OUTER = 2;
   private static final int CALLERS_IN_A_KEY = 2;
+  private static final int DETAIL_DEPTH = 5;
 
   /** The frames of the stack under test, up to where the kit's own code called it. */
   public List<Frame> own() {
@@ -48,6 +49,16 @@ public record NativeStack(List<Frame> frames) {
         .anyMatch(frame -> frame.owner() == Frame.Owner.HOST || frame.function().equals("main"));
   }
 
+  boolean isTheFirstThreads() {
+    return frames.stream().anyMatch(frame -> frame.function().startsWith("__libc_start"));
+  }
+
+  /** Whether only the C library is left, above the program's entry point. */
+  boolean hasLeftMain() {
+    return isTheFirstThreads()
+        && frames.stream().limit(frames.size() - 1L).allMatch(Frame::isInTheCLibrary);
+  }
+
   /** Such as "accept_peer (gate.c:40) < serve (root.c:12)". */
   public String brief() {
     return brief(SHOWN_INNER, SHOWN_OUTER);
@@ -69,15 +80,38 @@ public record NativeStack(List<Frame> frames) {
   }
 
   /**
+   * Tells apart the places in stripped code, whose frames all have their module's name in a {@link
+   * #key}. A caller with a name takes part too, since small functions can look alike.
+   *
+   * @param moving whether another look may find the thread elsewhere in its innermost function
+   */
+  String detail(boolean moving) {
+    List<Frame> own = own();
+    return IntStream.range(0, Math.min(own.size(), DETAIL_DEPTH))
+        .filter(
+            index ->
+                own.get(index).function().isEmpty()
+                    || own.get(Math.max(0, index - 1)).function().isEmpty())
+        .mapToObj(index -> own.get(index).shape(index > 0 || !moving))
+        .distinct()
+        .collect(Collectors.joining("<"));
+  }
+
+  /**
    * Its place in the stack's code.
    *
    * @param what comes before the frames, such as "accepted in"
    */
   public Place place(String key, String what) {
+    return place(key, what, false);
+  }
+
+  Place place(String key, String what, boolean moving) {
     return new Place(
         key,
         what + " " + brief(2, 1),
-        own().stream().flatMap(frame -> frame.source().stream()).toList());
+        own().stream().flatMap(frame -> frame.source().stream()).toList(),
+        detail(moving));
   }
 
   /**
@@ -98,7 +132,8 @@ public record NativeStack(List<Frame> frames) {
             + own().get(0).brief()
             + (passed > 1 ? " < ... < " : " < ")
             + callers.brief(1, 1),
-        callers.place("", "").sources());
+        callers.place("", "").sources(),
+        callers.detail(false));
   }
 
   List<String> lines() {

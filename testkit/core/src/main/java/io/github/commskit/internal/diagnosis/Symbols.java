@@ -60,7 +60,10 @@ final class Symbols {
       List<String> arguments =
           new ArrayList<>(List.of("-a", "-f", "-i", "-C", "-A", "-e", file.toString()));
       arguments.addAll(unknown);
-      known.putAll(parse(tools.run("eu-addr2line", arguments), path));
+      parse(tools.run("eu-addr2line", arguments), path)
+          .forEach(
+              (offset, frames) ->
+                  known.put(offset, frames.stream().map(frame -> frame.locatedIn(file)).toList()));
     }
   }
 

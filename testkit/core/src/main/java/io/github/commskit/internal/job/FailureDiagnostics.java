@@ -220,10 +220,12 @@ final class FailureDiagnostics {
                 place ->
                     symptom.isEmpty() && plain.kind() == FailureKind.HANG
                         ? new Place(
-                            plain.place().key() + " " + place.key(), place.code(), place.sources())
+                            plain.place().key() + " " + place.key(),
+                            place.code(),
+                            place.sources(),
+                            place.detail())
                         : place)
-            .or(() -> symptom.map(Symptom::place))
-            .orElse(plain.place()));
+            .orElse(diagnosis.refine(symptom.map(Symptom::place).orElse(plain.place()))));
   }
 
   /** Of several ranks that died, the first to be reported may only have followed another. */

@@ -53,7 +53,7 @@ final class NextStart {
         usual.directory(),
         extraDescriptors,
         usual.traceCrashes(),
-        usual.held(),
+        usual.plain(),
         other.isPresent() ? List.of() : usual.hostPaths());
   }
 

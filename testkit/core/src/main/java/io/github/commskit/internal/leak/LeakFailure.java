@@ -104,7 +104,7 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
                       + " "
                       + verb(origin)
                       + " in");
-      places.putIfAbsent(place.key(), place);
+      places.putIfAbsent(place.key() + place.detail(), place);
     }
     String untraced =
         kept.values().stream()

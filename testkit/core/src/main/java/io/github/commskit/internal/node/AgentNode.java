@@ -56,7 +56,7 @@ public abstract class AgentNode implements Node {
               limits.memory(),
               launch.extraDescriptors(),
               launch.traceCrashes(),
-              launch.held(),
+              launch.plain(),
               launch.hostPaths().stream().map(path -> path + "/").toList()));
     } catch (AgentClient.Refusal e) {
       if (Command.Spawn.LOW_LIMIT.equals(e.getMessage())) {

@@ -20,6 +20,11 @@ public record ProcessTracer(AgentAccess access, int process) {
     return access.call(new Command.DumpCrashes(process)).processes();
   }
 
+  /** The threads that have ended their processes with this status, the likeliest cause first. */
+  public List<ProcessDump> exits(int status) {
+    return access.call(new Command.DumpExits(process, status)).processes();
+  }
+
   /** The threads that may be in the stack's code, each where it waits or polls. */
   public List<ProcessDump> threads(Duration limit) {
     return access.call(new Command.DumpThreads(process, (int) limit.toMillis())).processes();

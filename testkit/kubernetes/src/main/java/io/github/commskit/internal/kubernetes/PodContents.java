@@ -41,7 +41,7 @@ record PodContents(Map<String, String> environment, boolean hasRdma, Set<Path> u
         launch.directory(),
         launch.extraDescriptors(),
         launch.traceCrashes(),
-        launch.held(),
+        launch.plain(),
         launch.hostPaths());
   }
 }

@@ -30,8 +30,10 @@ public sealed interface Command<R> {
    *
    * @param memoryLimit the bytes of memory at which the program is killed
    * @param extraDescriptors how many descriptors it inherits beyond its three streams
-   * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal
-   * @param held whether it waits for the end of its input before it runs, where there is a shell
+   * @param traceCrashes whether it is traced from its start, for its stack at a fatal signal or an
+   *     exit
+   * @param plain whether it is a plain program, and no stand-in for a host with signal handlers. It
+   *     waits for the end of its input before it runs, where there is a shell
    * @param hostPaths the directories of code that only hosts the stack, such as a JVM
    */
   record Spawn(
@@ -44,7 +46,7 @@ public sealed interface Command<R> {
       long memoryLimit,
       int extraDescriptors,
       boolean traceCrashes,
-      boolean held,
+      boolean plain,
       List<String> hostPaths)
       implements Command<Integer> {
     /** The refusal where the machine does not allow the extra descriptors. */
@@ -91,6 +93,11 @@ public sealed interface Command<R> {
 
   /** Gives the threads that have died of a signal, each as it was at its fault. */
   record DumpCrashes(int process) implements Command<ProcessDump.Dumps> {}
+
+  /**
+   * Gives the threads that have ended their processes with this status, the likeliest cause first.
+   */
+  record DumpExits(int process, int status) implements Command<ProcessDump.Dumps> {}
 
   /** Gives the threads that may be in the stack's code, each where it waits or polls. */
   record DumpThreads(int process, int limitMillis) implements Command<ProcessDump.Dumps> {}

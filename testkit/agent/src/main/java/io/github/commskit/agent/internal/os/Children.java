@@ -64,9 +64,7 @@ public final class Children {
     }
   }
 
-  /**
-   * Only for a process that is dead or dying: this would take a traced one's stop from its tracer.
-   */
+  /** Only for a process that is dead: this would take a traced one's stop from its tracer. */
   public void reapIfOrphan(int pid) {
     if (!awaited.contains(pid) && !isAwaited(pid)) {
       Libc.waitpid(pid, new int[1], WNOHANG);

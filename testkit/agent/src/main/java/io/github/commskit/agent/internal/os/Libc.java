@@ -11,6 +11,8 @@ public final class Libc {
   public static final int SIGKILL = 9;
   public static final int EINTR = 4;
   public static final int O_CLOEXEC = 0x80000;
+  private static final int PIDFD_OPEN = 434;
+  private static final int PIDFD_GETFD = 438;
 
   static {
     Native.register(Libc.class, Platform.C_LIBRARY_NAME);
@@ -41,6 +43,18 @@ public final class Libc {
 
   public static native long recv(int socket, Pointer buffer, long count, int flags)
       throws LastErrorException;
+
+  public static native int getsockopt(int socket, int level, int name, long[] value, int[] size);
+
+  /** A descriptor of the agent's for what another process has open. */
+  public static int copyDescriptor(int pid, int descriptor) throws LastErrorException {
+    int process = (int) syscall(PIDFD_OPEN, pid, 0, 0);
+    try {
+      return (int) syscall(PIDFD_GETFD, process, descriptor, 0);
+    } finally {
+      close(process);
+    }
+  }
 
   static native int open(String path, int flags) throws LastErrorException;
 

@@ -24,17 +24,25 @@ final class CallEffects {
   /** The threads whose last call was interrupted; their next one goes through. */
   private final Set<Integer> justInterrupted = new HashSet<>();
 
-  /**
-   * Whether a call is to end with EINTR: it must be one that can block, and not follow such an end.
-   */
+  private final Interruptions interruptions;
+
+  CallEffects(Interruptions interruptions) {
+    this.interruptions = interruptions;
+  }
+
+  /** Whether a call is to end with EINTR: it must be one that could, and not follow such an end. */
   boolean mayInterrupt(SystemCall call) {
-    return canBlock(call)
+    return canEndWithEintr(call)
         && !justInterrupted.remove(call.thread().id())
         && justInterrupted.add(call.thread().id());
   }
 
+  boolean canEndWithEintr(SystemCall call) {
+    return canBlock(call) && interruptions.canEndWithEintr(call);
+  }
+
   /** An interrupted connect goes on in the background, which leaving it out would not show. */
-  static boolean canBlock(SystemCall call) {
+  private static boolean canBlock(SystemCall call) {
     return switch (call.name()) {
       case "accept", "send", "recv" ->
           (flags(call) & (MSG_DONTWAIT | MSG_ERRQUEUE)) == 0 && isBlocking(call) && mustWait(call);
@@ -97,8 +105,8 @@ final class CallEffects {
   boolean shorten(SystemCall call, int mostBytes) {
     if (!List.of("send", "recv").contains(call.name())
         || (flags(call) & (MSG_WAITALL | MSG_PEEK | MSG_ERRQUEUE)) != 0
-        || (!isBlocking(call)
-            && Epoll.isEdgeTriggered(call.thread().pid(), (int) call.argument(0)))) {
+        || (!isBlocking(call) && Epoll.isEdgeTriggered(call.thread().pid(), (int) call.argument(0)))
+        || staysWhole(call)) {
       return false;
     }
     return switch (call.number()) {
@@ -119,12 +127,20 @@ final class CallEffects {
             count -> call.replaceWord(vector + Long.BYTES, count));
       }
       default -> {
-        if (call.argument(2) > mostBytes) {
+        boolean longer = call.argument(2) > mostBytes;
+        if (longer) {
           call.replaceArgument(2, mostBytes);
         }
-        yield call.argument(2) > mostBytes;
+        yield longer;
       }
     };
+  }
+
+  private boolean staysWhole(SystemCall call) {
+    return call.name().equals("send")
+        && (flags(call) & MSG_DONTWAIT) == 0
+        && !interruptions.canEndABlockingWriteEarly(call)
+        && isBlocking(call);
   }
 
   private static boolean shortenVector(

@@ -3,6 +3,7 @@ package io.github.commskit.agent.internal.trace;
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
+import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +30,8 @@ final class CallInterceptor implements Hook {
   private final CallRule rule;
   private final NetworkSockets sockets;
   private final Runnable killProgram;
-  private final CallEffects effects = new CallEffects();
+  private final Interruptions interruptions;
+  private final CallEffects effects;
   private final Map<String, Integer> counts = new HashMap<>();
   private final Set<Site> sites = new LinkedHashSet<>();
   private final List<ProcessDump> first = new ArrayList<>();
@@ -39,9 +41,11 @@ final class CallInterceptor implements Hook {
 
   private int hits;
 
-  CallInterceptor(CallRule rule, List<String> hostPaths, Runnable killProgram) {
+  CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
     this.rule = rule;
-    this.sockets = new NetworkSockets(hostPaths);
+    this.sockets = new NetworkSockets(program.hostPaths());
+    this.interruptions = new Interruptions(program.plain());
+    this.effects = new CallEffects(interruptions);
     this.killProgram = killProgram;
   }
 
@@ -54,6 +58,7 @@ final class CallInterceptor implements Hook {
       own.forEach(copy -> first.add(dump(copy)));
       notRepeated.values().removeAll(own);
     }
+    interruptions.onCall(call);
     boolean named = rule.calls().containsKey(call.name());
     // Sockets get their names in the order of their first use, whatever the rule is about.
     Optional<NetworkSockets.Socket> socket =
@@ -134,7 +139,7 @@ final class CallInterceptor implements Hook {
       }
       case FAIL -> {
         int error = rule.calls().getOrDefault(call.name(), 0);
-        if (error == Libc.EINTR && !CallEffects.canBlock(call)) {
+        if (error == Libc.EINTR && !effects.canEndWithEintr(call)) {
           return false;
         }
         call.fail(error);

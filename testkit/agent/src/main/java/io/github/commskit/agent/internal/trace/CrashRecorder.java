@@ -1,6 +1,5 @@
 package io.github.commskit.agent.internal.trace;
 
-import io.github.commskit.agent.internal.proc.ProcFiles;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +34,7 @@ final class CrashRecorder {
       thread.hideInterruption();
     } else if (FATAL.contains(signal) && crashes.size() < MOST_CRASHES) {
       StackCopy fault = earlierFault(thread, signal).orElseGet(() -> StackCopy.of(thread));
-      crashes.add(new LoadedCode(thread.pid()).dump(signal, List.of(fault), copy -> false));
+      crashes.add(new LoadedCode(thread).dump(signal, List.of(fault), copy -> false));
     }
   }
 
@@ -47,8 +46,7 @@ final class CrashRecorder {
   }
 
   private static boolean has(Tracee thread, String set, int signal) {
-    String mask = ProcFiles.status(String.valueOf(thread.id()), set);
-    return !mask.isEmpty() && (Long.parseUnsignedLong(mask, 16) >> (signal - 1) & 1) == 1;
+    return (thread.signals(set) & Interruptions.bit(signal)) != 0;
   }
 
   List<ProcessDump> crashes() {

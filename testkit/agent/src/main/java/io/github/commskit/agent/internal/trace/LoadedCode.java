@@ -28,12 +28,23 @@ final class LoadedCode {
       Pattern.compile(".*/(libc[.-]|libpthread[.-]|ld-)[^/]*|\\[.*");
 
   private final int pid;
+  private final int living;
   private final TreeMap<Long, Mapping> executable = new TreeMap<>();
   private final List<Mapping> all;
 
   LoadedCode(int pid) {
+    this(pid, pid);
+  }
+
+  /** Reads through this thread, since the process's first one may have ended. */
+  LoadedCode(Tracee thread) {
+    this(thread.pid(), thread.id());
+  }
+
+  private LoadedCode(int pid, int living) {
     this.pid = pid;
-    String maps = ProcFiles.readIfThere("/proc/" + pid + "/maps");
+    this.living = living;
+    String maps = ProcFiles.readIfThere("/proc/" + living + "/maps");
     this.all = Mappings.parse(maps, permissions -> true);
     Mappings.parse(maps, permissions -> permissions.charAt(2) == 'x').stream()
         .filter(mapping -> mapping.path().startsWith("/") || mapping.path().equals("[vdso]"))
@@ -84,7 +95,8 @@ final class LoadedCode {
   private boolean isAtATrap(StackCopy thread) {
     return TRAP.matcher(
             HexFormat.of()
-                .formatHex(ProcessMemory.read(pid, thread.registers().instructionPointer() - 2, 5)))
+                .formatHex(
+                    ProcessMemory.read(living, thread.registers().instructionPointer() - 2, 5)))
         .matches();
   }
 
@@ -117,7 +129,8 @@ final class LoadedCode {
               code.path(),
               header.start(),
               end,
-              Base64.getEncoder().encodeToString(ProcessMemory.read(pid, header.start(), length)));
+              Base64.getEncoder()
+                  .encodeToString(ProcessMemory.read(living, header.start(), length)));
         });
   }
 }

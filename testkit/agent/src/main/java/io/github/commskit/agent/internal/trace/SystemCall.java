@@ -58,6 +58,7 @@ final class SystemCall {
   private final long[] arguments;
   private final long stackPointer;
   private final List<LongConsumer> atEnd = new ArrayList<>(0);
+  private final List<Hook> seenBy = new ArrayList<>(0);
   private boolean held;
   private boolean skipped;
 
@@ -129,8 +130,11 @@ final class SystemCall {
     atEnd.add(action);
   }
 
+  /** The latest action comes first, so that two changes of one argument leave it as it was. */
   void ended(long result) {
-    atEnd.forEach(action -> action.accept(result));
+    for (int index = atEnd.size() - 1; index >= 0; index--) {
+      atEnd.get(index).accept(result);
+    }
   }
 
   /** Whether something must be done at its end, even if no hook is left by then. */
@@ -150,8 +154,14 @@ final class SystemCall {
 
   /** Changes an argument for this call alone: the program counts on its registers being kept. */
   void replaceArgument(int index, long value) {
+    long before = arguments[index];
+    setArgument(index, value);
+    atEnd(result -> setArgument(index, before));
+  }
+
+  private void setArgument(int index, long value) {
+    arguments[index] = value;
     thread.change(registers -> registers.setArgument(index, value));
-    atEnd(result -> thread.change(registers -> registers.setArgument(index, arguments[index])));
   }
 
   /** Likewise for a word of the program's memory. */
@@ -164,6 +174,15 @@ final class SystemCall {
   /** Keeps the thread from going on, until the hook that said so is removed. */
   void hold() {
     held = true;
+  }
+
+  void release() {
+    held = false;
+  }
+
+  /** True once for each hook. */
+  boolean isNewTo(Hook hook) {
+    return !seenBy.contains(hook) && seenBy.add(hook);
   }
 
   boolean isHeld() {

@@ -17,8 +17,9 @@ import java.util.function.Supplier;
 public final class TracedProgram {
   private final Tracer tracer;
   private final Supplier<List<Integer>> pids;
-  private final List<String> hostPaths;
+  private final Command.Spawn command;
   private final CrashRecorder crashes = new CrashRecorder();
+  private final ExitRecorder exits = new ExitRecorder();
   private final Map<Integer, Hook> hooks = new ConcurrentHashMap<>();
 
   /** Makes the traced programs of one agent. */
@@ -33,9 +34,10 @@ public final class TracedProgram {
   private TracedProgram(
       Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing) {
     this.pids = pids;
-    this.hostPaths = command.hostPaths();
+    this.command = command;
     this.tracer =
-        new Tracer(leader, pids, command.traceCrashes() && isSupported(), selfTracing, crashes);
+        new Tracer(
+            leader, pids, command.traceCrashes() && isSupported(), selfTracing, crashes, exits);
   }
 
   private static boolean isSupported() {
@@ -56,10 +58,14 @@ public final class TracedProgram {
     return new ProcessDump.Dumps(crashes.crashes());
   }
 
+  public ProcessDump.Dumps exits(int status) {
+    return new ProcessDump.Dumps(exits.exits(status));
+  }
+
   public ProcessDump.Dumps threads(int limitMillis) throws IOException {
     requireSupported();
     return new ProcessDump.Dumps(
-        new ThreadSampler().sample(tracer, Duration.ofMillis(limitMillis), hostPaths));
+        new ThreadSampler().sample(tracer, Duration.ofMillis(limitMillis), command.hostPaths()));
   }
 
   public boolean recordOrigins(int hook) throws IOException {
@@ -75,7 +81,7 @@ public final class TracedProgram {
     return add(
         hook,
         new CallInterceptor(
-            rule, hostPaths, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
+            rule, command, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
   }
 
   public CallRule.Outcome interception(int hook, boolean withStack) throws IOException {

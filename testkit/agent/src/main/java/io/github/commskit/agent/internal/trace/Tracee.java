@@ -23,8 +23,8 @@ final class Tracee {
   private static final int LISTEN = 0x4208;
   private static final int GET_SYSCALL_INFO = 0x420e;
 
-  /** Marked system calls, forks, vforks, clones and execs; and death with the tracer. */
-  private static final int OPTIONS = 0x1f | 0x100000;
+  /** Marked system calls, forks, vforks, clones, execs and exits; and death with the tracer. */
+  private static final int OPTIONS = 0x5f | 0x100000;
 
   private static final int SYSCALL_INFO_BYTES = 88;
   private static final int CLOSE = 3;
@@ -52,6 +52,12 @@ final class Tracee {
     return pid;
   }
 
+  /** One of the kernel's sets of signals, such as {@code SigCgt}; empty if the thread has gone. */
+  long signals(String set) {
+    String mask = ProcFiles.status(String.valueOf(id), set);
+    return mask.isEmpty() ? 0 : Long.parseUnsignedLong(mask, 16);
+  }
+
   /** Gives 0, or the number of the error. */
   int seize() {
     return Libc.ptrace(SEIZE, id, 0, OPTIONS) == 0 ? 0 : Native.getLastError();
@@ -75,7 +81,7 @@ final class Tracee {
     Libc.ptrace(DETACH, id, 0, signal);
   }
 
-  /** The new thread's id at a clone, or its former one at an exec. */
+  /** The new thread's id at a clone, its former one at an exec, or the wait status at an exit. */
   int eventMessage() {
     return Libc.ptrace(GETEVENTMSG, id, 0, Pointer.nativeValue(buffer)) == 0 ? buffer.getInt(0) : 0;
   }

@@ -35,6 +35,7 @@ final class Tracer {
   private static final int SIGTRAP = 5;
   private static final int CALL_STOP = SIGTRAP | 0x80;
   private static final int EVENT_EXEC = 4;
+  private static final int EVENT_EXIT = 6;
   private static final int EVENT_STOP = 128;
   private static final int ESRCH = 3;
   private static final long WORK_LIMIT_SECONDS = 30;
@@ -43,6 +44,7 @@ final class Tracer {
   private final Supplier<List<Integer>> pids;
   private final SelfTracing selfTracing;
   private final CrashRecorder crashes;
+  private final ExitRecorder exits;
   private final Memory buffer = new Memory(8L * Registers.COUNT);
   private final Map<Integer, Tracee> threads = new HashMap<>();
   private final Map<Integer, SystemCall> inCall = new HashMap<>();
@@ -64,12 +66,14 @@ final class Tracer {
       Supplier<List<Integer>> pids,
       boolean always,
       SelfTracing selfTracing,
-      CrashRecorder crashes) {
+      CrashRecorder crashes,
+      ExitRecorder exits) {
     this.leader = leader;
     this.pids = pids;
     this.always = always;
     this.selfTracing = selfTracing;
     this.crashes = crashes;
+    this.exits = exits;
   }
 
   /** Returns when the program and all its traced descendants have gone. */
@@ -158,6 +162,10 @@ final class Tracer {
       List.copyOf(hooks).forEach(hook -> hook.onPause(thread));
     } else if (event == EVENT_EXEC) {
       onExec(thread);
+    } else if (event == EVENT_EXIT) {
+      // One that was held has been killed, and its sockets stay open until it goes on.
+      held.remove(thread);
+      exits.onExit(thread, thread.eventMessage());
     } else if (event == 0) {
       passOn = signal;
       crashes.onSignal(thread, signal);
@@ -181,19 +189,24 @@ final class Tracer {
       }
       return;
     }
-    SystemCall call = entering.get();
-    inCall.put(thread.id(), call);
+    inCall.put(thread.id(), entering.get());
+    offer(entering.get());
+  }
+
+  /** A call that one hook has held is still due to those that have not seen it. */
+  private void offer(SystemCall call) {
     for (Hook hook : hooks) {
-      if (!call.isSkipped() && !call.isHeld()) {
+      if (!call.isSkipped() && !call.isHeld() && call.isNewTo(hook)) {
         hook.onCall(call);
         if (call.isHeld()) {
-          held.put(thread, hook);
+          held.put(call.thread(), hook);
         }
       }
     }
   }
 
   private void onExec(Tracee thread) {
+    exits.onExec();
     int formerId = thread.eventMessage();
     if (formerId != thread.id()) {
       forget(formerId);
@@ -296,7 +309,12 @@ final class Tracer {
           hooks.remove(hook);
           for (Tracee thread : List.copyOf(held.keySet())) {
             if (held.remove(thread, hook)) {
-              resume(thread, 0, false);
+              SystemCall call = Objects.requireNonNull(inCall.get(thread.id()));
+              call.release();
+              offer(call);
+              if (!call.isHeld()) {
+                resume(thread, 0, false);
+              }
             }
           }
           letGoUnlessNeeded();
