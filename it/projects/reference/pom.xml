@@ -15,6 +15,9 @@
         <groupId>io.github.commskit</groupId>
         <artifactId>comms-maven-plugin</artifactId>
         <version>0.1.0-SNAPSHOT</version>
+        <configuration>
+          <stack>reference</stack>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -58,7 +58,9 @@ class ActionIT {
         .startsWith("::error title=barrier.holds::rank");
     assertThat(summary).content().contains("FAILED barrier.holds", "replay:");
 
-    build.variable("BASELINE", "target/comms-reports/comms-report.json");
+    Files.copy(
+        second.reports().resolve("comms-report.json"), build.directory().resolve("base.json"));
+    build.variable("BASELINE", "base.json");
     step("2/2", arguments).assertSucceeded().assertVerdict("barrier.holds", "known-failure");
 
     Outcome broken = step("1/1", "--no-such-option");

@@ -73,15 +73,17 @@ class ProgramIT {
   }
 
   @Test
-  void aSanitizersReportFailsItAndABaselineAcceptsThat() {
+  void aSanitizersReportFailsItAndABaselineAcceptsThat() throws IOException {
     Build build =
         sum("-fsanitize=address", "-Dfreeaddrinfo(address)=")
             .with("program", "./sum")
             .with("scenarios", "program.runs");
 
-    build.verify().assertFailed().assertVerdict("*", "failed", "LeakSanitizer", "open_socket");
+    Outcome first = build.verify();
+    first.assertFailed().assertVerdict("*", "failed", "LeakSanitizer", "open_socket");
+    Files.writeString(build.directory().resolve("baseline.json"), first.file("comms-report.json"));
     build
-        .with("baseline", "target/comms-reports/comms-report.json")
+        .with("baseline", "baseline.json")
         .verify()
         .assertSucceeded()
         .assertVerdict("*", "known-failure");

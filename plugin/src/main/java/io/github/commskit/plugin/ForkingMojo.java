@@ -2,7 +2,9 @@ package io.github.commskit.plugin;
 
 import io.github.commskit.plugin.internal.ClassPath;
 import io.github.commskit.plugin.internal.Fork;
+import io.github.commskit.plugin.internal.GivenProperties;
 import io.github.commskit.plugin.internal.Reactor;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -106,19 +108,16 @@ public abstract class ForkingMojo extends AbstractMojo {
     put(properties, "kernel", kernel);
     put(properties, "cacheDirectory", cacheDirectory);
     configure(properties);
-    nameUnknownProperties(properties);
     // Unlike Maven's habit, the command line wins over the POM: a replay command depends on it.
-    properties.putAll(typedProperties());
+    new GivenProperties(session, project, plugin).addTo(properties);
 
+    ClassPath paths = new ClassPath(repositories, session.getRepositorySession(), project);
+    put(properties, "projectClassPath", String.join(File.pathSeparator, paths.ofProject()));
     List<String> classPath =
-        new ClassPath(repositories, session.getRepositorySession(), project)
-            .resolve(
-                plugin.getGroupId(),
-                plugin.getVersion(),
-                properties
-                    .getOrDefault(PREFIX + "runtime", "")
-                    .strip()
-                    .equalsIgnoreCase("kubernetes"));
+        paths.ofKit(
+            plugin.getGroupId(),
+            plugin.getVersion(),
+            properties.getOrDefault(PREFIX + "runtime", "").strip().equalsIgnoreCase("kubernetes"));
     Fork.End end =
         new Fork(
                 java(),
@@ -153,25 +152,6 @@ public abstract class ForkingMojo extends AbstractMojo {
       throw new MojoExecutionException("the toolchain " + jdk + " has no bin/java");
     }
     return java;
-  }
-
-  /** Maven ignores a misspelt property, and the run would then test something else. */
-  private void nameUnknownProperties(Map<String, String> properties) {
-    List<String> known =
-        plugin.getMojos().stream()
-            .flatMap(goal -> goal.getParameters().stream())
-            .map(parameter -> String.valueOf(parameter.getExpression()).replaceAll("[${}]", ""))
-            .filter(name -> name.startsWith(PREFIX))
-            .distinct()
-            .toList();
-    put(properties, "knownProperties", String.join(",", known));
-    put(
-        properties,
-        "unknownProperties",
-        typedProperties().keySet().stream()
-            .filter(name -> !known.contains(name) && !name.startsWith(PREFIX + "environment."))
-            .filter(name -> !project.getProperties().containsKey(name))
-            .collect(Collectors.joining(",")));
   }
 
   /** Puts a value that the user has given. The fork has the same defaults, and may refine them. */

@@ -96,9 +96,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.shmSize", defaultValue = "1g")
   private @Nullable String shmSize;
 
-  /**
-   * Where the reports go. Each run empties it, so it must be new, empty, or from an earlier run.
-   */
+  /** Where the reports go. A run deletes the files that earlier runs wrote there, and no others. */
   @Parameter(property = "comms.reportsDirectory", defaultValue = "target/comms-reports")
   private @Nullable String reportsDirectory;
 

@@ -50,7 +50,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   @Parameter(property = "comms.hold", defaultValue = "false")
   private @Nullable String hold;
 
-  /** Whether a skipped scenario fails the build. */
+  /** Whether a skipped scenario fails the build. It needs a stack to be named. */
   @Parameter(property = "comms.strict", defaultValue = "false")
   private @Nullable String strict;
 

@@ -1,9 +1,7 @@
 package io.github.commskit.plugin.internal;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
@@ -11,15 +9,13 @@ import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.project.MavenProject;
 import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.RepositorySystemSession;
-import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
 import org.eclipse.aether.graph.Dependency;
-import org.eclipse.aether.resolution.ArtifactResult;
 import org.eclipse.aether.resolution.DependencyRequest;
 import org.eclipse.aether.resolution.DependencyResolutionException;
 
-/** The fork's class path: the project's test class path, then the kit, on one version of JUnit. */
+/** The class paths of the kit and of the project. They stay apart, but for one version of JUnit. */
 public record ClassPath(
     RepositorySystem repositories, RepositorySystemSession session, MavenProject project) {
   /** Older versions lack what the kit needs; their tests run unchanged on the kit's own. */
@@ -31,7 +27,7 @@ public record ClassPath(
       List.of("junit-platform-commons", "junit-platform-engine", "junit-platform-launcher");
 
   /** The Kubernetes client is large, and so is resolved only for that runtime. */
-  public List<String> resolve(String group, String version, boolean kubernetes)
+  public List<String> ofKit(String group, String version, boolean kubernetes)
       throws MojoExecutionException {
     CollectRequest request =
         new CollectRequest(
@@ -42,26 +38,32 @@ public record ClassPath(
             junitOfProject(),
             project.getRemotePluginRepositories());
     try {
-      Set<String> paths =
-          new LinkedHashSet<>(
+      return repositories
+          .resolveDependencies(session, new DependencyRequest(request, null))
+          .getArtifactResults()
+          .stream()
+          .map(result -> result.getArtifact().getFile().toString())
+          .toList();
+    } catch (DependencyResolutionException e) {
+      throw new MojoExecutionException("cannot resolve the comms test kit: " + e.getMessage(), e);
+    }
+  }
+
+  /** Without JUnit, since Maven's nearest-wins rule can leave a project with a mix of versions. */
+  public List<String> ofProject() throws MojoExecutionException {
+    try {
+      List<String> paths =
+          new ArrayList<>(
               project.getFile() == null ? List.of() : project.getTestClasspathElements());
-      // Maven's nearest-wins rule can leave a project with a mix of JUnit versions.
       project.getArtifacts().stream()
           .filter(
               artifact ->
                   JUPITER.contains(artifact.getArtifactId())
                       || PLATFORM.contains(artifact.getArtifactId()))
           .forEach(artifact -> paths.remove(String.valueOf(artifact.getFile())));
-      repositories
-          .resolveDependencies(session, new DependencyRequest(request, null))
-          .getArtifactResults()
-          .stream()
-          .map(ArtifactResult::getArtifact)
-          .map(Artifact::getFile)
-          .forEach(file -> paths.add(file.toString()));
-      return List.copyOf(paths);
-    } catch (DependencyResolutionException | DependencyResolutionRequiredException e) {
-      throw new MojoExecutionException("cannot resolve the comms test kit: " + e.getMessage(), e);
+      return paths;
+    } catch (DependencyResolutionRequiredException e) {
+      throw new MojoExecutionException("cannot resolve the test class path: " + e.getMessage(), e);
     }
   }
 

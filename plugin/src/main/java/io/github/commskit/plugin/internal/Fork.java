@@ -83,7 +83,11 @@ public record Fork(
               .redirectErrorStream(true);
       builder.environment().putAll(NO_PULLS);
       builder.environment().put("CLASSPATH", String.join(File.pathSeparator, classPath));
-      return attend(builder.start());
+      try {
+        return attend(builder.start());
+      } finally {
+        Files.deleteIfExists(file);
+      }
     } catch (IOException e) {
       throw new MojoExecutionException("cannot run the fork: " + e.getMessage(), e);
     } catch (InterruptedException e) {

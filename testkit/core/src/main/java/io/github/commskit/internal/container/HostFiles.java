@@ -31,6 +31,21 @@ public final class HostFiles {
   private static final Set<String> SHARED =
       Set.of("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/etc");
 
+  /** In a home directory, these hold the credentials of many programs. */
+  private static final List<String> PRIVATE =
+      List.of(
+          ".local",
+          ".local/share",
+          ".config",
+          ".cache",
+          ".ssh",
+          ".gnupg",
+          ".aws",
+          ".kube",
+          ".docker",
+          ".m2",
+          ".cargo");
+
   private static final List<String> KERNEL = List.of("/proc", "/sys", "/dev");
   private static final Set<String> PREFIX_PARTS = Set.of("bin", "sbin", "shims", "lib", "lib64");
 
@@ -59,6 +74,7 @@ public final class HostFiles {
     if (settings.image().isEmpty()) {
       paths.addAll(userland(context.programs()));
       paths.addAll(stackFiles(context));
+      paths.addAll(userPackages(settings));
     } else if (settings.command().isEmpty()) {
       paths.addAll(java(context.programs()));
       settings.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
@@ -83,6 +99,12 @@ public final class HostFiles {
         .map(program -> withSurroundings(program, context.settings()))
         .forEach(paths::add);
     return outermost(paths);
+  }
+
+  static List<Path> userPackages(Settings settings) {
+    return UserPackages.of(settings.environment()).stream()
+        .filter(path -> !isTooWide(path, settings))
+        .toList();
   }
 
   private static List<Path> java(JavaPrograms programs) {
@@ -143,12 +165,18 @@ public final class HostFiles {
     return parent == null || isTooWide(parent, settings) ? path : parent;
   }
 
-  /** Whether it is a shared directory or the user's home, which holds keys and other secrets. */
+  /** Whether it is a shared directory, or a part of the user's home with keys and other secrets. */
   static boolean isTooWide(Path directory, Settings settings) {
+    Path real = real(directory);
     return SHARED.contains(directory.toString())
         || Stream.of(
                 System.getProperty("user.home"), settings.environment().getOrDefault("HOME", "/"))
-            .anyMatch(home -> real(Path.of(home)).equals(real(directory)));
+            .map(Path::of)
+            .anyMatch(
+                home ->
+                    real(home).startsWith(real)
+                        || PRIVATE.stream()
+                            .anyMatch(name -> real(home.resolve(name)).equals(real)));
   }
 
   static Path real(Path path) {

@@ -1,10 +1,10 @@
 package io.github.commskit.internal.evidence;
 
+import io.github.commskit.internal.ReportFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,8 +54,7 @@ public final class EvidenceFile implements AutoCloseable {
   private void append(byte[] bytes, int count) {
     try {
       if (out == null) {
-        Files.createDirectories(path.getParent());
-        out = Files.newOutputStream(path);
+        out = ReportFiles.open(path);
       }
       out.write(bytes, 0, count);
     } catch (IOException e) {

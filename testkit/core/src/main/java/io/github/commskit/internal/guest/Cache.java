@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -35,7 +36,8 @@ record Cache(Path directory) {
       return Optional.empty();
     }
     try {
-      boolean whole = Files.readString(entry.resolve(INVENTORY)).equals(inventory(entry));
+      List<String> listed = Files.readAllLines(entry.resolve(INVENTORY));
+      boolean whole = !listed.isEmpty() && inventory(entry).lines().toList().containsAll(listed);
       return whole ? Optional.of(entry) : Optional.empty();
     } catch (NoSuchFileException beingReplaced) {
       return Optional.empty();
@@ -77,11 +79,32 @@ record Cache(Path directory) {
       Files.createDirectory(partial);
       maker.fill(partial);
       Files.writeString(partial.resolve(INVENTORY), inventory(partial));
-      Directories.delete(entry);
-      return Files.move(partial, entry, StandardCopyOption.ATOMIC_MOVE);
+      return Files.exists(entry)
+          ? repair(entry, partial)
+          : Files.move(partial, entry, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Directories.delete(partial);
     }
+  }
+
+  /** File by file, since someone may have put their own into the entry. */
+  private static Path repair(Path entry, Path made) throws IOException {
+    if (Files.exists(entry.resolve(INVENTORY))) {
+      List<String> old = names(entry);
+      Files.delete(entry.resolve(INVENTORY));
+      old.forEach(name -> Directories.delete(entry.resolve(name)));
+    }
+    for (String name : Stream.concat(names(made).stream(), Stream.of(INVENTORY)).toList()) {
+      Files.move(made.resolve(name), entry.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    }
+    return entry;
+  }
+
+  private static List<String> names(Path entry) throws IOException {
+    return Files.readAllLines(entry.resolve(INVENTORY)).stream()
+        .filter(line -> line.matches("[^/.][^/]* \\d+"))
+        .map(line -> line.substring(0, line.lastIndexOf(' ')))
+        .toList();
   }
 
   private static boolean tryLock(FileChannel lock) {

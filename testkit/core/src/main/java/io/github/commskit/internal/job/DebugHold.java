@@ -1,6 +1,6 @@
 package io.github.commskit.internal.job;
 
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -37,7 +37,7 @@ record DebugHold(JobProcesses processes, Path evidence, Consumer<String> console
       return;
     }
     Path flag = evidence.resolve("hold");
-    Directories.write(flag, "Delete this file to let the run go on.\n");
+    ReportFiles.write(flag, "Delete this file to let the run go on.\n");
     console.accept(
         "Holding "
             + id

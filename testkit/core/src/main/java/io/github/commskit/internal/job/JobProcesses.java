@@ -51,7 +51,8 @@ final class JobProcesses implements AutoCloseable {
               hosts.of(rank),
               plan,
               closer.add(new RankLog(rank, log, timeline, plan.settings().secrets())),
-              closer.add(new RankDirectories(node.files(), jobName, rank))));
+              closer.add(
+                  new RankDirectories(node.files(), jobName, rank, plan.settings().secrets()))));
     }
   }
 

@@ -1,8 +1,15 @@
 package io.github.commskit.internal.job;
 
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.node.NodeFiles;
+import io.github.commskit.internal.settings.Secrets;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +23,12 @@ public final class RankDirectories implements AutoCloseable {
   private final NodeFiles files;
   private final Path job;
   private final Path output;
+  private final Secrets secrets;
   private boolean made;
 
   /** Nothing is made before {@link #describeIn}. The job's name is one that no other job has. */
-  public RankDirectories(NodeFiles files, String jobName, int rank) {
+  public RankDirectories(NodeFiles files, String jobName, int rank, Secrets secrets) {
+    this.secrets = secrets;
     this.files = files;
     this.job = files.layout().scratch().resolve(jobName);
     this.output = job.resolve("rank-" + rank);
@@ -49,7 +58,7 @@ public final class RankDirectories implements AutoCloseable {
   }
 
   /**
-   * Copies what the rank has written to its output directory.
+   * Copies what the rank has written to its output directory, without secrets.
    *
    * @param warnings is told of a file that is not kept whole
    */
@@ -59,11 +68,9 @@ public final class RankDirectories implements AutoCloseable {
     for (Map.Entry<String, Long> file :
         (made ? files.list(output) : Map.<String, Long>of()).entrySet()) {
       try {
-        files.copy(
-            output.resolve(file.getKey()),
-            Math.min(room, file.getValue()),
-            target.resolve(file.getKey()));
-        copies.add(target.resolve(file.getKey()));
+        Path copy = target.resolve(secrets.hide(file.getKey()));
+        keep(output.resolve(file.getKey()), Math.min(room, file.getValue()), copy);
+        copies.add(copy);
       } catch (AgentClient.Refusal e) {
         warnings.accept("its file " + file.getKey() + " could not be read: " + e.getMessage());
       }
@@ -75,6 +82,30 @@ public final class RankDirectories implements AutoCloseable {
       }
     }
     return copies;
+  }
+
+  /**
+   * The file passes through a private one, so that a killed run leaves no secret in its reports.
+   */
+  private void keep(Path file, long mostBytes, Path target) {
+    if (secrets.isEmpty()) {
+      files.copy(file, mostBytes, ReportFiles.claim(target));
+      return;
+    }
+    try {
+      Path raw = Files.createTempFile("comms-", ".output");
+      try {
+        files.copy(file, mostBytes, raw);
+        try (InputStream in = Files.newInputStream(raw);
+            OutputStream out = ReportFiles.open(target)) {
+          secrets.copy(in, out);
+        }
+      } finally {
+        Files.delete(raw);
+      }
+    } catch (IOException e) {
+      throw new KitException("cannot write " + target + ": " + e.getMessage(), e);
+    }
   }
 
   /** Call it when all of the job's ranks are dead, since some directories are common to them. */

@@ -5,7 +5,6 @@ import io.github.commskit.internal.node.KitPrograms;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.settings.ShellWords;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,7 @@ public record RankProgram(Settings settings) {
 
   /** In the user's image these would describe the wrong machine. */
   private static final List<String> HOST_VARIABLES =
-      List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH");
+      List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "PYTHONUSERBASE");
 
   public boolean isBuiltIn() {
     return settings.command().isEmpty();
@@ -40,7 +39,7 @@ public record RankProgram(Settings settings) {
   public String name() {
     return isBuiltIn()
         ? "the " + Text.word(settings.stack()) + " stack"
-        : "the rank program `" + ShellWords.join(settings.command()) + "`";
+        : "the rank program `" + settings.shownCommand() + "`";
   }
 
   /** The reference stack is Java, and has no native stack worth tracing. */

@@ -1,6 +1,6 @@
 package io.github.commskit.internal.job;
 
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.ExitStatus;
@@ -76,7 +76,7 @@ final class RankStates {
           .filter(words -> !headline.contains(words.substring(words.indexOf(": ") + 2)))
           .ifPresent(words -> add.accept("had answered " + words));
     }
-    Directories.write(file, record.toString());
+    ReportFiles.write(file, record.toString());
     return Stream.concat(
             deaths.stream(),
             alike.entrySet().stream()

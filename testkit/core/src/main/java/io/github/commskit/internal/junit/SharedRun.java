@@ -37,7 +37,8 @@ public record SharedRun(
         system.stringPropertyNames().stream()
             .collect(Collectors.toMap(name -> name, system::getProperty));
     Settings settings = SettingsReader.read(properties, System.getenv());
-    if (settings.command().isEmpty() && !properties.containsKey("comms.stack")) {
+    SettingsReader.reportsDirectory(properties).claim();
+    if (!settings.stackNamed()) {
       System.out.println(
           "WARNING: no stack is named, so these scenarios run on the reference stack of comms and"
               + " not on yours; set the system property comms.command or comms.stack");

@@ -54,6 +54,7 @@ public final class ForkMain {
       Map<String, String> properties = load(propertiesFile);
       keepLibraryLogsIn(
           SettingsReader.reportsDirectory(properties).path().resolve("libraries.log"));
+      ProjectClasses.makeVisible(properties.getOrDefault("comms.projectClassPath", ""));
       Console console = (level, text) -> say(level.name(), text);
       return new Goals(properties, System.getenv(), console, StartedRuntime::start).run(goal);
     } catch (IOException | RuntimeException e) {

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.guest.GuestUnavailableException;
 import io.github.commskit.internal.report.Conclusion;
 import io.github.commskit.internal.report.Conclusion.Outcome;
@@ -12,6 +13,7 @@ import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -29,18 +31,24 @@ public record Goals(
 
   public Conclusion run(String goal) {
     try {
+      Map<String, String> given = new HashMap<>(properties);
       ReportsDirectory reports = SettingsReader.reportsDirectory(properties);
       reports.claim();
       if (goal.equals("verify")) {
         reports.empty();
+      } else {
+        // It may be typed for all goals, and only that one must be told the stack.
+        given.remove("comms.strict");
       }
+      ReportFiles.claim(reports.path().resolve("libraries.log"));
 
-      Settings settings = SettingsReader.read(properties, environment);
+      Settings settings = SettingsReader.read(given, environment);
+      Console hiding = (level, text) -> console.print(level, settings.secrets().hide(text));
       Verification verification =
           new Verification(
               settings,
               Optional.ofNullable(properties.get("comms.testClassesDirectory")).map(Path::of),
-              console,
+              hiding,
               runtimes);
       switch (goal) {
         case "verify" -> {

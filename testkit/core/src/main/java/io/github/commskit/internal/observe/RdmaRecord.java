@@ -1,8 +1,8 @@
 package io.github.commskit.internal.observe;
 
 import com.google.gson.GsonBuilder;
-import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Parallel;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.node.RdmaDevice;
 import java.nio.file.Path;
@@ -24,6 +24,6 @@ public record RdmaRecord(List<RdmaDevice> devices, List<Map<String, Long>> befor
       Map<String, Long> earlier = before.get(rank);
       rises.get(rank).replaceAll((name, now) -> now - earlier.getOrDefault(name, 0L));
     }
-    Directories.write(file, new GsonBuilder().setPrettyPrinting().create().toJson(rises));
+    ReportFiles.write(file, new GsonBuilder().setPrettyPrinting().create().toJson(rises));
   }
 }

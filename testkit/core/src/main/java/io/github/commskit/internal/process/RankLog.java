@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -52,8 +53,11 @@ public final class RankLog implements AutoCloseable {
       for (int at = 0; at < bytes.length; at++) {
         if (bytes[at] == '\n' || line.size() + at - from >= LONGEST_LINE) {
           line.write(bytes, from, at + 1 - from);
-          kept.writeBytes(take(line.toByteArray()));
+          byte[] all = line.toByteArray();
+          int length = bytes[at] == '\n' ? all.length : secrets.safeLength(all);
+          kept.writeBytes(take(Arrays.copyOf(all, length)));
           line.reset();
+          line.write(all, length, all.length - length);
           from = at + 1;
         }
       }
@@ -90,9 +94,8 @@ public final class RankLog implements AutoCloseable {
 
   /** Gives the line as it is to be kept. */
   private byte[] take(byte[] bytes) {
-    String raw = new String(bytes, StandardCharsets.UTF_8);
-    String text = secrets.hide(raw);
-    String line = text.stripTrailing();
+    byte[] hidden = secrets.hide(bytes);
+    String line = new String(hidden, StandardCharsets.UTF_8).stripTrailing();
     sanitizer.take(line);
     leakSanitizerGaveUp |= line.contains("LeakSanitizer has encountered a fatal error");
     if (line.contains("WARN") || line.contains("ERROR")) {
@@ -103,7 +106,7 @@ public final class RankLog implements AutoCloseable {
     } else if (line.contains(NOTE)) {
       timeline.note(Text.rank(rank) + ": " + remarkAfter(NOTE, line));
     }
-    return text.equals(raw) ? bytes : text.getBytes(StandardCharsets.UTF_8);
+    return hidden;
   }
 
   private static String remarkAfter(String marker, String line) {

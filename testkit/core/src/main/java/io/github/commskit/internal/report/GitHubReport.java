@@ -1,6 +1,6 @@
 package io.github.commskit.internal.report;
 
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ final class GitHubReport {
 
   static void write(Report report) {
     Path reports = report.settings().reportsDirectory();
-    Directories.write(reports.resolve("summary.md"), summary(report));
-    Directories.write(
+    ReportFiles.write(reports.resolve("summary.md"), summary(report));
+    ReportFiles.write(
         reports.resolve("annotations.txt"),
         annotations(report).stream().limit(MOST_ANNOTATIONS).collect(Collectors.joining()));
   }

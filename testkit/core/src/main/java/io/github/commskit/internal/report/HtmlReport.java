@@ -2,8 +2,8 @@ package io.github.commskit.internal.report;
 
 import static io.github.commskit.internal.report.Html.escape;
 
-import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +43,7 @@ final class HtmlReport {
 
   static void write(Report report) {
     try {
-      Directories.write(
+      ReportFiles.write(
           report.settings().reportsDirectory().resolve("index.html"),
           new HtmlReport(report).page());
     } catch (IOException e) {

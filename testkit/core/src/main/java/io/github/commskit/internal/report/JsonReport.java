@@ -2,7 +2,7 @@ package io.github.commskit.internal.report;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.KnownFailure;
@@ -41,7 +41,7 @@ final class JsonReport {
         .baseline()
         .ifPresent(baseline -> top.put("baseline", changes(baseline.compare(report))));
     top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
-    Directories.write(
+    ReportFiles.write(
         report.settings().reportsDirectory().resolve("comms-report.json"), GSON.toJson(top) + "\n");
   }
 

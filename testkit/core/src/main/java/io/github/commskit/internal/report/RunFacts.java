@@ -3,7 +3,6 @@ package io.github.commskit.internal.report;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.settings.ShellWords;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -61,7 +60,7 @@ public record RunFacts(
         .hide(
             settings.command().isEmpty()
                 ? settings.library().map(Path::toString).orElse("")
-                : ShellWords.join(settings.command()));
+                : settings.shownCommand());
   }
 
   String circumstances() {

@@ -1,7 +1,7 @@
 package io.github.commskit.internal.report;
 
-import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
 import java.io.StringWriter;
 import java.util.List;
@@ -41,7 +41,7 @@ final class XmlReport {
     } catch (XMLStreamException e) {
       throw new KitException("cannot write the XML report of " + className + ": " + e, e);
     }
-    Directories.write(
+    ReportFiles.write(
         report.settings().reportsDirectory().resolve("TEST-" + className + ".xml"), text + "\n");
   }
 

@@ -1,8 +1,8 @@
 package io.github.commskit.internal.run;
 
 import io.github.commskit.internal.Closer;
-import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
@@ -106,7 +106,7 @@ public final class Run implements AutoCloseable {
       throw new KitException(id + " asks for " + spec.ranks() + " ranks");
     }
     Path evidence = settings.reportsDirectory().resolve(EvidenceDirectory.nameOf(id));
-    Directories.delete(evidence);
+    ReportFiles.delete(evidence);
     return new RunningJob(
         new JobPlan(
             id,

@@ -41,7 +41,9 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
     RankLog log =
         closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, settings.secrets()));
     Map<String, String> environment = program.environment(node, 0, 1, transport);
-    closer.add(new RankDirectories(node.files(), "hello" + name, 0)).describeIn(environment);
+    closer
+        .add(new RankDirectories(node.files(), "hello" + name, 0, settings.secrets()))
+        .describeIn(environment);
     JobMonitor monitor = new JobMonitor(clock, settings.timing().slowedBy(node.slowdown()));
     SupervisedProcess process =
         new SupervisedProcess(0, program.name(), node, log, timeline, monitor);

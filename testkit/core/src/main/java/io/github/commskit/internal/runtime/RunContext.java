@@ -1,7 +1,7 @@
 package io.github.commskit.internal.runtime;
 
 import io.github.commskit.internal.Closer;
-import io.github.commskit.internal.Directories;
+import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.node.NodeLimits;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.time.KitClock;
@@ -37,7 +37,6 @@ public record RunContext(
 
   /** Where the output of an agent or a guest is kept, beside the reports. */
   public Path log(String name) {
-    return Directories.create(settings.reportsDirectory().resolve("runtime"))
-        .resolve(name + ".log");
+    return ReportFiles.claim(settings.reportsDirectory().resolve("runtime/" + name + ".log"));
   }
 }

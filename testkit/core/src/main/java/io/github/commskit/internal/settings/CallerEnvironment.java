@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** What the kit takes from the environment in which Maven runs. */
 final class CallerEnvironment {
-  private static final Pattern STACK_VARIABLE =
+  static final Pattern STACK_VARIABLE =
       Pattern.compile(
           "(NCCL|RCCL|MSCCLPP|GLOO|OFI_NCCL|FI|UCX|TORCH|OMPI_MCA|PRTE_MCA|MPIR_CVAR)_.*");
 
@@ -21,7 +21,15 @@ final class CallerEnvironment {
 
   /** A program cannot start without these. */
   private static final Set<String> BASICS =
-      Set.of("PATH", "HOME", "USER", "LANG", "LC_ALL", "JAVA_HOME", "LD_LIBRARY_PATH");
+      Set.of(
+          "PATH",
+          "HOME",
+          "USER",
+          "LANG",
+          "LC_ALL",
+          "JAVA_HOME",
+          "LD_LIBRARY_PATH",
+          "PYTHONUSERBASE");
 
   private CallerEnvironment() {}
 

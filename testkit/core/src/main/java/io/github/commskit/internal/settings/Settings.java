@@ -13,6 +13,7 @@ import java.util.OptionalInt;
  * @param stackNamed whether any parameter says what is to be tested; if none does, the reference
  *     stack runs
  * @param command the user's program, or empty for a built-in stack
+ * @param shownCommand the command for messages and reports, with no secret in it
  * @param parallel how many scenarios run at once; empty for as many as the machine can take
  * @param memoryLimit the bytes of memory at which a rank is killed
  * @param knownFailuresInPom whether more are to be listed in a POM, and not on the command line
@@ -26,6 +27,7 @@ public record Settings(
     boolean stackNamed,
     Optional<Path> library,
     List<String> command,
+    String shownCommand,
     CommandKind commandKind,
     Optional<String> image,
     List<Path> mounts,

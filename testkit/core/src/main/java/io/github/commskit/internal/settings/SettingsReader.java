@@ -1,21 +1,18 @@
 package io.github.commskit.internal.settings;
 
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.Text;
 import io.github.commskit.internal.settings.Settings.RdmaChoice;
 import io.github.commskit.internal.settings.Settings.RuntimeChoice;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Makes a run's settings from {@code comms.*} properties, with their defaults and their rules. */
 public final class SettingsReader {
@@ -44,29 +41,25 @@ public final class SettingsReader {
     return new ReportsDirectory(
         reader.reportsDirectory(),
         reader.reportsDirectory().startsWith(reader.build().resolve("comms-reports")),
-        reader.values.paths("baseline"));
+        reader.values.paths("baseline"),
+        new Misspellings(reader.values)
+            .found().values().stream()
+                .flatMap(value -> reader.values.pathsIn(value).stream())
+                .toList());
   }
 
   private Path reportsDirectory() {
     Path reports = values.path("reportsDirectory").orElse(build().resolve("comms-reports"));
-    // A run empties its directory, so each of a module's several executions needs its own.
+    // A run deletes the last one's reports, so each of a module's several executions needs its own.
     return values
         .text("execution")
         .map(id -> reports.resolve(id.replaceAll("[^\\w-]", "_")))
         .orElse(reports);
   }
 
-  /** After either mistake the run would test something else than was meant, and might pass. */
+  /** After any of these the run would test something else than was meant, and might pass. */
   private void refuseTypingMistakes() {
-    List<String> unknown = values.list("unknownProperties");
-    if (!unknown.isEmpty()) {
-      String name = unknown.get(0);
-      throw new KitException(
-          name
-              + " is no parameter; did you mean "
-              + Text.nearest(name, values.list("knownProperties"))
-              + "?");
-    }
+    new Misspellings(values).refuse();
     if (values.isBlank("baseline")) {
       throw new KitException("comms.baseline is empty; is a variable in it not set?");
     }
@@ -79,17 +72,24 @@ public final class SettingsReader {
   private Settings read(Map<String, String> callerEnvironment) {
     refuseTypingMistakes();
     StackChoice choice = StackChoice.read(values);
+    if (values.flag("strict") && !choice.named()) {
+      throw new KitException(
+          "comms.strict is set, and no stack is named; set comms.command, comms.program,"
+              + " comms.launcher or comms.stack, which is `reference` for the kit's own");
+    }
     Map<String, String> environment = new TreeMap<>(CallerEnvironment.passedOn(callerEnvironment));
     environment.putAll(values.under("environment."));
     Path projectRoot = values.path("projectRoot").orElse(values.base());
-    List<String> replay = replayWords();
-    Secrets secrets =
-        Secrets.among(List.of(environment, assignments(replay), assignments(choice.command())));
+    Disclosure disclosure =
+        new Disclosure(values, callerEnvironment, environment, choice.command());
+    // First, so that its variables get the plainest names.
+    String replay = disclosure.replay();
     return new Settings(
         choice.stack(),
         choice.named(),
         values.path("library"),
         choice.command(),
+        disclosure.command(),
         choice.kind(),
         values.text("image"),
         values.existingPaths("mounts"),
@@ -116,7 +116,7 @@ public final class SettingsReader {
         parallel(),
         values.size("memoryLimit").orElse(MEMORY_LIMIT),
         values.size("shmSize").orElse(SHM_SIZE),
-        secrets,
+        disclosure.secrets(),
         Collections.unmodifiableMap(environment),
         values.base(),
         projectRoot,
@@ -125,20 +125,7 @@ public final class SettingsReader {
             .filter(projectRoot::startsWith)
             .orElse(projectRoot),
         reportsDirectory(),
-        ReplayLine.of(CallerEnvironment.forReplay(callerEnvironment), replay, secrets));
-  }
-
-  /** The plugin numbers them, so that they need no quoting on their way here. */
-  private List<String> replayWords() {
-    Collection<String> words = values.under("replay.").values();
-    return words.isEmpty() ? List.of("mvn", "comms:verify") : List.copyOf(words);
-  }
-
-  private static Map<String, String> assignments(List<String> words) {
-    return words.stream()
-        .filter(word -> word.contains("="))
-        .map(word -> word.split("=", 2))
-        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
+        replay);
   }
 
   private List<KnownFailure> knownFailures() {

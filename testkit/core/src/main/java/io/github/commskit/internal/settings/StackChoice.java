@@ -23,6 +23,9 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
             "comms." + Text.word(kind) + " is empty; is a variable in it not set?");
       }
     }
+    if (values.isBlank("stack") && named.isEmpty()) {
+      throw new KitException("comms.stack is empty; is a variable in it not set?");
+    }
     CommandKind kind = named.isEmpty() ? CommandKind.COMMAND : named.get(named.size() - 1);
     StackChoice choice =
         new StackChoice(

@@ -34,6 +34,11 @@ final class TypedValues {
         Path.of(properties.getOrDefault(PREFIX + "baseDirectory", "")).toAbsolutePath().normalize();
   }
 
+  /** All properties, also those that are not the kit's. */
+  Map<String, String> all() {
+    return properties;
+  }
+
   /** Where relative paths start. */
   Path base() {
     return base;
@@ -149,7 +154,11 @@ final class TypedValues {
   }
 
   List<Path> paths(String name) {
-    return list(name).stream().map(this::resolve).toList();
+    return pathsIn(text(name).orElse(""));
+  }
+
+  List<Path> pathsIn(String text) {
+    return items(text).stream().map(this::resolve).toList();
   }
 
   List<Path> existingPaths(String name) {
@@ -171,7 +180,11 @@ final class TypedValues {
   }
 
   List<String> list(String name) {
-    return Arrays.stream(text(name).orElse("").split("[,\n]"))
+    return items(text(name).orElse(""));
+  }
+
+  private static List<String> items(String text) {
+    return Arrays.stream(text.split("[,\n]"))
         .map(String::strip)
         .filter(item -> !item.isEmpty())
         .toList();

@@ -46,6 +46,17 @@ class CacheTest {
   }
 
   @Test
+  void aFileThatSomeoneHasPutIntoAnEntryStays() throws Exception {
+    Path own = Files.writeString(make("first").resolve("notes"), "mine");
+    assertThat(make("second").resolve("file")).hasContent("first");
+
+    Files.delete(own.resolveSibling("file"));
+
+    assertThat(make("third").resolve("file")).hasContent("third");
+    assertThat(own).hasContent("mine");
+  }
+
+  @Test
   void anUnwritableCacheNamesTheParameter() throws IOException {
     Cache cache = new Cache(Files.createFile(directory.resolve("file")).resolve("cache"));
 

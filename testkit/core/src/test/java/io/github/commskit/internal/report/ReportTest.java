@@ -25,7 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.opentest4j.TestAbortedException;
 
 class ReportTest {
-  private static final Map<String, String> STRICT = Map.of("comms.strict", "true");
+  private static final Map<String, String> STRICT =
+      Map.of("comms.strict", "true", "comms.stack", "reference");
   private static final Result PASSED = passed("a.passes");
   private static final Result FAILED = failed("a.fails");
   private static final Result SKIPPED = thrown("a.skips", new TestAbortedException("no guest"));

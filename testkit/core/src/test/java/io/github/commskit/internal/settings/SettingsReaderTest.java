@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsReaderTest {
   private static Settings read(String... namesAndValues) {
@@ -169,35 +170,6 @@ class SettingsReaderTest {
   }
 
   @Test
-  void aReplayHasNoSecretAndAShellReadsItBack() throws Exception {
-    String awkward = "two\nlines, a \\ and a ' and a\ttab";
-    Settings settings =
-        SettingsReader.read(
-            Map.of(
-                "comms.replay.0", "bash",
-                "comms.replay.1", "-c",
-                "comms.replay.2",
-                    "printf '%s|' \"$NCCL_NOTE\" \"$LD_LIBRARY_PATH\" \"$NCCL_PLUGIN_TOKEN\""
-                        + " \"$0\"",
-                "comms.replay.3", "-Dcomms.environment.DB_PASSWORD=hunter22"),
-            Map.of(
-                "NCCL_NOTE",
-                awkward,
-                "LD_LIBRARY_PATH",
-                "/opt/a b",
-                "NCCL_PLUGIN_TOKEN",
-                "s3cr3t-value"));
-
-    Process shell = new ProcessBuilder("bash", "-c", settings.replay()).start();
-
-    assertThat(settings.replay()).hasLineCount(1).doesNotContain("s3cr3t", "hunter22");
-    assertThat(shell.getInputStream())
-        .hasContent(awkward + "|/opt/a b|<secret>|-Dcomms.environment.DB_PASSWORD=<secret>|");
-    assertThat(settings.secrets().hide("read s3cr3t-value and hunter22"))
-        .isEqualTo("read <secret> and <secret>");
-  }
-
-  @Test
   void aClassCoversItsNestedClassesAndARunsIdSelectsThatRunAlone() {
     Selection one = read("scenarios", "A#b[2]").selection();
 
@@ -208,25 +180,84 @@ class SettingsReaderTest {
     assertThat(one.takesInvocation(List.of("A#b[1]"))).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "prog && false",
+        "prog; false",
+        "prog >log",
+        "prog 2>&1",
+        "prog <input",
+        "prog|tee log",
+        "prog &",
+        "prog $(nproc)",
+        "prog `nproc`",
+        "prog $RANK",
+        "prog # slowly",
+        "(prog)",
+        "! prog",
+        " FOO=1 prog"
+      })
+  void whatOnlyAShellCanRunIsRefused(String line) {
+    for (String parameter : List.of("command", "program", "launcher")) {
+      assertThatThrownBy(() -> read(parameter, line))
+          .isInstanceOf(KitException.class)
+          .hasMessageStartingWith("comms." + parameter)
+          .hasMessageContaining("sh -c");
+    }
+  }
+
   @Test
-  void aReportsDirectoryWithOtherFilesIsRefusedAndABaselineInItIsKept(@TempDir Path base)
-      throws IOException {
-    Path own = Files.writeString(base.resolve("comms-report.json"), "{}");
-    Path reports = base.resolve("out");
-    ReportsDirectory fresh =
-        new ReportsDirectory(reports, false, List.of(reports.resolve("comms-report.json")));
-    fresh.claim();
-    Files.writeString(reports.resolve("comms-report.json"), "{}");
-    Files.writeString(reports.resolve("index.html"), "");
+  void aQuotedOperatorIsAnArgument() {
+    assertThat(read("program", "prog '&&' \"a|b\" \\; x'>'y A=1 a#b '$HOME'").command())
+        .containsExactly("prog", "&&", "a|b", ";", "x>y", "A=1", "a#b", "$HOME");
+  }
 
-    fresh.claim();
-    fresh.empty();
+  @Test
+  void strictNeedsAStackToBeNamed() {
+    assertThat(read().stackNamed()).isFalse();
+    assertThat(read("strict", "true", "stack", "reference").stackNamed()).isTrue();
+    assertThat(read("strict", "true", "program", "prog").stackNamed()).isTrue();
+    assertThatThrownBy(() -> read("strict", "true")).hasMessageContaining("no stack is named");
+    assertThatThrownBy(() -> read("stack", " ")).hasMessageContaining("comms.stack is empty");
+  }
 
-    assertThatThrownBy(() -> new ReportsDirectory(base, false, List.of()).claim())
-        .hasMessageContaining("holds other files");
-    assertThat(own).exists();
-    assertThat(reports.resolve("comms-report.json")).exists();
-    assertThat(reports.resolve("index.html")).doesNotExist();
+  @ParameterizedTest
+  @CsvSource({
+    "comms.comand, comms.command",
+    "comm.command, comms.command",
+    "coms.rank, comms.ranks",
+    "Comms.ranks, comms.ranks",
+    "comms_ranks, comms.ranks",
+    "comms.start-timeout, comms.startTimeout",
+    "comms.basline, comms.baseline",
+    "comms.env.FOO, comms.environment.FOO",
+    "comms.enviroment.FOO, comms.environment.FOO",
+    "comms.environment, comms.environment.NAME",
+    "comms.unknownElement.comand, <command>"
+  })
+  void aSlipInANameGetsTheNearestOne(String name, String nearest) {
+    assertThatThrownBy(
+            () -> SettingsReader.read(Map.of(name, "1", "comms.program", "prog"), Map.of()))
+        .isInstanceOf(KitException.class)
+        .hasMessageEndingWith("is no parameter; did you mean " + nearest + "?");
+  }
+
+  @Test
+  void aNameThatIsFarFromAllIsTheProjectsOwnUnlessItIsTypedOrNoStackIsNamed() {
+    Map<String, String> own =
+        Map.of(
+            "comms.port", "1", "common.ranks", "2", "commons.version", "3", "comms.program", "a");
+
+    assertThat(SettingsReader.read(own, Map.of()).ranks()).isEqualTo(4);
+    assertThatThrownBy(() -> read("cmd", "a")).hasMessageStartingWith("comms.cmd is no parameter");
+    assertThatThrownBy(() -> read("port", "1", "program", "a", "unknownProperties", "comms.port"))
+        .hasMessageStartingWith("comms.port is no parameter");
+    assertThatThrownBy(
+            () ->
+                SettingsReader.read(
+                    Map.of("program", "a", "comms.unknownProperties", "program"), Map.of()))
+        .hasMessageEndingWith("did you mean comms.program?");
   }
 
   @ParameterizedTest
