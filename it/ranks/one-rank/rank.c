@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/wait.h>
 
 #include "comms_rank.h"
 
@@ -50,6 +51,14 @@ static int make_file(const char* path) {
   return fd >= 0 && close(fd) == 0;
 }
 
+static void exit_with_1(void) { _exit(1); }
+
+static void crash_a_worker(void) {
+  pid_t worker = fork();
+  if (worker == 0) write_to_null();
+  waitpid(worker, NULL, 0);
+}
+
 static void lock_a_directory(void) {
   if (chdir(getenv("COMMS_SHARED_DIR")) || mkdir("locked", 0700) ||
       !make_file("locked/file") || chmod("locked", 0500))
@@ -81,6 +90,8 @@ static comms_status root(comms_call* call) {
 
 static comms_status join(comms_call* call) {
   if (has("null")) write_to_null();
+  if (has("worker")) crash_a_worker();
+  if (has("give-up")) exit(1);
   if (has("heap")) write_past_the_end();
   if (has("heap-leak")) lose_memory();
   if (has("read-only")) lock_a_directory();
@@ -113,6 +124,8 @@ int main(int argc, char** argv) {
     return 1;
   }
   if (has("abort-at-exit")) atexit(abort);
+  if (has("hang-at-exit")) atexit(wait_for_ever);
+  if (has("status-at-exit")) atexit(exit_with_1);
   comms_stack stack = comms_stack_named("one-rank");
   if (has("fixed-port")) {
     take_a_fixed_port();

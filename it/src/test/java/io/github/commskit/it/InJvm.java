@@ -3,8 +3,8 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Conclusion;
 import io.github.commskit.internal.launch.Goals;
-import io.github.commskit.internal.report.Conclusion;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.run.StartedRuntime;
 import java.io.ByteArrayOutputStream;
@@ -63,7 +63,7 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
       conclusion =
           new Goals(properties(), environment, (level, text) -> print(out, level, text), runtimes)
               .run("verify");
-      if (conclusion.outcome() != Conclusion.Outcome.PASSED) {
+      if (conclusion.status() != Conclusion.Status.PASSED) {
         print(out, Console.Level.ERROR, "Failed to execute goal verify: " + conclusion.sentence());
       }
     } catch (IOException e) {
@@ -73,7 +73,7 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
     }
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     leftovers.assertNoProcess(directory);
-    int status = conclusion.outcome() == Conclusion.Outcome.PASSED ? 0 : 1;
+    int status = conclusion.status() == Conclusion.Status.PASSED ? 0 : 1;
     return new Outcome(status, RunningBuild.read(log), directory, took);
   }
 

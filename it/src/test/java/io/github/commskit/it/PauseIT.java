@@ -1,12 +1,14 @@
 package io.github.commskit.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A pause takes the verdict from a refusal only if it used up much of that request's timeout. */
+/** A failure during which the kit was paused is in doubt, and a run alone confirms it. */
 class PauseIT {
   /** With a {@code comms.timeout} of 2 s, its joins have a timeout of 5 s. */
   private static final String SCENARIO = "rendezvous.any-order";
@@ -15,12 +17,8 @@ class PauseIT {
   private static final int SEED = 460573;
 
   @ParameterizedTest
-  @CsvSource({
-    "fork, 1.2, failed, timed out",
-    "fork, 4, error, the kit was paused",
-    "agents, 4, error, the kit was paused"
-  })
-  void whileJoinsTimeOut(String paused, String seconds, String verdict, String words) {
+  @ValueSource(strings = {"fork", "agents"})
+  void whileJoinsTimeOut(String paused) {
     RunningBuild running =
         Build.withNoPom()
             .asProcesses()
@@ -39,7 +37,10 @@ class PauseIT {
         (paused.equals("fork") ? Stream.of(fork) : fork.children())
             .map(process -> String.valueOf(process.pid()))
             .collect(Collectors.joining(" "));
-    Shell.run("sh", "-c", "kill -STOP $0; sleep $1; kill -CONT $0", pids, seconds);
-    running.finish().assertFailed().assertVerdict(SCENARIO, verdict, words);
+    Shell.run("sh", "-c", "kill -STOP $0; sleep $1; kill -CONT $0", pids, "3");
+    Outcome outcome =
+        running.finish().assertFailed().assertVerdict(SCENARIO, "failed", "timed out");
+    assertThat(outcome.log()).contains("will run again alone");
+    assertThat(outcome.file(SCENARIO + "/alone/transcript.log")).contains("timed out");
   }
 }

@@ -31,7 +31,12 @@ class ProgramIT {
   @Test
   void aHealthyProgramPassesEveryScenario() {
     Outcome outcome =
-        sum().with("program", "./sum").with("strict", true).verify().assertSucceeded();
+        sum()
+            .with("program", "./sum")
+            .with("scenarios", "*,program.ipv6")
+            .with("strict", true)
+            .verify()
+            .assertSucceeded();
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios())
         .extracting(Outcome.Scenario::id)
@@ -60,7 +65,7 @@ class ProgramIT {
             .with(
                 "program",
                 "sh -c 'echo {RANK}/{WORLD_SIZE} ${LOCAL_RANK} $# $MASTER_PORT' sh {SERVER}")
-            .with("scenarios", "*,!*.stray.*")
+            .with("scenarios", "*,program.ipv6,!*.stray.*")
             .verify()
             .assertVerdict("program.runs", "passed");
 

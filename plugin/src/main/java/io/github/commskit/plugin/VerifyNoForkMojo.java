@@ -96,11 +96,14 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   @Override
   void configure(Map<String, String> properties) throws MojoExecutionException {
     super.configure(properties);
+    // A comment ends with its element. Maven has cut a plain text at its commas, also in a comment.
+    String separator =
+        execution.getConfiguration().getChild("knownFailures").getChildCount() > 0 ? "\n" : ",";
     List<KnownFailure> listed = knownFailures.stream().filter(Objects::nonNull).toList();
     put(
         properties,
         "knownFailures",
-        listed.stream().map(KnownFailure::id).collect(Collectors.joining(",")));
+        listed.stream().map(KnownFailure::id).collect(Collectors.joining(separator)));
     listed.forEach(known -> put(properties, "knownFailureReason." + known.id(), known.reason()));
     put(properties, "strict", strict);
     put(properties, "seed", seed);

@@ -1,8 +1,8 @@
 package io.github.commskit;
 
-/** How a stack misbehaved: the {@code kind} of a failure in the reports. The worst comes first. */
+/** How a stack misbehaved: the {@code kind} of a failure in the reports. */
 public enum FailureKind {
-  /** A rank died, or exited unasked. */
+  /** A process of the job got a fatal signal. */
   CRASH,
   /** A sanitizer or Valgrind reported an error. */
   SANITIZER,
@@ -13,5 +13,7 @@ public enum FailureKind {
   /** A rank kept what it had to release. */
   LEAK,
   /** A valid request or peer got an error. */
-  REFUSAL
+  REFUSAL,
+  /** A rank or a program ended by itself: with a status other than 0, or unasked. */
+  EXIT
 }

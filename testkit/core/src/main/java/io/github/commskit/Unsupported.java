@@ -9,8 +9,15 @@ import org.opentest4j.TestAbortedException;
 public final class Unsupported extends TestAbortedException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean faultNotSetUp;
+
   public Unsupported(String reason) {
+    this(reason, false);
+  }
+
+  private Unsupported(String reason, boolean faultNotSetUp) {
     super(reason);
+    this.faultNotSetUp = faultNotSetUp;
   }
 
   /**
@@ -18,6 +25,11 @@ public final class Unsupported extends TestAbortedException {
    * listener for a stray. The verdict is the same, and the message says which of the two it is.
    */
   public static Unsupported faultNotSetUp(String reason) {
-    return new Unsupported("the fault could not be set up: " + reason);
+    return new Unsupported("the fault could not be set up: " + reason, true);
+  }
+
+  /** Whether it came from {@link #faultNotSetUp}. */
+  public boolean isFaultNotSetUp() {
+    return faultNotSetUp;
   }
 }

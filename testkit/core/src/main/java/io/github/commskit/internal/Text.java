@@ -1,5 +1,6 @@
 package io.github.commskit.internal;
 
+import io.github.commskit.ProtocolBreach;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.opentest4j.TestAbortedException;
 
 /** Wording that messages share. */
 public final class Text {
@@ -30,6 +32,21 @@ public final class Text {
 
   public static String shortened(String text, int most) {
     return text.length() <= most ? text : text.substring(0, Math.max(0, most - 1)) + "…";
+  }
+
+  /** The kit's own messages stand alone; any other exception needs its type to be understood. */
+  public static String messageOf(Throwable thrown) {
+    boolean standsAlone =
+        thrown.getMessage() != null
+            && (thrown instanceof KitException
+                || thrown instanceof ProtocolBreach
+                || thrown instanceof AssertionError
+                || thrown instanceof TestAbortedException);
+    return (standsAlone ? String.valueOf(thrown.getMessage()) : thrown.toString()).strip();
+  }
+
+  public static String firstLine(String text) {
+    return text.lines().findFirst().orElse("");
   }
 
   /** How messages name a rank. */

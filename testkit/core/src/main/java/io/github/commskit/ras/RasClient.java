@@ -1,6 +1,7 @@
 package io.github.commskit.ras;
 
 import io.github.commskit.Conversation;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Port;
 import io.github.commskit.StackFailure;
@@ -29,7 +30,10 @@ public final class RasClient {
       job.happensWithin(
           "a RAS reply", job.timeout(), () -> talk.hasEnded() || text(talk).contains("\n"));
       if (!text(talk).contains("\n")) {
-        throw new StackFailure(who() + " gave no reply to `" + command + "`");
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "ras-command-reply",
+            who() + " gave no reply to `" + command + "`");
       }
       return text(talk).strip();
     }
@@ -40,12 +44,16 @@ public final class RasClient {
     try (Conversation talk = say("CLIENT PROTOCOL 2\nVERBOSE STATUS")) {
       if (!job.happensWithin("a RAS status", queryLimit, talk::hasEnded)) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "ras-status-in-time",
             who() + " did not finish a status within " + queryLimit.toSeconds() + " s");
       }
       return RasStatus.parse(text(talk))
           .orElseThrow(
               () ->
                   new StackFailure(
+                      FailureKind.WRONG_DATA,
+                      "ras-status-whole",
                       who() + " sent no whole status report, but:\n" + text(talk).indent(2)));
     }
   }

@@ -1,6 +1,7 @@
 package io.github.commskit.ras;
 
 import io.github.commskit.Capability;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Port;
 import io.github.commskit.Rank;
@@ -111,14 +112,23 @@ public final class RasNetwork {
     job.happensWithin(
         "the RAS client port to open", job.timeout(), () -> tryClient(rank).isPresent());
     return tryClient(rank)
-        .orElseThrow(() -> new StackFailure(rank + " does not listen on NCCL_RAS_ADDR"));
+        .orElseThrow(
+            () ->
+                new StackFailure(
+                    FailureKind.WRONG_DATA,
+                    "ras-client-port",
+                    rank + " does not listen on NCCL_RAS_ADDR"));
   }
 
   /** Like {@link #tryPeerPort}, under the built-in cookie. */
   public Port peerPort(Rank rank) {
     return tryPeerPort(rank, SocketMagic.BUILT_IN)
         .orElseThrow(
-            () -> new StackFailure("no listener of " + rank + " replied to a RAS handshake"));
+            () ->
+                new StackFailure(
+                    FailureKind.WRONG_DATA,
+                    "ras-peer-port",
+                    "no listener of " + rank + " replied to a RAS handshake"));
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.github.commskit.ras;
 
 import io.github.commskit.Conversation;
+import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Port;
 import io.github.commskit.StackFailure;
@@ -62,7 +63,10 @@ public final class RasPeer implements AutoCloseable {
   public <T extends RasMessage> Optional<T> next(Class<T> type) {
     String name = "a RAS " + type.getSimpleName();
     if (!job.happensWithin(name, job.timeout(), () -> has(type) || talk.hasEnded())) {
-      throw new StackFailure(port.rank() + " neither sent " + name + " nor closed the connection");
+      throw new StackFailure(
+          FailureKind.WRONG_DATA,
+          "ras-message-in-time",
+          port.rank() + " neither sent " + name + " nor closed the connection");
     }
     decode();
     Optional<T> message = unread.stream().filter(type::isInstance).map(type::cast).findFirst();
@@ -102,7 +106,10 @@ public final class RasPeer implements AutoCloseable {
   }
 
   private StackFailure malformed(String reason) {
-    return new StackFailure(port.rank() + " sent a malformed RAS message: " + reason);
+    return new StackFailure(
+        FailureKind.WRONG_DATA,
+        "ras-message-form",
+        port.rank() + " sent a malformed RAS message: " + reason);
   }
 
   @Override

@@ -60,7 +60,9 @@ final class Acceptor {
     for (Stray stray : behaviour.at(job.stack(), post.listener())) {
       if (!post.ports().isEmpty() && post.ports().stream().noneMatch(Port::isOpen)) {
         throw new StackFailure(
-            FailureKind.REFUSAL, rank + " closed its listener after a stray" + lastError());
+            FailureKind.REFUSAL,
+            "listener-stays-open",
+            rank + " closed its listener after a stray" + lastError());
       }
       if (stray.isLate()) {
         // It waits to be accepted, which takes an open request.
@@ -165,10 +167,13 @@ final class Acceptor {
   private StackFailure stuck(String symptom) {
     if (errors <= MOST_PASSING_ERRORS) {
       return new StackFailure(
-          FailureKind.HANG, rank + " hangs in `accept`: it " + symptom + lastError());
+          FailureKind.HANG,
+          "accept-goes-on",
+          rank + " hangs in `accept`: it " + symptom + lastError());
     }
     return new StackFailure(
         FailureKind.REFUSAL,
+        "listener-works",
         rank
             + "'s listener no longer works: it answered "
             + errors

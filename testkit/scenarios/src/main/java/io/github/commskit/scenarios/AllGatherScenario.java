@@ -57,6 +57,7 @@ class AllGatherScenario {
       if (call.data().length != 0) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "allgather-empty",
             call.rank()
                 + " got wrong data from `allgather`: "
                 + call.data().length

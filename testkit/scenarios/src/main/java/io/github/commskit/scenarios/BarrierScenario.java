@@ -79,6 +79,7 @@ class BarrierScenario {
       early.await();
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "barrier-holds",
           early.rank() + " left the barrier before " + last + " had entered it");
     }
     job.awaitAll(Jobs.plus(waiting, List.of(entering.apply(last))));

@@ -62,6 +62,7 @@ class CookieScenario {
       if (refusal.isPresent()) {
         throw new StackFailure(
             FailureKind.REFUSAL,
+            "own-handle-taken",
             rank
                 + " refused the stack's own handle, made under the same cookie override "
                 + VARIABLE
@@ -92,6 +93,7 @@ class CookieScenario {
       if (checker.beginCheck(maker.listen().handle()).succeeds()) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "foreign-handle-refused",
             checker
                 + ", with "
                 + VARIABLE
@@ -123,6 +125,7 @@ class CookieScenario {
     if (acceptor.tookAStray()) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "built-in-cookie-refused",
           "rank 1, with "
               + VARIABLE
               + "="
@@ -160,7 +163,7 @@ class CookieScenario {
       }
     }
     if (!wrong.isEmpty()) {
-      throw new StackFailure(FailureKind.WRONG_DATA, String.join("\n", wrong));
+      throw new StackFailure(FailureKind.WRONG_DATA, "cookie-spellings", String.join("\n", wrong));
     }
   }
 

@@ -55,6 +55,7 @@ record JobWorkload(Job job) implements Workload {
       if (!Arrays.equals(gather.data(), all)) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "allgather-data-under-fault",
             gather.rank() + " got wrong data from `allgather`, and no error");
       }
     }

@@ -132,6 +132,7 @@ final class Jobs {
       if (!call.endsWithin(job.timeout())) {
         throw new StackFailure(
             FailureKind.HANG,
+            "abort-ends-request",
             call.rank() + " hangs: it answered `abort`, but the request that was open did not end");
       }
     }

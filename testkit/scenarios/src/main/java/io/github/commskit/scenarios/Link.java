@@ -74,6 +74,7 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
     if (!Arrays.equals(got, sent)) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "read-data",
           in.rank()
               + " got wrong data from "
               + source
@@ -87,6 +88,7 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
   StackFailure readFromNowhere() {
     return new StackFailure(
         FailureKind.WRONG_DATA,
+        "read-needs-a-message",
         in.rank() + " answered `read` with ok, although no message can have reached it");
   }
 

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.opentest4j.TestAbortedException;
 
 /** Requests that wait for the lost rank must end by their deadline or, without one, by an abort. */
 @CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
@@ -95,7 +94,7 @@ class LossScenario {
         "cut off",
         victim -> job.ranks(),
         (victim, collective) -> {
-          PacketFault partition = cutOff(job, victim);
+          PacketFault partition = victim.host().partitionFrom(job.ranks());
           List<Call> calls = collective.begin(job, job.ranks());
           Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job));
           job.happensWithin(
@@ -110,20 +109,6 @@ class LossScenario {
           Jobs.abortOpen(job, calls);
           partition.undo();
         });
-  }
-
-  /**
-   * Without {@code deadline} this scenario was {@code unsupported} in the first release. Where the
-   * runtime cannot partition it stays so, because a new skip would fail {@code comms.strict}.
-   */
-  private static PacketFault cutOff(Job job, Rank victim) {
-    try {
-      return victim.host().partitionFrom(job.ranks());
-    } catch (TestAbortedException skip) {
-      throw job.stack().offers(Capability.DEADLINE)
-          ? skip
-          : Unsupported.faultNotSetUp(String.valueOf(skip.getMessage()));
-    }
   }
 
   private enum Collective {
@@ -195,6 +180,7 @@ class LossScenario {
       if (call.hasEnded() && call.succeeds()) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "collective-needs-all",
             call.rank()
                 + " completed a collective without "
                 + victim

@@ -44,6 +44,7 @@ record Message(Rank sender, Rank receiver, int tag, byte[] data) {
     if (!Arrays.equals(receive.data(), data)) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "message-data",
           receiver
               + " got the wrong message from "
               + sender

@@ -63,6 +63,7 @@ class MessagesScenario {
     if (job.rank(0).beginReceive(1, message.tag(), Message.BYTES / 2).succeeds()) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "message-not-truncated",
           "rank 0 took a message of "
               + Message.BYTES
               + " bytes into a buffer of "

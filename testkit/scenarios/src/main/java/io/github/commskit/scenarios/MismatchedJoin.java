@@ -74,6 +74,7 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
       if (!right) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "job-members",
             "a job works with wrong members: "
                 + gather.rank()
                 + ", which joined as "

@@ -103,7 +103,7 @@ final class PeerLoss {
 
   private void missed(FailureKind kind, String how) {
     if (promised) {
-      throw new StackFailure(kind, how + ", although it declares `peer-loss`");
+      throw new StackFailure(kind, "peer-loss-noticed", how + ", although it declares `peer-loss`");
     }
     unnoticed = Optional.of(how);
   }

@@ -225,6 +225,7 @@ class PolicyScenario {
     if (!ending.apply(hold).endsWithin(job.timeout())) {
       throw new StackFailure(
           FailureKind.HANG,
+          "close-noticed-despite-child",
           "rank 1 hangs: it does not notice that rank 0 has "
               + gone
               + " while a forked child holds rank 0's sockets; `shutdown` before `close` would tell"

@@ -92,6 +92,7 @@ class ProcessScenario {
         "a flood in the log", SHORTAGE, () -> logged.getAsLong() > MOST_LOGGED_BYTES)) {
       throw new StackFailure(
           FailureKind.LEAK,
+          "log-not-flooded",
           rank
               + " floods its log while it has no descriptor for a waiting connection: more than "
               + (MOST_LOGGED_BYTES >> 10)

@@ -45,6 +45,7 @@ class RasHandshakeScenario {
                   () ->
                       new StackFailure(
                           FailureKind.REFUSAL,
+                          "ras-peers-sent",
                           "rank 0 closed the connection of a new RAS peer before it sent the list"
                               + " of peers"));
       List<InetSocketAddress> listed = update.peers().stream().map(PeerRecord::address).toList();
@@ -56,11 +57,13 @@ class RasHandshakeScenario {
       if (!listed.equals(expected)) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "ras-peers-listed",
             "rank 0 lists the RAS peers " + listed + ", and not " + expected);
       }
       if (!RasCodec.hash(update.peers(), update.dead()).equals(update.hashes())) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "ras-peers-hash",
             "rank 0 sent a list of RAS peers with a hash that does not fit it");
       }
       peer.send(new Unknown(UNKNOWN_TYPE));
@@ -68,6 +71,7 @@ class RasHandshakeScenario {
       if (peer.next(KeepAlive.class).isEmpty()) {
         throw new StackFailure(
             FailureKind.REFUSAL,
+            "ras-unknown-type",
             "rank 0 closed a RAS link after a message of an unknown type, and did not answer"
                 + " the next keep-alive");
       }
@@ -87,11 +91,15 @@ class RasHandshakeScenario {
         peer.send(new Init(version, RasNetwork.addressBelow(port), Hashes.EMPTY));
         if (peer.next(Ack.class).filter(Ack::nack).isEmpty()) {
           throw new StackFailure(
-              FailureKind.WRONG_DATA, "rank 0 gave no nack to a RAS peer of version " + version);
+              FailureKind.WRONG_DATA,
+              "ras-version-nack",
+              "rank 0 gave no nack to a RAS peer of version " + version);
         }
         if (!peer.getsClosed()) {
           throw new StackFailure(
-              FailureKind.LEAK, "rank 0 kept the connection of a RAS peer of version " + version);
+              FailureKind.LEAK,
+              "ras-version-closed",
+              "rank 0 kept the connection of a RAS peer of version " + version);
         }
       }
     }
@@ -113,7 +121,9 @@ class RasHandshakeScenario {
           "the second connection of a peer with a lower address");
       if (!older.getsClosed()) {
         throw new StackFailure(
-            FailureKind.LEAK, "rank 0 kept both connections of a RAS peer with a lower address");
+            FailureKind.LEAK,
+            "ras-lower-address",
+            "rank 0 kept both connections of a RAS peer with a lower address");
       }
       requireAlive(newer, "newer connection of a RAS peer with a lower address");
     }
@@ -123,6 +133,7 @@ class RasHandshakeScenario {
       if (newer.introduce(RasNetwork.addressAbove()).isPresent()) {
         throw new StackFailure(
             FailureKind.WRONG_DATA,
+            "ras-higher-address",
             "rank 0 replied to the second connection of a RAS peer with a higher address, and"
                 + " should have closed it: when both sides connect at once and both take the newer"
                 + " connection, both connections get closed");
@@ -150,7 +161,9 @@ class RasHandshakeScenario {
             peer.send(new Init(0, RasNetwork.addressBelow(port), Hashes.EMPTY));
             if (peer.next(Ack.class).isEmpty()) {
               throw new StackFailure(
-                  FailureKind.REFUSAL, "rank 0 closed a new RAS connection with no reply");
+                  FailureKind.REFUSAL,
+                  "ras-slow-peer",
+                  "rank 0 closed a new RAS connection with no reply");
             }
             peer.getsClosed();
           }
@@ -169,6 +182,7 @@ class RasHandshakeScenario {
     if (reply.isEmpty() || reply.get().nack()) {
       throw new StackFailure(
           FailureKind.REFUSAL,
+          "ras-ack",
           "rank 0's RAS refused " + peer + (reply.isEmpty() ? ", with no reply" : ", with a nack"));
     }
   }
@@ -178,7 +192,9 @@ class RasHandshakeScenario {
     peer.send(new KeepAlive(Hashes.EMPTY, 0, Instant.now(), false));
     if (peer.next(KeepAlive.class).isEmpty()) {
       throw new StackFailure(
-          FailureKind.REFUSAL, "rank 0 closed the " + connection + ", which it had to keep");
+          FailureKind.REFUSAL,
+          "ras-connection-kept",
+          "rank 0 closed the " + connection + ", which it had to keep");
     }
   }
 }

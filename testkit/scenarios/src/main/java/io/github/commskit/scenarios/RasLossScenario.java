@@ -115,6 +115,7 @@ class RasLossScenario {
         if (peer.introduce(address).filter(Ack::nack).isEmpty()) {
           throw new StackFailure(
               FailureKind.WRONG_DATA,
+              "ras-dead-stays-dead",
               rank
                   + " let a dead peer back in: a RAS handshake from "
                   + victim.rank()
@@ -152,6 +153,7 @@ class RasLossScenario {
             if (status.dead().contains(process) && after.compareTo(earliest) < 0) {
               throw new StackFailure(
                   FailureKind.WRONG_DATA,
+                  "ras-death-not-early",
                   rank
                       + " was declared dead after "
                       + after.toMillis()

@@ -41,6 +41,7 @@ class RasScenario {
     if (!reply.startsWith("ERROR")) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "ras-unknown-command",
           "rank 0's RAS client port replied `" + reply + "` to an unknown command");
     }
     RasStatusChecks.finish(job, ras);
@@ -113,6 +114,7 @@ class RasScenario {
       job.stack().require(Capability.COOKIE);
       throw new StackFailure(
           FailureKind.REFUSAL,
+          "ras-cookie",
           outlier + "'s RAS peer port does not take the cookie that NCCL_SOCKET_MAGIC sets");
     }
     int process = RasStatusChecks.processOf(ras, outlier);
@@ -180,7 +182,9 @@ class RasScenario {
       peer.send(new Init(0, RasNetwork.addressBelow(peerPort), Hashes.EMPTY));
       if (peer.next(Ack.class).isEmpty()) {
         throw new StackFailure(
-            FailureKind.REFUSAL, peerPort + " closed a new RAS connection with no reply");
+            FailureKind.REFUSAL,
+            "ras-reply-after-strays",
+            peerPort + " closed a new RAS connection with no reply");
       }
       // Closing first would be a fault of its own, which ras.late-stray tests. If the rank
       // keeps the connection, the leak count shows it.
@@ -190,10 +194,11 @@ class RasScenario {
 
   private static void awaitAccepted(Job job, Port port) {
     if (!job.happensWithin("the strays to be accepted", job.timeout(), () -> port.waiting() == 0)) {
-      throw new StackFailure(FailureKind.HANG, port + " no longer accepts connections");
+      throw new StackFailure(
+          FailureKind.HANG, "ras-port-accepts", port + " no longer accepts connections");
     }
     if (!port.isOpen()) {
-      throw new StackFailure(FailureKind.REFUSAL, port + " was closed");
+      throw new StackFailure(FailureKind.REFUSAL, "ras-port-stays-open", port + " was closed");
     }
   }
 }

@@ -64,6 +64,7 @@ final class RasStatusChecks {
     if (!fits.test(status)) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "ras-status",
           rank
               + "'s RAS status does not show "
               + expected

@@ -178,7 +178,9 @@ class RendezvousScenario {
     JobId id = JobId.at(malformed, 1);
     if (root.beginRoot(id).succeeds() && root.beginJoin(id).succeeds()) {
       throw new StackFailure(
-          FailureKind.WRONG_DATA, root + " accepted the malformed address `" + malformed + "`");
+          FailureKind.WRONG_DATA,
+          "malformed-address-refused",
+          root + " accepted the malformed address `" + malformed + "`");
     }
     root.beginLeave().succeeds();
   }

@@ -81,6 +81,7 @@ class ResourcePolicyScenario {
     if (percent >= 50) {
       throw new StackFailure(
           FailureKind.HANG,
+          "idle-cpu",
           rank
               + " spins: it ran, or was ready to, for "
               + percent
@@ -124,6 +125,7 @@ class ResourcePolicyScenario {
     Map.Entry<Rank, List<Long>> first = sizes.entrySet().iterator().next();
     throw new StackFailure(
         FailureKind.LEAK,
+        "steady-memory",
         first.getKey()
             + "'s private memory grows by about "
             + Math.round(lastGrowth(first.getValue()).getAverage() / CYCLES)

@@ -37,6 +37,7 @@ class StrayScenario {
             throw closed
                 ? new StackFailure(
                     FailureKind.REFUSAL,
+                    "root-outlives-stray",
                     "a stray ended the rendezvous root: rank 0 closed its listener before any rank"
                         + " had checked in\n"
                         + "  "

@@ -40,6 +40,7 @@ class TransportScenario {
     if (job.stack().usesRdma() && rdmaPackets(job) == before) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "data-uses-rdma",
           "rank 0 declares needs-rdma, but its data arrived without a packet on the RDMA devices");
     }
     link.close();
@@ -140,6 +141,7 @@ class TransportScenario {
     if (!job.happensWithin("the handshakes to end", job.timeout(), stepAll)) {
       throw new StackFailure(
           FailureKind.HANG,
+          "polled-handshakes-end",
           pending.element().rank() + " hangs: handshakes that are polled in turn do not end");
     }
   }
@@ -162,13 +164,16 @@ class TransportScenario {
                       if (job.stack().offers(Capability.CHECK)
                           && rank.beginCheck(handle).succeeds()) {
                         throw new StackFailure(
-                            FailureKind.WRONG_DATA, rank + " answered `check` with ok for " + what);
+                            FailureKind.WRONG_DATA,
+                            "bad-handle-checked",
+                            rank + " answered `check` with ok for " + what);
                       }
                       Connection connection = rank.connectionTo(handle);
                       Call connect = connection.beginOpen(Jobs.shortTimeout(job));
                       if (Link.abandon(job, connection, connect) && connect.succeeds()) {
                         throw new StackFailure(
                             FailureKind.WRONG_DATA,
+                            "bad-handle-connect",
                             rank + " answered `connect` with ok for " + what);
                       }
                     }));
@@ -232,6 +237,7 @@ class TransportScenario {
     if (!accept.error().orElse("").contains("rail")) {
       throw new StackFailure(
           FailureKind.WRONG_DATA,
+          "rail-mismatch-refused",
           "rank 1 did not refuse a peer with "
               + rails
               + "=2 for its rails: `accept` answered "

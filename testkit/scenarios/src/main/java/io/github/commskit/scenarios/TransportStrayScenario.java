@@ -24,6 +24,7 @@ class TransportStrayScenario {
             if (!mayPassForAPeer(job, behaviour)) {
               throw new StackFailure(
                   FailureKind.WRONG_DATA,
+                  "stray-is-no-peer",
                   "rank 1 took a stray for its peer: `accept` answered ok before any valid peer had"
                       + " connected");
             }

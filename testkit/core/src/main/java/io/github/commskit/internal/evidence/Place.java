@@ -1,7 +1,6 @@
 package io.github.commskit.internal.evidence;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Where a failure lies.
@@ -23,24 +22,5 @@ public record Place(String key, String code, List<SourceLine> sources, String de
 
   public static Place withoutCode(String key) {
     return new Place(key, "", List.of());
-  }
-
-  /** The method whose check failed. */
-  public static Place ofCheck(Throwable thrown) {
-    String method =
-        Stream.of(thrown.getStackTrace())
-            .filter(
-                frame ->
-                    !frame
-                        .getClassName()
-                        .matches("(org\\.(junit|opentest4j|assertj|hamcrest)|java|jdk)\\..*"))
-            .findFirst()
-            .map(
-                frame ->
-                    frame.getClassName().replaceAll(".*\\.|\\$.*", "")
-                        + "."
-                        + frame.getMethodName().replaceAll("^lambda\\$|\\$\\d+$", ""))
-            .orElse("");
-    return withoutCode(method);
   }
 }

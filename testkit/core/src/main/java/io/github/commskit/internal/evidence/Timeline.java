@@ -24,7 +24,7 @@ public final class Timeline implements AutoCloseable {
   private final EvidenceFile transcript;
   private final Secrets secrets;
   private final List<Event> events = new ArrayList<>();
-  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<Note> notes = new LinkedHashSet<>();
   private int dropped;
 
   public Timeline(Path transcript, Secrets secrets) {
@@ -54,9 +54,17 @@ public final class Timeline implements AutoCloseable {
   }
 
   /** A line for the scenario's message, whatever its verdict. */
-  public synchronized void note(String text) {
-    if (notes.size() < MOST_EVENTS && notes.add(text)) {
-      remark(text);
+  public void note(String text) {
+    add(new Note(text, false));
+  }
+
+  public void warn(String text) {
+    add(new Note(text, true));
+  }
+
+  private synchronized void add(Note note) {
+    if (notes.size() < MOST_EVENTS && notes.add(note)) {
+      remark(note.toString());
     }
   }
 
@@ -74,15 +82,14 @@ public final class Timeline implements AutoCloseable {
   }
 
   /** Of very many, the warnings are shown first. The transcript has all. */
-  public synchronized List<String> notes() {
+  public synchronized List<Note> notes() {
     if (notes.size() <= MOST_NOTES) {
       return List.copyOf(notes);
     }
     return Stream.concat(
-            notes.stream()
-                .sorted(Comparator.comparing(note -> !note.startsWith("warning: ")))
-                .limit(MOST_NOTES),
-            Stream.of("and " + (notes.size() - MOST_NOTES) + " more, in transcript.log"))
+            notes.stream().sorted(Comparator.comparing(note -> !note.warning())).limit(MOST_NOTES),
+            Stream.of(
+                new Note("and " + (notes.size() - MOST_NOTES) + " more, in transcript.log", false)))
         .toList();
   }
 

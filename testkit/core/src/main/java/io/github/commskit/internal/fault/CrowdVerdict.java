@@ -21,10 +21,12 @@ final class CrowdVerdict {
     if (!result.error().isEmpty()) {
       throw new StackFailure(
           FailureKind.REFUSAL,
+          "crowd-refused",
           root + "'s root failed in a job of " + crowd.jobSize() + ": " + result.error());
     } else if (unanswered > 0) {
       throw new StackFailure(
           FailureKind.HANG,
+          "crowd-answered",
           root
               + "'s root hangs: "
               + unanswered
@@ -43,6 +45,8 @@ final class CrowdVerdict {
       int next = (rank + 1) % crowd.jobSize();
       if (named == null ? next >= crowd.firstRank() : named != next) {
         throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "crowd-neighbours",
             root
                 + "'s root gave rank "
                 + rank

@@ -94,7 +94,10 @@ public final class RankPort implements Port {
   @Override
   public int processId() {
     return now()
-        .orElseThrow(() -> new StackFailure(FailureKind.REFUSAL, this + " has been closed"))
+        .orElseThrow(
+            () ->
+                new StackFailure(
+                    FailureKind.REFUSAL, "port-has-a-process", this + " has been closed"))
         .pid();
   }
 
@@ -115,7 +118,9 @@ public final class RankPort implements Port {
         .orElseThrow(
             () ->
                 new StackFailure(
-                    FailureKind.REFUSAL, this + " was closed when the kit came to talk to it"));
+                    FailureKind.REFUSAL,
+                    "port-is-open",
+                    this + " was closed when the kit came to talk to it"));
   }
 
   @Override

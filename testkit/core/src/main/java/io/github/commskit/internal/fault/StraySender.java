@@ -39,9 +39,9 @@ public record StraySender(
     int connection = from.agent().nextNumber();
     Stray.Ending ending = stray.isLate() ? Stray.Ending.STAY : stray.ending();
     if (stray.isLate()) {
-      IdleWaiter.await(monitor, List.of(process), monitor.timing());
+      IdleWaiter.await(monitor, List.of(process));
     }
-    monitor.expectWork();
+    monitor.expectWork(process);
     Endpoint source =
         from.call(
             new Command.Dial(
@@ -77,7 +77,7 @@ public record StraySender(
   /** A rank that has come to rest without taking the connection is not going to. */
   private void awaitAccept(Endpoint source, AgentConversation stray) {
     Timing timing = monitor.timing();
-    IdleWaiter.await(monitor, List.of(process), timing);
+    IdleWaiter.await(monitor, List.of(process));
     BooleanSupplier taken =
         () ->
             stray.hasEnded()
@@ -85,7 +85,7 @@ public record StraySender(
                     .anyMatch(socket -> socket.remote().equals(source));
     if (!taken.getAsBoolean()
         && monitor.poll("a stray to be accepted", timing.scaled(SLOWEST_ACCEPT), INTERVAL, taken)) {
-      IdleWaiter.await(monitor, List.of(process), timing);
+      IdleWaiter.await(monitor, List.of(process));
     }
   }
 

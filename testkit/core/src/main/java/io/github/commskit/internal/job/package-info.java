@@ -1,4 +1,4 @@
-/** The scenario API, put together from sessions, faults and observers. */
+/** Runs a scenario's job from its start to its end, and gives the facts. */
 @NullMarked
 package io.github.commskit.internal.job;
 

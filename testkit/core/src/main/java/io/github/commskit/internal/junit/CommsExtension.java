@@ -2,8 +2,14 @@ package io.github.commskit.internal.junit;
 
 import io.github.commskit.Job;
 import io.github.commskit.Scenario;
+import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.job.RunningJob;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.job.JobRun;
+import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.outcome.Judge;
+import io.github.commskit.internal.outcome.Outcome;
 import io.github.commskit.internal.run.ScenarioSpec;
 import java.util.List;
 import java.util.Optional;
@@ -23,8 +29,9 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 import org.junit.platform.commons.support.AnnotationSupport;
+import org.opentest4j.TestAbortedException;
 
-/** Gives each scenario its job, and decides what the scenario ends with. */
+/** Gives each scenario its job, and tells JUnit the outcome. */
 public final class CommsExtension
     implements TestTemplateInvocationContextProvider,
         ExecutionCondition,
@@ -91,7 +98,8 @@ public final class CommsExtension
 
   @Override
   public Job resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    return job(context)
+    return jobRun(context)
+        .map(JobRun::job)
         .orElseThrow(
             () ->
                 new KitException(
@@ -99,33 +107,50 @@ public final class CommsExtension
                         + " only"));
   }
 
+  /** JUnit hears of it after the job's end, as part of the outcome. */
   @Override
   public void handleTestExecutionException(ExtensionContext context, Throwable thrown)
       throws Throwable {
-    throw job(context).map(job -> job.explain(thrown)).orElse(thrown);
+    jobRun(context).orElseThrow(() -> thrown).record(thrown);
   }
 
   @Override
   public void handleBeforeEachMethodExecutionException(ExtensionContext context, Throwable thrown)
       throws Throwable {
     handleTestExecutionException(context, thrown);
+    // It keeps the test from running, and gives way to a failure or an error from afterEach.
+    throw new TestAbortedException(Text.messageOf(thrown));
   }
 
   @Override
   public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable thrown)
       throws Throwable {
-    if (context.getExecutionException().isPresent()) {
-      throw thrown;
-    }
     handleTestExecutionException(context, thrown);
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
-    try (RunningJob job = context.getStore(NAMESPACE).remove(RunningJob.class, RunningJob.class)) {
-      if (job != null) {
-        job.finish();
+    JobRun job = context.getStore(NAMESPACE).remove(JobRun.class, JobRun.class);
+    if (job == null) {
+      return;
+    }
+    Facts facts = job.finish();
+    SharedRun shared = SharedRun.of(context);
+    shared.onEnd().accept(context.getUniqueId(), facts);
+
+    Outcome outcome = Judge.judge(facts);
+    String message = shared.run().withoutSecrets(outcome.message(facts.notes()));
+    switch (outcome.verdict()) {
+      case FAILED, KNOWN_FAILURE -> {
+        StackFailure failure =
+            new StackFailure(outcome.failures().get(0).failure().kind(), message);
+        failure.initCause(outcome.origin().orElseThrow());
+        throw failure;
       }
+      case ERROR -> throw new KitException(message, outcome.origin().orElseThrow());
+      case UNSUPPORTED -> throw new Unsupported(message);
+      case SKIPPED -> throw new TestAbortedException(message);
+      case PASSED -> {}
     }
   }
 
@@ -137,13 +162,12 @@ public final class CommsExtension
   }
 
   private static void open(ExtensionContext context, ScenarioSpec spec, String id) {
-    context
-        .getStore(NAMESPACE)
-        .put(RunningJob.class, SharedRun.of(context).run().openJob(spec, id));
+    SharedRun shared = SharedRun.of(context);
+    context.getStore(NAMESPACE).put(JobRun.class, shared.run().open(spec, id, shared.turn()));
   }
 
-  private static Optional<RunningJob> job(ExtensionContext context) {
-    return Optional.ofNullable(context.getStore(NAMESPACE).get(RunningJob.class, RunningJob.class));
+  private static Optional<JobRun> jobRun(ExtensionContext context) {
+    return Optional.ofNullable(context.getStore(NAMESPACE).get(JobRun.class, JobRun.class));
   }
 
   /** One id of a {@link Scenario} method. */

@@ -1,13 +1,16 @@
 package io.github.commskit.internal.junit;
 
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.outcome.Facts;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
 import io.github.commskit.internal.run.StartedRuntime;
+import io.github.commskit.internal.run.Turn;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -15,9 +18,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /**
  * The run as JUnit's store holds it. The plugin's launcher puts one into the session's store; in an
  * IDE or under Failsafe the extension starts its own, from {@code comms.*} system properties.
+ *
+ * @param onEnd gets the facts of each job, under JUnit's unique id of its test
  */
 public record SharedRun(
     Run run,
+    Turn turn,
+    BiConsumer<String, Facts> onEnd,
     Predicate<ScenarioSpec> selected,
     Predicate<String> selectedInvocation,
     boolean ownsRun)
@@ -48,6 +55,8 @@ public record SharedRun(
       StartedRuntime runtime = StartedRuntime.start(settings, System.out::println, closer);
       return new SharedRun(
           Run.start(settings, runtime, System.out::println, closer),
+          Turn.ALONE,
+          (test, facts) -> {},
           spec -> true,
           id -> true,
           true);

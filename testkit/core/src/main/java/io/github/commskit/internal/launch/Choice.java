@@ -2,8 +2,8 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.report.CatalogueEntry;
-import io.github.commskit.internal.report.CatalogueEntry.Trait;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.CatalogueEntry.Trait;
 import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.Selection;
 import java.util.LinkedHashMap;
@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What {@code comms.scenarios} and {@code comms.shard} take of the catalogue.
@@ -93,22 +94,11 @@ record Choice(
   private static boolean names(IdPattern pattern, DiscoveredScenario scenario) {
     return scenario.spec().names().stream().anyMatch(pattern.ofMethod()::matches)
         && (!scenario.isPolicy()
-            || pattern
-                .glob()
-                .startsWith(scenario.id().substring(0, scenario.id().indexOf('.') + 1)));
+            || Stream.of("policy.", scenario.id()).anyMatch(pattern.glob()::startsWith));
   }
 
   /** Each scenario's entry for the reports, in the catalogue's order. */
-  Map<DiscoveredScenario, CatalogueEntry> entries(ReleasedScenarios released) {
-    // A glob that the release had nothing for can only be meant for what is new.
-    List<IdPattern> forNewOnes =
-        selection.includes().stream()
-            .filter(
-                pattern ->
-                    all.stream()
-                        .filter(scenario -> released.knew(pattern, scenario))
-                        .noneMatch(scenario -> names(pattern, scenario)))
-            .toList();
+  Map<DiscoveredScenario, CatalogueEntry> entries() {
     Map<DiscoveredScenario, CatalogueEntry> entries = new LinkedHashMap<>();
     for (DiscoveredScenario scenario : all) {
       Map<Trait, Boolean> traits =
@@ -116,10 +106,7 @@ record Choice(
               Trait.SELECTED, share.contains(scenario),
               Trait.IN_ANOTHER_SHARD, selected.contains(scenario) && !share.contains(scenario),
               Trait.SLOW, scenario.slow(),
-              Trait.ABOUT_THE_ADAPTER, scenario.isAboutTheAdapter(),
-              Trait.MAY_BE_SKIPPED,
-                  !released.has(scenario)
-                      && forNewOnes.stream().noneMatch(pattern -> names(pattern, scenario)));
+              Trait.ABOUT_THE_ADAPTER, scenario.isAboutTheAdapter());
       entries.put(
           scenario,
           new CatalogueEntry(

@@ -29,7 +29,8 @@ record DiscoveredScenario(
   }
 
   /**
-   * Good behaviour that a correct stack may decline. Only a glob that names the family takes it.
+   * Good behaviour that a correct stack may decline. Only its id, or a glob that starts with {@code
+   * policy.}, takes it.
    */
   boolean isPolicy() {
     return builtIn && tags.contains("policy");

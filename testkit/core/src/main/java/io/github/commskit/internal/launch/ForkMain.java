@@ -2,10 +2,8 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Background;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.report.Conclusion;
-import io.github.commskit.internal.report.Conclusion.Outcome;
+import io.github.commskit.internal.gate.Conclusion;
 import io.github.commskit.internal.report.Console;
-import io.github.commskit.internal.report.Result;
 import io.github.commskit.internal.run.StartedRuntime;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.FileDescriptor;
@@ -43,7 +41,7 @@ public final class ForkMain {
     Background.thread("comms-input", ForkMain::exitWhenMavenHasGone).start();
     Runtime.getRuntime().addShutdownHook(new Thread(ForkMain::haltIfShutdownTakesLong));
     Conclusion conclusion = fork.conclude(arguments[0], Path.of(arguments[1]));
-    fork.say("END-" + conclusion.outcome(), conclusion.sentence());
+    fork.say("END-" + conclusion.status(), conclusion.sentence());
     // Testcontainers' shutdown hook throws if the engine has died, which has been said in words.
     Thread.setDefaultUncaughtExceptionHandler((thread, alreadyReported) -> {});
     System.exit(0);
@@ -58,7 +56,7 @@ public final class ForkMain {
       Console console = (level, text) -> say(level.name(), text);
       return new Goals(properties, System.getenv(), console, StartedRuntime::start).run(goal);
     } catch (IOException | RuntimeException e) {
-      return new Conclusion(Outcome.ERROR, Result.messageOf(e));
+      return Conclusion.error(Text.messageOf(e));
     }
   }
 

@@ -2,11 +2,10 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Conclusion;
 import io.github.commskit.internal.guest.GuestUnavailableException;
-import io.github.commskit.internal.report.Conclusion;
-import io.github.commskit.internal.report.Conclusion.Outcome;
 import io.github.commskit.internal.report.Console;
-import io.github.commskit.internal.report.Result;
 import io.github.commskit.internal.run.StartedRuntime;
 import io.github.commskit.internal.settings.ReportsDirectory;
 import io.github.commskit.internal.settings.Settings;
@@ -14,6 +13,7 @@ import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -61,11 +61,11 @@ public record Goals(
             throw new KitException(
                 "comms-testkit has no goal " + goal + "; give it the plugin's version");
       }
-      return new Conclusion(Outcome.PASSED, "");
+      return new Conclusion(List.of());
     } catch (GuestUnavailableException e) {
-      return new Conclusion(Outcome.ERROR, e.prerequisite().toString());
+      return Conclusion.error(e.prerequisite().toString());
     } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
-      return new Conclusion(Outcome.ERROR, Result.messageOf(e));
+      return Conclusion.error(Text.messageOf(e));
     }
   }
 }

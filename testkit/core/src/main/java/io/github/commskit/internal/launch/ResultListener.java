@@ -2,10 +2,16 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.junit.CommsExtension;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.outcome.Judge;
+import io.github.commskit.internal.outcome.Verdict;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.launcher.TestExecutionListener;
@@ -16,18 +22,23 @@ import org.opentest4j.TestAbortedException;
 final class ResultListener implements TestExecutionListener {
   private final List<DiscoveredScenario> scenarios;
   private final Sink sink;
+  private final Map<String, Facts> ofJobs = new ConcurrentHashMap<>();
   private final Set<DiscoveredScenario> open;
   private @Nullable RuntimeException sinkFailure;
 
   /** Takes each result. */
   interface Sink {
-    void accept(DiscoveredScenario scenario, String id, Optional<Throwable> thrown);
+    void accept(DiscoveredScenario scenario, String id, Facts facts);
   }
 
   ResultListener(List<DiscoveredScenario> scenarios, Sink sink) {
     this.scenarios = scenarios;
     this.sink = sink;
     this.open = new LinkedHashSet<>(scenarios);
+  }
+
+  void jobEnded(String uniqueId, Facts facts) {
+    ofJobs.put(uniqueId, facts);
   }
 
   @Override
@@ -61,23 +72,32 @@ final class ResultListener implements TestExecutionListener {
                       named.isPresent()
                           ? scenario.id()
                           : CommsExtension.invocationId(scenario.id(), test.getUniqueId()),
+                      ofJobs.getOrDefault(test.getUniqueId(), Facts.of()),
                       thrown));
     } else if (thrown.isPresent()) {
       List<DiscoveredScenario> unrun =
           open.stream()
               .filter(scenario -> scenario.uniqueId().startsWith(test.getUniqueId()))
               .toList();
-      unrun.forEach(scenario -> record(scenario, scenario.id(), thrown));
+      unrun.forEach(scenario -> record(scenario, scenario.id(), Facts.of(), thrown));
       if (unrun.isEmpty() && !(thrown.get() instanceof TestAbortedException)) {
-        record(scenarios.get(0), test.getDisplayName() + "#afterAll", thrown);
+        record(scenarios.get(0), test.getDisplayName() + "#afterAll", Facts.of(), thrown);
       }
     }
   }
 
-  private void record(DiscoveredScenario scenario, String id, Optional<Throwable> thrown) {
+  /** What JUnit has caught is news only if it is not the outcome that the extension has thrown. */
+  private void record(
+      DiscoveredScenario scenario, String id, Facts facts, Optional<Throwable> thrown) {
     open.remove(scenario);
     try {
-      sink.accept(scenario, id, thrown);
+      sink.accept(
+          scenario,
+          id,
+          thrown
+              .filter(any -> Judge.judge(facts).verdict() == Verdict.PASSED)
+              .map(other -> facts.plus(Fact.of(other, id)))
+              .orElse(facts));
     } catch (RuntimeException e) {
       // JUnit would only log it.
       sinkFailure = sinkFailure == null ? e : sinkFailure;
@@ -89,6 +109,7 @@ final class ResultListener implements TestExecutionListener {
       record(
           scenario,
           scenario.id(),
+          Facts.of(),
           Optional.of(
               new KitException(
                   "JUnit found this scenario but did not run it; has comms.scenarios a number that"

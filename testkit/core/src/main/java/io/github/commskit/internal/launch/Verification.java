@@ -1,11 +1,14 @@
 package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.diagnosis.Elfutils;
-import io.github.commskit.internal.report.Baseline;
-import io.github.commskit.internal.report.CatalogueEntry;
-import io.github.commskit.internal.report.Conclusion;
+import io.github.commskit.internal.gate.BaselineFiles;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Conclusion;
+import io.github.commskit.internal.gate.Gate;
+import io.github.commskit.internal.gate.Result;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.report.Recorder;
@@ -14,12 +17,15 @@ import io.github.commskit.internal.run.Parallelism;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.ScenarioSpec;
 import io.github.commskit.internal.run.StartedRuntime;
+import io.github.commskit.internal.run.Turn;
+import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -33,7 +39,7 @@ record Verification(
     StartedRuntime.Source runtimes) {
   /** The reports come before the clean-up, which a frozen engine can hold up. */
   Conclusion verify() {
-    Optional<Baseline> baseline = Baseline.read(settings.baseline(), Elfutils.find().isPresent());
+    BaselineFiles baseline = new BaselineFiles(settings.baseline());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
     Closer closer = new Closer();
@@ -58,19 +64,24 @@ record Verification(
     return recorder.conclusion();
   }
 
-  private void runAll(Run run, Instant started, Optional<Baseline> baseline, Recorder recorder) {
+  private void runAll(Run run, Instant started, BaselineFiles baseline, Recorder recorder) {
     Choice choice = choose(run, false);
-    Map<DiscoveredScenario, CatalogueEntry> entries =
-        choice.entries(new ReleasedScenarios(settings, run.survey()));
+    Map<DiscoveredScenario, CatalogueEntry> entries = choice.entries();
+    HelloReply stack = run.survey().general();
+    boolean stackTraces = Elfutils.find().isPresent();
     recorder.begin(
         new RunFacts(
             settings,
             started,
             run.runtimeName(),
-            Optional.of(run.survey().general()),
-            List.copyOf(entries.values()),
-            baseline,
-            Elfutils.find().isPresent()));
+            Optional.of(stack),
+            new Gate(
+                settings.knownFailures(),
+                baseline.forRunOf(stack.name(), settings.ranks(), stackTraces),
+                settings.strict(),
+                settings.selection(),
+                List.copyOf(entries.values())),
+            stackTraces));
     List<Batch> batches = Batch.of(choice.share());
     Parallelism parallelism = batches.size() == 1 ? Parallelism.exactly(1) : run.parallelism();
     console.print(
@@ -83,7 +94,19 @@ record Verification(
             + settings.seed()
             + ", "
             + parallelism);
-    BatchRunner runner = new BatchRunner(run, settings, entries, recorder);
+    BatchRunner runner = new BatchRunner(run, settings.selection());
+    Confirmations confirmations = new Confirmations(recorder);
+    ResultListener.Sink sink =
+        (scenario, id, facts) ->
+            confirmations.take(
+                new Result(id, Objects.requireNonNull(entries.get(scenario)), facts),
+                () -> runner.confirm(scenario, id));
+    Consumer<Batch> work =
+        batch ->
+            runner.run(
+                batch,
+                batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS,
+                sink);
     MachineLoad machine = new MachineLoad();
     boolean fixed = parallelism.least() == parallelism.most();
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
@@ -91,13 +114,14 @@ record Verification(
             parallelism,
             fixed ? new Scheduler.Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(),
             machine::hasSpareCore)
-        .run(inOrder.stream().map(batch -> task(batch, run, runner)).toList());
+        .run(inOrder.stream().map(batch -> task(batch, run, work)).toList());
+    confirmations.settle();
   }
 
-  private static Scheduler.Task task(Batch batch, Run run, BatchRunner runner) {
+  private static Scheduler.Task task(Batch batch, Run run, Consumer<Batch> work) {
     List<ScenarioSpec> specs = batch.scenarios().stream().map(DiscoveredScenario::spec).toList();
     return new Scheduler.Task(
-        () -> runner.run(batch),
+        () -> work.accept(batch),
         batch.alone(),
         specs.stream().mapToInt(run::sizeOf).max().orElse(0),
         specs.stream()
@@ -146,6 +170,11 @@ record Verification(
         bySuitability.getOrDefault(true, List.of()),
         bySuitability.getOrDefault(false, List.of()),
         forListing,
-        warning -> console.print(Level.WARN, warning));
+        miss -> {
+          if (settings.strict()) {
+            throw new KitException(miss + "; comms.strict forbids that");
+          }
+          console.print(Level.WARN, miss);
+        });
   }
 }

@@ -57,7 +57,7 @@ final class LateLeakCheck {
     Set<String> later = verbsOf(since);
     if (since.stream().anyMatch(Event::isFault)
         || !verbs.containsAll(later)
-        || !(later.isEmpty() || scope.isIdle())) {
+        || !(later.isEmpty() || scope.processes().areIdle())) {
       scope
           .timeline()
           .remark("no second leak count: the ranks have had cause to hold more since the first");

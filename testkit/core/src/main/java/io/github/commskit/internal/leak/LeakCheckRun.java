@@ -36,7 +36,7 @@ final class LeakCheckRun {
 
   void run() {
     // What an earlier check's fault has left since must not become this one's starting point.
-    scope.runEndChecks();
+    scope.lateChecks().run();
     int began = scope.timeline().position();
     plan.warmUp().run();
     observer.settle();
@@ -63,10 +63,11 @@ final class LeakCheckRun {
                 messages.allowances(rank, judgement).forEach(scope.timeline()::note));
     Map<Integer, LeakHistory> counted = new TreeMap<>(histories);
     counted.keySet().retainAll(judgements().keySet());
-    scope.atEnd(
-        new LateLeakCheck(
-                scope, observer, counted, began, kept -> failure(kept, messages::lateLeak))
-            ::run);
+    scope
+        .lateChecks()
+        .add(
+            new LateLeakCheck(
+                scope, observer, counted, began, kept -> failure(kept, messages::lateLeak)));
   }
 
   /** Says whether the episode could be run. */
@@ -82,9 +83,7 @@ final class LeakCheckRun {
       }
       scope
           .timeline()
-          .note(
-              "warning: the leak check could not repeat its episode: "
-                  + notRepeatable.getMessage());
+          .warn("the leak check could not repeat its episode: " + notRepeatable.getMessage());
       return false;
     }
     observer.look();

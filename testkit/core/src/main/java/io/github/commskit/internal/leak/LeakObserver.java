@@ -38,7 +38,7 @@ final class LeakObserver {
 
   /** Looks once the ranks have nothing left to do. */
   void settle() {
-    IdleWaiter.await(scope.monitor(), living(), scope.timing());
+    IdleWaiter.await(scope.monitor(), living());
     look();
   }
 

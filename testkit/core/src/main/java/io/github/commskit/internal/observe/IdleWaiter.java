@@ -56,8 +56,8 @@ public final class IdleWaiter {
     this.slowdown = slowdown;
   }
 
-  public static void await(JobMonitor monitor, List<SupervisedProcess> processes, Timing timing) {
-    monitor.expectWork();
+  public static void await(JobMonitor monitor, List<SupervisedProcess> processes) {
+    Timing timing = monitor.timing();
     IdleWaiter waiter =
         new IdleWaiter(
             processes.stream().filter(process -> !process.isFrozen()).toList(), timing.slowdown());

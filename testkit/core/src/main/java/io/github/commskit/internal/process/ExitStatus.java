@@ -1,5 +1,6 @@
 package io.github.commskit.internal.process;
 
+import io.github.commskit.FailureKind;
 import java.util.List;
 import java.util.Set;
 
@@ -14,6 +15,9 @@ public record ExitStatus(int waitStatus) {
    * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE and SIGSEGV: those that a program brings on itself.
    */
   private static final Set<Integer> FAULTS = Set.of(4, 5, 6, 7, 8, 11);
+
+  /** SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a wrapper script may end its process group. */
+  private static final Set<Integer> SENT_ON_PURPOSE = Set.of(1, 2, 9, 15);
 
   private static final int SHELL_SIGNAL_BASE = 128;
 
@@ -43,6 +47,15 @@ public record ExitStatus(int waitStatus) {
   /** Whether it died of its own error, which no way of shutting down explains. */
   public boolean isFault() {
     return FAULTS.contains(signal());
+  }
+
+  public boolean maySignalShutdown() {
+    return SENT_ON_PURPOSE.contains(signal());
+  }
+
+  /** The kind of failure that it is, where it is one. */
+  public FailureKind kind() {
+    return signal() == 0 ? FailureKind.EXIT : FailureKind.CRASH;
   }
 
   /** SIGBUS or SIGSEGV. */

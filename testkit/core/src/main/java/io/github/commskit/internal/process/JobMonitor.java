@@ -3,7 +3,8 @@ package io.github.commskit.internal.process;
 import io.github.commskit.internal.Background;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.time.Delay;
 import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
@@ -22,35 +22,26 @@ public final class JobMonitor {
   /** How many times its limit a wait may last while the ranks cannot run. */
   private static final int MOST_STRETCH = 20;
 
-  private static final Duration LEAST_PATIENCE = Duration.ofMinutes(1);
   private static final Duration NO_POLLING = Duration.ofHours(1);
 
-  /**
-   * Work through shared memory looks like polling, so pollers run at their usual priority for at
-   * least this long, or a fifth of the wait, before they are said to hang.
-   */
-  private static final Duration LAST_STRETCH = Duration.ofMillis(500);
-
   private final JobClock clock;
-  private final Timing timing;
-  private final Duration leastPatience;
+  private final Timeline timeline;
   private final List<SupervisedProcess> processes = new CopyOnWriteArrayList<>();
   private @Nullable Throwable firstFailure;
   private long changes;
-  private long lastLookNanos = System.nanoTime();
+  private long nextLookNanos = System.nanoTime() + JobClock.LOOK_INTERVAL.toNanos();
 
-  public JobMonitor(KitClock kit, Timing timing) {
-    this(kit, timing, LEAST_PATIENCE);
-  }
-
-  JobMonitor(KitClock kit, Timing timing, Duration leastPatience) {
-    this.leastPatience = leastPatience;
-    this.clock = new JobClock(kit, timing);
-    this.timing = timing;
+  public JobMonitor(JobClock clock, Timeline timeline) {
+    this.clock = clock;
+    this.timeline = timeline;
   }
 
   public Timing timing() {
-    return timing;
+    return clock.timing();
+  }
+
+  public Timeline timeline() {
+    return timeline;
   }
 
   public JobClock clock() {
@@ -59,7 +50,6 @@ public final class JobMonitor {
 
   void watch(SupervisedProcess process) {
     processes.add(process);
-    expectWork(process);
   }
 
   /** Every process that the job has started, the dead ones too. */
@@ -67,26 +57,21 @@ public final class JobMonitor {
     return List.copyOf(processes);
   }
 
-  /**
-   * Says that the ranks are about to get something to do. Short requests cost no look, unless an
-   * older request or wait is open, which must not lose the time in which the ranks cannot run.
-   */
-  public void expectWork() {
-    expectWork(process -> true);
-  }
-
-  /** The same, when the work is for one process. */
+  /** Says that the process is about to get something to do. */
   public void expectWork(SupervisedProcess process) {
-    expectWork(process::equals);
+    clock.expectWork(process);
   }
 
-  private void expectWork(Predicate<SupervisedProcess> getsWork) {
-    if (clock.isTiming()) {
-      clock.expectWork(getsWork);
-    } else {
-      clock.forget();
-      lastLookNanos = System.nanoTime();
-    }
+  /** Runs a part in which a delay does no harm, such as the start of ranks. */
+  public void withNoTimers(Runnable part) {
+    clock.withNoTimers(part);
+    nextLookNanos = System.nanoTime() + JobClock.LOOK_INTERVAL.toNanos();
+  }
+
+  /** The time that the job has lost of late. */
+  public Delay delay() {
+    look();
+    return clock.delay();
   }
 
   /** Wakes the waiting thread, so that it looks at its condition again. */
@@ -127,31 +112,14 @@ public final class JobMonitor {
     return poll(name, limit, NO_POLLING, condition);
   }
 
-  /** The same, with a limit that counts from the start of this stopwatch. */
-  public boolean await(String name, Stopwatch since, Duration limit, BooleanSupplier condition) {
-    return poll(name, since, limit, NO_POLLING, condition);
-  }
-
   /** Like {@link #await}, for a condition that must be polled because nothing announces it. */
   public boolean poll(String name, Duration limit, Duration interval, BooleanSupplier condition) {
-    if (!clock.isTiming() && System.nanoTime() - lastLookNanos > 4 * lookInterval()) {
-      expectWork();
-    }
-    try (Stopwatch wait = clock.start()) {
-      return poll(name, wait, limit, interval, condition);
-    }
-  }
-
-  private boolean poll(
-      String name, Stopwatch since, Duration limit, Duration interval, BooleanSupplier condition) {
+    lookIfDue();
+    long deadline = clock.nanos() + limit.toNanos();
+    long stalledBefore = clock.stalledNanos();
     while (true) {
-      if (clock.isTiming() && System.nanoTime() - lastLookNanos >= lookInterval()) {
-        look(
-            limit.minus(since.elapsed()).toNanos()
-                <= Math.max(LAST_STRETCH.toNanos(), limit.toNanos() / 5) + lookInterval());
-      }
       long seen = changesSoFar();
-      long left = limit.minus(since.elapsed()).toNanos();
+      long left = deadline - clock.nanos();
       throwFirstFailure();
       if (condition.getAsBoolean()) {
         throwFirstFailure();
@@ -159,35 +127,39 @@ public final class JobMonitor {
       } else if (left <= 0) {
         return false;
       }
-      // On every pass, because the looks may all be taken by waits within the condition.
-      requireProgress(name, limit, since.stalled());
-      long untilLook = clock.isTiming() ? lastLookNanos + lookInterval() - System.nanoTime() : left;
-      sleep(name, seen, Math.min(Math.min(left, interval.toNanos()), untilLook));
+      requireProgress(name, limit, Duration.ofNanos(clock.stalledNanos() - stalledBefore));
+      sleep(
+          name,
+          seen,
+          Math.min(Math.min(left, interval.toNanos()), nextLookNanos - System.nanoTime()));
+      lookIfDue();
     }
   }
 
-  /** The looks at a large job cost the same share of the machine as those at a small one. */
-  private long lookInterval() {
-    return timing.scaled(JobClock.LOOK_INTERVAL).toNanos() * (1 + living().size() / 8);
+  private void lookIfDue() {
+    if (System.nanoTime() - nextLookNanos >= 0) {
+      look();
+    }
   }
 
-  private List<SupervisedProcess> living() {
-    return processes.stream()
-        .filter(process -> !process.hasExited() && !process.wasKilled())
-        .toList();
-  }
-
-  private void look(boolean nearDeadline) {
+  private void look() {
+    List<SupervisedProcess> awake =
+        processes.stream()
+            .filter(process -> !process.hasExited() && !process.wasKilled() && !process.isFrozen())
+            .toList();
     try {
-      clock.look(living(), nearDeadline);
+      clock.look(awake);
     } catch (TestAbortedException closedToUs) {
       // Its time then counts in full. A scenario that must see the rank is skipped by itself.
     }
-    lastLookNanos = System.nanoTime();
+    // The looks at a large job cost the same share of the machine as those at a small one.
+    nextLookNanos =
+        System.nanoTime()
+            + timing().scaled(JobClock.LOOK_INTERVAL).toNanos() * (1 + awake.size() / 8);
   }
 
   private void requireProgress(String name, Duration limit, Duration stalled) {
-    if (stalled.compareTo(leastPatience) > 0
+    if (stalled.compareTo(timing().start(1)) > 0
         && stalled.compareTo(limit.multipliedBy(MOST_STRETCH)) > 0) {
       throw new KitException(
           "the ranks could not run for "

@@ -168,7 +168,7 @@ public final class RankLog implements AutoCloseable {
   /** Completes a message with the last lines, if there are any. */
   public String lastOutput() {
     List<String> last = lastLines();
-    return last.isEmpty() ? "" : "; its last output:" + Text.below(last);
+    return last.isEmpty() ? "" : Text.below(List.of("its last output:" + Text.below(last)));
   }
 
   public synchronized List<String> lastLines() {

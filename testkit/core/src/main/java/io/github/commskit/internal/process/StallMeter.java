@@ -8,8 +8,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * Tells from one look at a job to the next for how long it had work to do and could not run. A
@@ -23,7 +23,7 @@ final class StallMeter<P> {
 
   private static final int TICKS_TO_TELL = 3;
 
-  private Look<P> previous;
+  private Optional<Look<P>> last = Optional.empty();
 
   /** What each thread had used when it last touched new memory, or the job last moved data. */
   private final Map<Place<P>, Usage> atProgress = new HashMap<>();
@@ -84,16 +84,19 @@ final class StallMeter<P> {
    */
   record Reading<P>(long intervalNanos, long stalledNanos, Map<P, Set<Integer>> polling) {}
 
-  StallMeter(Look<P> first) {
-    previous = first;
+  /** Has the next look compared with none before it. */
+  void restart() {
+    last = Optional.empty();
+    atProgress.clear();
   }
 
-  /** Lets what these programs' threads do from the last look on tell whether they poll. */
-  void expectWork(Predicate<P> getsWork) {
-    atProgress.keySet().removeIf(place -> getsWork.test(place.program()));
+  /** Lets what this program's threads do from the last look on tell whether they poll. */
+  void expectWork(P program) {
+    atProgress.keySet().removeIf(place -> program.equals(place.program()));
   }
 
   Reading<P> next(Look<P> look) {
+    Look<P> previous = last.orElse(look);
     long interval = look.nanos() - previous.nanos();
     boolean progressed = !look.descriptors().equals(previous.descriptors());
     Map<Place<P>, Task> before = previous.threads();
@@ -119,7 +122,7 @@ final class StallMeter<P> {
     if (hasWork) {
       stalled += look.stolenNanosSince(previous);
     }
-    previous = look;
+    last = Optional.of(look);
     return new Reading<>(interval, Math.min(stalled, interval), polling);
   }
 

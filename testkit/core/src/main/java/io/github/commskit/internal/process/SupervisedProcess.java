@@ -57,13 +57,12 @@ public final class SupervisedProcess {
    *
    * @param who how messages name it, such as "rank 2"
    */
-  public SupervisedProcess(
-      int rank, String who, Node node, RankLog log, Timeline timeline, JobMonitor monitor) {
+  public SupervisedProcess(int rank, String who, Node node, RankLog log, JobMonitor monitor) {
     this.rank = rank;
     this.who = who;
     this.node = node;
     this.log = log;
-    this.timeline = timeline;
+    this.timeline = monitor.timeline();
     this.monitor = monitor;
   }
 
@@ -106,6 +105,23 @@ public final class SupervisedProcess {
 
   public boolean isTraced() {
     return traced;
+  }
+
+  /** A launcher, a script or a parent may hide that one of its processes has had a memory fault. */
+  public void requireNoMemoryFault() {
+    for (ProcessDump crash : crashes()) {
+      ExitStatus status = new ExitStatus(crash.signal());
+      if (status.isMemoryFault()) {
+        boolean itself = exitStatus().filter(ExitStatus::isMemoryFault).isPresent();
+        throw new Symptom(rank, status.toString())
+            .toFailure(
+                FailureKind.CRASH,
+                (itself ? who : "a process of " + Text.rank(rank))
+                    + " "
+                    + status
+                    + log.lastOutput());
+      }
+    }
   }
 
   public boolean hasExited() {

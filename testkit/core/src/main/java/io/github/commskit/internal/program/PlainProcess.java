@@ -1,17 +1,12 @@
 package io.github.commskit.internal.program;
 
-import io.github.commskit.FailureKind;
-import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.Text;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.process.ExitStatus;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.process.Symptom;
-import io.github.commskit.wire.agent.ProcessDump;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -95,29 +90,8 @@ public final class PlainProcess implements SupervisedProcess.Owner {
                     + " could not be started, or could not start another program: it "
                     + status
                     + process.log().lastOutput())
-            : failure(process.who(), status));
-  }
-
-  /** Whether a crash behind its status would go unseen. */
-  public boolean mayHideACrash() {
-    return mayFail && !process.isTraced();
-  }
-
-  /** Where any status is allowed, a launcher or a script may hide that a process has crashed. */
-  public void requireNoHiddenMemoryFault() {
-    for (ProcessDump crash : mayFail ? process.crashes() : List.<ProcessDump>of()) {
-      if (new ExitStatus(crash.signal()).isMemoryFault()) {
-        throw failure(
-            process.exitStatus().filter(ExitStatus::isMemoryFault).isPresent()
-                ? process.who()
-                : "a process of " + Text.rank(process.rank()),
-            new ExitStatus(crash.signal()));
-      }
-    }
-  }
-
-  private StackFailure failure(String who, ExitStatus status) {
-    return new Symptom(process.rank(), status.toString())
-        .toFailure(FailureKind.CRASH, who + " " + status + process.log().lastOutput());
+            : new Symptom(process.rank(), status.toString())
+                .toFailure(
+                    status.kind(), process.who() + " " + status + process.log().lastOutput()));
   }
 }

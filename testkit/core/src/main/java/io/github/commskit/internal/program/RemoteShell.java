@@ -46,11 +46,11 @@ public final class RemoteShell implements AutoCloseable {
       Node node, String name, Map<String, String> environment, Duration startLimit) {}
 
   /** The directory must not exist yet, on any host. */
-  public RemoteShell(List<Host> hosts, Path directory, JobMonitor monitor, Timeline timeline) {
+  public RemoteShell(List<Host> hosts, Path directory, JobMonitor monitor) {
     this.hosts = hosts;
     this.directory = directory;
     this.monitor = monitor;
-    this.timeline = timeline;
+    this.timeline = monitor.timeline();
     this.shells =
         Stream.generate(CompletableFuture<PlainProcess>::new).limit(hosts.size()).toList();
   }

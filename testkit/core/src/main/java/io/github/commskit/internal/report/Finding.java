@@ -4,6 +4,7 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.outcome.Verdict;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -21,17 +22,17 @@ import java.util.stream.Stream;
  * @param first the failure that stands for all
  * @param results the scenarios that have it; those that are not known failures come first
  */
-record Finding(String id, Failure first, List<Result> results) {
+record Finding(String id, Failure first, List<Row> results) {
   /** All findings of a run: the worst kind first, and known ones last. */
   static List<Finding> all(Report report) {
     Map<String, Finding> findings = new LinkedHashMap<>();
-    for (Result result :
+    for (Row result :
         Stream.concat(
                 report.having(Verdict.FAILED).stream(),
-                report.having(Verdict.KNOWN_FAILURE).stream())
+                report.having(Verdict.KNOWN_FAILURE, Verdict.ERROR).stream())
             .toList()) {
       for (Failure failure : result.failures()) {
-        List<Result> results =
+        List<Row> results =
             findings.computeIfAbsent(
                     failure.findingId(), id -> new Finding(id, failure, new ArrayList<>()))
                 .results;
@@ -41,7 +42,9 @@ record Finding(String id, Failure first, List<Result> results) {
       }
     }
     return findings.values().stream()
-        .sorted(Comparator.comparing(Finding::isKnown).thenComparing(Finding::kind))
+        .sorted(
+            Comparator.comparing(Finding::isKnown)
+                .thenComparing(Finding::kind, Failure.WORST_FIRST))
         .toList();
   }
 
@@ -63,13 +66,13 @@ record Finding(String id, Failure first, List<Result> results) {
   }
 
   boolean isKnown() {
-    return results.get(0).verdict() == Verdict.KNOWN_FAILURE;
+    return results.get(0).verdict() != Verdict.FAILED;
   }
 
   /** The code at fault if that is known, else what happened. */
   String summary() {
     return first.place().code().isEmpty()
-        ? Result.headlineOf(first.message())
+        ? Text.firstLine(first.message())
         : Text.printable(first.place().code());
   }
 

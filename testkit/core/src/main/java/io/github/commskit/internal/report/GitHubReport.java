@@ -2,6 +2,8 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Conclusion;
+import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,11 +34,12 @@ final class GitHubReport {
   private static String summary(Report report) {
     Summary summary = new Summary(report);
     RunFacts facts = report.facts();
-    Conclusion conclusion = Conclusion.of(report);
+    Conclusion conclusion = report.conclusion();
     List<String> blocks = new ArrayList<>();
     blocks.add(summary.findings());
     blocks.add(facts.title() + "\n" + facts.circumstances() + "\n" + report.totals());
-    blocks.add(conclusion.outcome() == Conclusion.Outcome.FAILED ? "" : conclusion.sentence());
+    blocks.add(conclusion.status() == Conclusion.Status.FAILED ? "" : conclusion.sentence());
+    blocks.add(String.join("\n", summary.cautions()));
     blocks.add(String.join("\n", summary.changes()));
     blocks.add(
         NotChecked.all(report).stream().map(NotChecked::line).collect(Collectors.joining("\n")));
@@ -55,15 +58,16 @@ final class GitHubReport {
     Settings settings = report.settings();
     List<String> annotations = new ArrayList<>();
     List<Finding> open = Finding.open(report);
-    Conclusion conclusion = Conclusion.of(report);
-    // A failure that the baseline lacks does not fail the build.
-    String level = conclusion.outcome() == Conclusion.Outcome.PASSED ? "warning" : "error";
+    Conclusion conclusion = report.conclusion();
+
     if (!open.isEmpty()) {
       annotations.add(
-          annotation(level, "", "comms: " + Finding.count(report), new Summary(report).findings()));
+          annotation("", "comms: " + Finding.count(report), new Summary(report).findings()));
     }
-    if (conclusion.outcome() == Conclusion.Outcome.INCOMPLETE || report.error().isPresent()) {
-      annotations.add(annotation(level, "", "comms", conclusion.sentence()));
+    if (report.error().isPresent()
+        || conclusion.reasons().stream()
+            .anyMatch(reason -> reason.status() == Conclusion.Status.INCOMPLETE)) {
+      annotations.add(annotation("", "comms", conclusion.sentence()));
     }
     for (Finding finding : open) {
       String place =
@@ -71,13 +75,12 @@ final class GitHubReport {
               .sourceIn(settings.sourceRoot(), settings.baseDirectory())
               .map(source -> "file=" + property(source.file()) + ",line=" + source.line() + ",")
               .orElse("");
-      annotations.add(annotation(level, place, finding.scenarios(), finding.first().message()));
+      annotations.add(annotation(place, finding.scenarios(), finding.first().message()));
     }
     report
         .byReason(Verdict.ERROR)
         .forEach(
-            alike ->
-                annotations.add(annotation(level, "", alike.get(0).id(), alike.get(0).message())));
+            alike -> annotations.add(annotation("", alike.get(0).id(), alike.get(0).message())));
     return annotations;
   }
 
@@ -94,10 +97,8 @@ final class GitHubReport {
     return fence + "\n" + Text.printable(text) + "\n" + fence + "\n\n";
   }
 
-  private static String annotation(String level, String place, String title, String message) {
-    return "::"
-        + level
-        + " "
+  private static String annotation(String place, String title, String message) {
+    return "::error "
         + place
         + "title="
         + property(title)

@@ -5,6 +5,8 @@ import static io.github.commskit.internal.report.Html.escape;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Conclusion;
+import io.github.commskit.internal.outcome.Verdict;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +40,7 @@ final class HtmlReport {
 
   private HtmlReport(Report report) {
     this.report = report;
-    this.ids = report.results().stream().map(Result::id).collect(Collectors.toSet());
+    this.ids = report.results().stream().map(Row::id).collect(Collectors.toSet());
   }
 
   static void write(Report report) {
@@ -84,9 +86,9 @@ final class HtmlReport {
                 + "</time>. ")
         .append(facts.subject().isEmpty() ? "" : "<code>" + escape(facts.subject()) + "</code>. ")
         .append(escape(facts.circumstances()) + "</p>");
-    Conclusion conclusion = Conclusion.of(report);
+    Conclusion conclusion = report.conclusion();
     html.append(
-        conclusion.outcome() == Conclusion.Outcome.PASSED
+        conclusion.status() == Conclusion.Status.PASSED
             ? "<p class='conclusion good'>The run passed.</p><p>"
             : "<p class='conclusion bad'>" + escape(conclusion.sentence()) + "</p><p>");
     for (Verdict verdict : Verdict.values()) {
@@ -97,7 +99,9 @@ final class HtmlReport {
                 .formatted(Text.word(verdict), SIGNS.get(verdict), count));
       }
     }
-    html.append("</p></header>");
+    html.append("</p>");
+    new Summary(report).cautions().forEach(line -> html.append("<p>" + escape(line) + "</p>"));
+    html.append("</header>");
   }
 
   private void findings() {
@@ -115,7 +119,7 @@ final class HtmlReport {
     html.append("</ul>");
   }
 
-  private void item(String style, String label, String summary, List<Result> results) {
+  private void item(String style, String label, String summary, List<Row> results) {
     html.append(
         "<li><span class='chip %s'>%s</span> <a href='#%s'>%s</a> %s</li>"
             .formatted(
@@ -125,7 +129,7 @@ final class HtmlReport {
                 escape(summary),
                 folded(
                     Text.count(results.size(), "scenario"),
-                    results.stream().map(Result::id).toList())));
+                    results.stream().map(Row::id).toList())));
   }
 
   private String folded(String summary, List<String> scenarios) {
@@ -140,9 +144,7 @@ final class HtmlReport {
 
   private void changes() {
     report
-        .facts()
-        .baseline()
-        .map(baseline -> baseline.compare(report))
+        .changes()
         .ifPresent(
             changes -> {
               html.append(
@@ -167,7 +169,7 @@ final class HtmlReport {
   /** A row per family and transport, and in it a cell per case. */
   private void matrix() {
     Map<String, StringBuilder> rows = new LinkedHashMap<>();
-    for (Result result : report.results()) {
+    for (Row result : report.results()) {
       String[] nameAndTransport = result.id().split("(?=@)", 2);
       String name = nameAndTransport[0];
       int cut = name.contains("#") ? name.indexOf('#') : name.lastIndexOf('.');
@@ -194,13 +196,13 @@ final class HtmlReport {
 
   /** The first of each finding and error always shows, and any other while the address names it. */
   private void scenarios() throws IOException {
-    Set<Result> leading = new LinkedHashSet<>();
+    Set<Row> leading = new LinkedHashSet<>();
     Finding.open(report).forEach(finding -> leading.add(finding.results().get(0)));
     report.byReason(Verdict.ERROR).forEach(alike -> leading.add(alike.get(0)));
-    for (Result result : leading) {
+    for (Row result : leading) {
       html.append(new HtmlSection(report, result).html(true));
     }
-    for (Result result : report.results()) {
+    for (Row result : report.results()) {
       html.append(leading.contains(result) ? "" : new HtmlSection(report, result).html(false));
     }
   }

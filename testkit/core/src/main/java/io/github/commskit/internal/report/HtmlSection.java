@@ -4,6 +4,7 @@ import static io.github.commskit.internal.report.Html.escape;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
+import io.github.commskit.internal.outcome.Verdict;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** One scenario's part of {@code index.html}: message, replay, charts and logs. */
-record HtmlSection(Report report, Result result) {
+record HtmlSection(Report report, Row result) {
   private static final int SHOWN_BYTES_OF_A_FAILURE = 32 << 10;
   private static final int SHOWN_BYTES_OTHERWISE = 4 << 10;
   private static final int MOST_FILES = 20;
@@ -59,7 +60,7 @@ record HtmlSection(Report report, Result result) {
   }
 
   private String evidence(Path directory) throws IOException {
-    Charts charts = new Charts(result.record().events(), result.message());
+    Charts charts = new Charts(result.result().facts().events(), result.message());
     List<Integer> ranks = charts.shownRanks();
     StringBuilder html = new StringBuilder();
     if (!ranks.isEmpty()) {

@@ -4,6 +4,8 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Baseline;
+import io.github.commskit.internal.gate.BaselineFiles;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.KnownFailure;
 import io.github.commskit.internal.settings.Settings;
@@ -14,7 +16,6 @@ import org.apache.commons.text.CaseUtils;
 
 /** Writes {@code comms-report.json}. Fields may be added; none is ever renamed or removed. */
 final class JsonReport {
-  static final int FORMAT_VERSION = 1;
 
   private static final Gson GSON =
       new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
@@ -23,23 +24,19 @@ final class JsonReport {
 
   static void write(Report report) {
     Map<String, Object> top = new LinkedHashMap<>();
-    top.put("formatVersion", FORMAT_VERSION);
+    top.put("formatVersion", BaselineFiles.FORMAT_VERSION);
+    top.put("ended", report.ended());
     top.put("runtime", report.facts().runtime());
     top.put("ranks", report.settings().ranks());
     top.put("seed", report.settings().seed());
     top.put("stackTraces", report.facts().stackTraces());
     report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
     report.error().ifPresent(error -> top.put("error", error));
-    top.put(
-        "staleKnownFailures",
-        new KnownFailures(report).stale().stream().map(KnownFailure::text).toList());
+    top.put("staleKnownFailures", report.stale().stream().map(KnownFailure::text).toList());
     top.put(
         "findings",
         Finding.all(report).stream().map(finding -> finding(finding, report.settings())).toList());
-    report
-        .facts()
-        .baseline()
-        .ifPresent(baseline -> top.put("baseline", changes(baseline.compare(report))));
+    report.changes().ifPresent(changes -> top.put("baseline", changes(changes)));
     top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
     ReportFiles.write(
         report.settings().reportsDirectory().resolve("comms-report.json"), GSON.toJson(top) + "\n");
@@ -67,7 +64,7 @@ final class JsonReport {
               fields.put("file", source.file());
               fields.put("line", source.line());
             });
-    fields.put("scenarios", finding.results().stream().map(Result::id).toList());
+    fields.put("scenarios", finding.results().stream().map(Row::id).toList());
     return fields;
   }
 
@@ -81,7 +78,7 @@ final class JsonReport {
     return fields;
   }
 
-  private static Map<String, Object> scenario(Result result) {
+  private static Map<String, Object> scenario(Row result) {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("id", result.id());
     fields.put("verdict", Text.word(result.verdict()));

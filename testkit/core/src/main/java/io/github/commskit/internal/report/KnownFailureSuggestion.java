@@ -2,6 +2,7 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.FailureKind;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.KnownFailure;
 import io.github.commskit.internal.settings.ShellWords;
@@ -28,7 +29,7 @@ record KnownFailureSuggestion(Report report) {
   }
 
   private List<KnownFailure> entries() {
-    List<KnownFailure> stale = new KnownFailures(report).stale();
+    List<KnownFailure> stale = report.stale();
     List<KnownFailure> entries = new ArrayList<>(report.settings().knownFailures());
     // What did not run may still fail.
     entries.removeIf(
@@ -42,12 +43,12 @@ record KnownFailureSuggestion(Report report) {
           report.having(Verdict.FAILED).stream()
               .filter(
                   result -> result.failures().stream().anyMatch(failure -> failure.kind() == kind))
-              .map(Result::id)
+              .map(Row::id)
               .toList();
       failed.stream()
           .map(id -> shortest(id, failed))
           .distinct()
-          .forEach(pattern -> entries.add(new KnownFailure(pattern, Text.word(kind), "")));
+          .forEach(pattern -> entries.add(new KnownFailure(false, pattern, Text.word(kind), "")));
     }
     return entries;
   }

@@ -1,13 +1,12 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.report.CatalogueEntry.Trait;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.CatalogueEntry.Trait;
+import io.github.commskit.internal.outcome.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,19 +17,15 @@ import java.util.stream.Stream;
  * @param reason with the next step
  */
 record NotChecked(String label, List<String> ids, String reason) {
-  private static final Pattern UNDECLARED =
-      Pattern.compile("the stack does not declare (`[\\w-]+`)");
 
   static List<NotChecked> all(Report report) {
     List<NotChecked> groups = new ArrayList<>();
     for (Verdict verdict : List.of(Verdict.SKIPPED, Verdict.UNSUPPORTED)) {
-      for (List<Result> alike : report.byReason(verdict)) {
-        String reason = alike.get(0).headline();
+      for (List<Row> alike : report.byReason(verdict)) {
+
         groups.add(
             new NotChecked(
-                Text.word(verdict),
-                alike.stream().map(Result::id).toList(),
-                verdict == Verdict.UNSUPPORTED ? withNextStep(reason, report.settings()) : reason));
+                Text.word(verdict), alike.stream().map(Row::id).toList(), alike.get(0).headline()));
       }
     }
     Set<String> ran =
@@ -66,20 +61,6 @@ record NotChecked(String label, List<String> ids, String reason) {
     if (!ids.isEmpty()) {
       groups.add(new NotChecked(label, ids, reason));
     }
-  }
-
-  /** A reason that has a next step gives it after a semicolon. */
-  private static String withNextStep(String reason, Settings settings) {
-    Matcher undeclared = UNDECLARED.matcher(reason);
-    if (reason.contains("; ")) {
-      return reason;
-    } else if (undeclared.matches() && !settings.command().isEmpty()) {
-      return reason
-          + "; if it offers that, add its requests to the rank program and "
-          + undeclared.group(1)
-          + " to `can=`";
-    }
-    return reason + "; nothing to do, unless the stack is meant to";
   }
 
   boolean isSkipped() {

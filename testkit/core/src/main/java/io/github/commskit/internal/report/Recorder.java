@@ -1,8 +1,13 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Conclusion;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.report.Console.Level;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -26,41 +31,50 @@ public final class Recorder {
     }
   }
 
-  public synchronized void record(Result raw) {
+  public synchronized void record(Result result) {
     if (finished) {
       return;
     }
-    Result result = report.judged(raw);
-    report = report.with(result);
-    done.add(result.entry());
-    XmlReport.write(report, result.entry().className());
+    Row row = keep(result);
+    done.add(row.entry());
     // These come by the hundred. The summary gives their reasons, and the next write has them.
-    if (result.verdict() != Verdict.UNSUPPORTED && result.verdict() != Verdict.SKIPPED) {
+    if (row.verdict() != Verdict.UNSUPPORTED && row.verdict() != Verdict.SKIPPED) {
       JsonReport.write(report);
-      boolean warns = result.verdict() == Verdict.PASSED && result.message().contains("warning: ");
+      Optional<String> warning =
+          result.facts().notes().stream()
+              .filter(note -> note.warning() && row.verdict() == Verdict.PASSED)
+              .findFirst()
+              .map(note -> report.settings().secrets().hide(note.toString()));
       console.print(
-          result.verdict().breaksBuild() ? Level.ERROR : warns ? Level.WARN : Level.INFO,
-          result.verdict().label()
+          row.verdict().breaksBuild() ? Level.ERROR : warning.isPresent() ? Level.WARN : Level.INFO,
+          row.verdict().label()
               + " "
-              + result.id()
+              + row.id()
               + " ("
-              + Text.seconds(result.took())
+              + Text.seconds(row.took())
               + ", "
               + progress()
               + ")"
-              + (result.message().isEmpty()
-                  ? ""
-                  : ": " + (warns ? firstWarning(result) : result.headline())));
+              + (row.message().isEmpty() ? "" : ": " + warning.orElse(row.headline())));
     }
   }
 
-  private static String firstWarning(Result result) {
-    return result
-        .message()
-        .lines()
-        .filter(line -> line.contains("warning: "))
-        .findFirst()
-        .orElseThrow();
+  /** Keeps a result that a run alone may still change, in case the run ends before that. */
+  public synchronized void recordInDoubt(Result result) {
+    if (!finished) {
+      keep(result);
+      JsonReport.write(report);
+      console.print(
+          Level.INFO,
+          result.id() + " failed while its ranks were short of a core, and will run again alone");
+    }
+  }
+
+  private Row keep(Result result) {
+    Row row = report.rowOf(result);
+    report = report.with(row);
+    XmlReport.write(report, row.entry().className());
+    return row;
   }
 
   private String progress() {
@@ -70,7 +84,7 @@ public final class Recorder {
   /** Records what broke the run as a whole. After {@link #finish}, the files are written again. */
   public synchronized void recordBreakdown(Throwable cause) {
     boolean first = report.error().isEmpty();
-    report = report.brokenBy(Result.messageOf(cause));
+    report = report.brokenBy(Text.messageOf(cause));
     if (finished && first) {
       writeFiles();
     }
@@ -88,6 +102,7 @@ public final class Recorder {
   public synchronized void finish() {
     if (!finished) {
       finished = true;
+      report = report.error().isEmpty() ? report.atItsEnd() : report;
       writeFiles();
       if (!report.results().isEmpty()) {
         new Summary(report).print(console);
@@ -102,6 +117,6 @@ public final class Recorder {
   }
 
   public synchronized Conclusion conclusion() {
-    return Conclusion.of(report);
+    return report.conclusion();
   }
 }

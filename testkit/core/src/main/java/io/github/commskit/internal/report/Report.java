@@ -2,6 +2,11 @@ package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
+import io.github.commskit.internal.gate.Baseline;
+import io.github.commskit.internal.gate.Conclusion;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.outcome.Verdict;
+import io.github.commskit.internal.settings.KnownFailure;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.ShellWords;
 import java.nio.file.Path;
@@ -10,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -17,58 +23,79 @@ import java.util.stream.Collectors;
  * A run so far.
  *
  * @param results in the catalogue's order, whatever the order in which they ended
+ * @param ended whether the run has got through all of its scenarios
  * @param error what broke the run as a whole, if anything did
  */
-public record Report(RunFacts facts, List<Result> results, Optional<String> error) {
+public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<String> error) {
   public static Report of(RunFacts facts) {
-    return new Report(facts, List.of(), Optional.empty());
+    return new Report(facts, List.of(), false, Optional.empty());
   }
 
   Settings settings() {
     return facts.settings();
   }
 
-  /** Makes a failure a known one if the baseline has the same, or a list accepts it. */
-  Result judged(Result result) {
-    if (result.verdict() != Verdict.FAILED) {
-      return result;
-    }
-    Optional<Baseline.Change> change =
-        facts.baseline().flatMap(baseline -> baseline.changeOf(result));
-    if (change.equals(Optional.of(Baseline.Change.CHANGED))
-        && !new KnownFailures(this).namesEachFailureOf(result)) {
-      return result.as(
-          Verdict.FAILED,
-          "in the baseline: " + facts.baseline().orElseThrow().describe(result.id()));
-    }
-    Result listed = new KnownFailures(this).apply(result);
-    return listed.verdict() == Verdict.FAILED && change.equals(Optional.of(Baseline.Change.SAME))
-        ? result.as(Verdict.KNOWN_FAILURE, "known: the baseline has the same failure")
-        : listed;
+  Conclusion conclusion() {
+    Conclusion raw =
+        error.map(Conclusion::error).orElseGet(() -> facts.gate().conclude(outcomes()));
+    return new Conclusion(
+        raw.reasons().stream()
+            .map(
+                reason ->
+                    new Conclusion.Objection(
+                        reason.status(),
+                        Text.printable(settings().secrets().hide(reason.sentence()))))
+            .toList());
   }
 
-  Report with(Result result) {
-    List<Result> more = new ArrayList<>(results);
+  List<Result> outcomes() {
+    return results.stream().map(Row::result).toList();
+  }
+
+  /** Nothing without a baseline. */
+  Optional<Map<Baseline.Change, List<String>>> changes() {
+    return facts.gate().baseline().map(baseline -> facts.gate().changes(outcomes()));
+  }
+
+  List<KnownFailure> stale() {
+    return facts.gate().stale(outcomes());
+  }
+
+  Row rowOf(Result result) {
+    return Row.of(result, facts.gate().rule(result), settings().secrets());
+  }
+
+  Report atItsEnd() {
+    return new Report(facts, results, true, error);
+  }
+
+  /** It takes the place of an earlier one with its id. */
+  Report with(Row result) {
+    List<Row> more = new ArrayList<>(results);
+    more.removeIf(earlier -> earlier.id().equals(result.id()));
     int place = facts.catalogue().indexOf(result.entry());
     int at = more.size();
     while (at > 0 && facts.catalogue().indexOf(more.get(at - 1).entry()) > place) {
       at--;
     }
     more.add(at, result);
-    return new Report(facts, List.copyOf(more), error);
+    return new Report(facts, List.copyOf(more), ended, error);
   }
 
   Report brokenBy(String cause) {
     return new Report(
-        facts, results, error.or(() -> Optional.of(settings().secrets().hide(cause))));
+        facts,
+        results,
+        ended,
+        error.or(() -> Optional.of(Text.printable(settings().secrets().hide(cause)))));
   }
 
-  List<Result> having(Verdict... verdicts) {
+  List<Row> having(Verdict... verdicts) {
     return results.stream().filter(result -> List.of(verdicts).contains(result.verdict())).toList();
   }
 
   /** The results with this verdict, by reason: messages that differ only in numbers have one. */
-  Collection<List<Result>> byReason(Verdict verdict) {
+  Collection<List<Row>> byReason(Verdict verdict) {
     return having(verdict).stream()
         .collect(
             Collectors.groupingBy(
@@ -84,11 +111,11 @@ public record Report(RunFacts facts, List<Result> results, Optional<String> erro
         .collect(Collectors.joining(", "));
   }
 
-  Path evidence(Result result) {
+  Path evidence(Row result) {
     return settings().reportsDirectory().resolve(EvidenceDirectory.nameOf(result.id()));
   }
 
-  String replay(Result result) {
+  String replay(Row result) {
     String id = result.id();
     // An id with no transport would also select its namesakes that have one.
     boolean hasNamesakes = facts.ids().anyMatch(other -> other.startsWith(id + "@"));

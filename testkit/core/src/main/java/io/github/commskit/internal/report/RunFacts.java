@@ -1,6 +1,8 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Gate;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
 import java.nio.file.Path;
@@ -12,7 +14,6 @@ import java.util.stream.Stream;
 /**
  * What is known of a run before its first scenario.
  *
- * @param catalogue all ids for this stack, in their order
  * @param stackTraces whether this machine has the tools for stack traces
  */
 public record RunFacts(
@@ -20,8 +21,7 @@ public record RunFacts(
     Instant started,
     String runtime,
     Optional<HelloReply> stack,
-    List<CatalogueEntry> catalogue,
-    Optional<Baseline> baseline,
+    Gate gate,
     boolean stackTraces) {
   /** For a run whose runtime or stack has not started yet. */
   public static RunFacts atStart(Settings settings) {
@@ -30,21 +30,25 @@ public record RunFacts(
         Instant.now(),
         Text.word(settings.runtime()),
         Optional.empty(),
-        List.of(),
-        Optional.empty(),
+        new Gate(List.of(), Optional.empty(), false, settings.selection(), List.of()),
         false);
   }
 
+  /** All ids for this stack, in their order. */
+  List<CatalogueEntry> catalogue() {
+    return gate.catalogue();
+  }
+
   Stream<String> ids() {
-    return catalogue.stream().map(CatalogueEntry::id);
+    return catalogue().stream().map(CatalogueEntry::id);
   }
 
   List<CatalogueEntry> selected() {
-    return catalogue.stream().filter(entry -> entry.is(CatalogueEntry.Trait.SELECTED)).toList();
+    return catalogue().stream().filter(entry -> entry.is(CatalogueEntry.Trait.SELECTED)).toList();
   }
 
   List<CatalogueEntry> unselected() {
-    return catalogue.stream().filter(entry -> !entry.is(CatalogueEntry.Trait.SELECTED)).toList();
+    return catalogue().stream().filter(entry -> !entry.is(CatalogueEntry.Trait.SELECTED)).toList();
   }
 
   String title() {

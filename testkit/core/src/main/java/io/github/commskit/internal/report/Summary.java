@@ -1,6 +1,9 @@
 package io.github.commskit.internal.report;
 
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.gate.Baseline;
+import io.github.commskit.internal.gate.Gate;
+import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.settings.KnownFailure;
 import java.nio.file.Files;
@@ -25,12 +28,12 @@ record Summary(Report report) {
     changes().forEach(line -> console.print(Level.INFO, line));
     NotChecked.all(report)
         .forEach(group -> console.print(group.isSkipped() ? Level.WARN : Level.INFO, group.line()));
-    for (KnownFailure stale : new KnownFailures(report).stale()) {
+    for (KnownFailure stale : report.stale()) {
       console.print(
           Level.WARN,
           "stale known failure: nothing under " + stale.text() + " failed; take it off the list");
     }
-    if (!open.isEmpty() && report.facts().baseline().isEmpty()) {
+    if (!open.isEmpty() && report.changes().isEmpty()) {
       console.print(
           Level.INFO,
           "To fail only on what is new or changed, keep comms-report.json and name it in"
@@ -40,6 +43,7 @@ record Summary(Report report) {
     console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
         Level.INFO, "Report: " + shown(report.settings().reportsDirectory().resolve("index.html")));
+    cautions().forEach(line -> console.print(Level.WARN, line));
   }
 
   /** The count, and a line for each. */
@@ -68,10 +72,10 @@ record Summary(Report report) {
 
   /** What differs from the baseline, if there is one. */
   List<String> changes() {
-    if (report.facts().baseline().isEmpty()) {
+    if (report.changes().isEmpty()) {
       return List.of();
     }
-    Map<Baseline.Change, List<String>> changes = report.facts().baseline().get().compare(report);
+    Map<Baseline.Change, List<String>> changes = report.changes().orElseThrow();
     List<String> lines =
         new ArrayList<>(List.of("Against the baseline:" + (changes.isEmpty() ? " no change" : "")));
     changes.forEach(
@@ -83,25 +87,32 @@ record Summary(Report report) {
                     + change.words
                     + (change == Baseline.Change.SAME
                         ? ""
-                        : ":" + Text.below(wrapped(withVerdicts(change, ids), "  ")))));
+                        : ":"
+                            + Text.below(
+                                wrapped(
+                                    change == Baseline.Change.NOT_IN_THE_BASELINE
+                                        ? shortened(ids)
+                                        : ids,
+                                    "  ")))));
     return lines;
   }
 
-  /** Of the scenarios that the baseline lacks, those that failed matter most. */
-  private List<String> withVerdicts(Baseline.Change change, List<String> ids) {
-    if (change != Baseline.Change.NOT_IN_THE_BASELINE) {
-      return ids;
+  /** What a green run must not be taken to mean. */
+  List<String> cautions() {
+    List<String> lines = new ArrayList<>();
+    if (!Gate.withNoFaultInEffect(report.outcomes()).isEmpty()) {
+      lines.add("No fault took effect, so nothing was checked under a fault.");
     }
-    List<String> failed =
-        report.having(Verdict.FAILED).stream().map(Result::id).filter(ids::contains).toList();
-    return Stream.concat(
-            failed.stream().map(id -> id + " (failed)"),
-            shortened(ids.stream().filter(id -> !failed.contains(id)).toList()).stream())
-        .toList();
+    if (!report.settings().stackNamed()) {
+      lines.add(
+          "No stack is named, so only the kit's own stack ran. Name yours in comms.command,"
+              + " comms.program or comms.stack.");
+    }
+    return lines;
   }
 
-  private String block(String message, List<Result> alike, List<String> more) {
-    Result first = alike.get(0);
+  private String block(String message, List<Row> alike, List<String> more) {
+    Row first = alike.get(0);
     List<String> lines =
         new ArrayList<>(List.of(first.failures().size() > 1 ? message : first.message()));
     lines.addAll(more);
@@ -111,7 +122,7 @@ record Summary(Report report) {
     lines.add("replay:   " + report.replay(first));
     if (alike.size() > 1) {
       lines.add("likewise: " + (alike.size() - 1) + " more");
-      lines.addAll(wrapped(shortened(alike.stream().skip(1).map(Result::id).toList()), "  "));
+      lines.addAll(wrapped(shortened(alike.stream().skip(1).map(Row::id).toList()), "  "));
     }
     return first.verdict().label() + " " + first.id() + Text.below(lines);
   }

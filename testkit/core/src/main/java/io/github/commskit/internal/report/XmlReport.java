@@ -3,6 +3,7 @@ package io.github.commskit.internal.report;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.outcome.Verdict;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,7 @@ final class XmlReport {
   private XmlReport() {}
 
   static void write(Report report, String className) {
-    List<Result> results =
+    List<Row> results =
         report.results().stream()
             .filter(result -> result.entry().className().equals(className))
             .toList();
@@ -26,12 +27,12 @@ final class XmlReport {
       xml.writeCharacters("\n");
       xml.writeStartElement("testsuite");
       xml.writeAttribute("name", className);
-      xml.writeAttribute("time", seconds(results.stream().mapToDouble(Result::seconds).sum()));
+      xml.writeAttribute("time", seconds(results.stream().mapToDouble(Row::seconds).sum()));
       xml.writeAttribute("tests", String.valueOf(results.size()));
       xml.writeAttribute("errors", count(results, "error"));
       xml.writeAttribute("skipped", count(results, "skipped"));
       xml.writeAttribute("failures", count(results, "failure"));
-      for (Result result : results) {
+      for (Row result : results) {
         xml.writeCharacters("\n  ");
         writeCase(xml, result);
       }
@@ -45,7 +46,7 @@ final class XmlReport {
         report.settings().reportsDirectory().resolve("TEST-" + className + ".xml"), text + "\n");
   }
 
-  private static void writeCase(XMLStreamWriter xml, Result result) throws XMLStreamException {
+  private static void writeCase(XMLStreamWriter xml, Row result) throws XMLStreamException {
     xml.writeStartElement("testcase");
     xml.writeAttribute("name", Text.printable(result.id()));
     xml.writeAttribute("classname", result.entry().className());
@@ -55,7 +56,7 @@ final class XmlReport {
       if (result.verdict().breaksBuild()) {
         xml.writeAttribute("message", result.headline());
         xml.writeAttribute("type", result.trace().split("[:\n]", 2)[0]);
-        xml.writeCharacters(result.trace());
+        xml.writeCharacters(result.message() + "\n\n" + result.trace());
       } else {
         xml.writeAttribute("message", Text.word(result.verdict()) + ": " + result.headline());
       }
@@ -64,7 +65,7 @@ final class XmlReport {
     xml.writeEndElement();
   }
 
-  private static String element(Result result) {
+  private static String element(Row result) {
     return switch (result.verdict()) {
       case PASSED -> "";
       case FAILED -> "failure";
@@ -73,7 +74,7 @@ final class XmlReport {
     };
   }
 
-  private static String count(List<Result> results, String element) {
+  private static String count(List<Row> results, String element) {
     return String.valueOf(
         results.stream().filter(result -> element(result).equals(element)).count());
   }

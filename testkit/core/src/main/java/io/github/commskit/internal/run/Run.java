@@ -1,28 +1,29 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.Job;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
-import io.github.commskit.internal.evidence.ScenarioRecord;
-import io.github.commskit.internal.job.CleanRun;
-import io.github.commskit.internal.job.JobListener;
-import io.github.commskit.internal.job.JobPlan;
-import io.github.commskit.internal.job.RankProgram;
-import io.github.commskit.internal.job.RunningJob;
+import io.github.commskit.internal.job.JobRun;
+import io.github.commskit.internal.job.JobSpec;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.outcome.NotCheckedException;
+import io.github.commskit.internal.outcome.Reason;
+import io.github.commskit.internal.program.CleanRun;
 import io.github.commskit.internal.runtime.RankRuntime;
-import io.github.commskit.internal.runtime.SwitchedOffException;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.slot.RankProgram;
+import io.github.commskit.internal.slot.RankSetup;
 import io.github.commskit.internal.time.KitClock;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.opentest4j.TestAbortedException;
@@ -38,7 +39,6 @@ public final class Run implements AutoCloseable {
   private final StackSurvey survey;
   private final Optional<Unwinder> unwinder;
   private final CleanRun cleanRun = new CleanRun();
-  private final Map<String, ScenarioRecord> records = new ConcurrentHashMap<>();
 
   /** Not seeded, since two builds with one seed may share loopback. */
   private final AtomicInteger portNumbers = new AtomicInteger(new SecureRandom().nextInt());
@@ -92,10 +92,11 @@ public final class Run implements AutoCloseable {
   }
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
-  public RunningJob openJob(ScenarioSpec spec, String id) {
+  public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     DeclaredStack stack = survey.stack(spec.transport());
     if (stack.usesRdma() && settings.rdma() == Settings.RdmaChoice.OFF) {
-      throw new SwitchedOffException("comms.rdma is off; run with -Dcomms.rdma=guest");
+      throw new NotCheckedException(
+          Reason.SWITCHED_OFF, "comms.rdma is off; run with -Dcomms.rdma=guest");
     }
     if (spec.transport().filter(survey.general().unavailable()::contains).isPresent()) {
       throw new TestAbortedException(
@@ -105,37 +106,42 @@ public final class Run implements AutoCloseable {
     if (spec.ranks() < 0) {
       throw new KitException(id + " asks for " + spec.ranks() + " ranks");
     }
-    Path evidence = settings.reportsDirectory().resolve(EvidenceDirectory.nameOf(id));
+    Path evidence =
+        settings
+            .reportsDirectory()
+            .resolve(EvidenceDirectory.nameOf(id))
+            .resolve(turn == Turn.CONFIRMING ? "alone" : "");
     ReportFiles.delete(evidence);
-    return new RunningJob(
-        new JobPlan(
-            id,
-            stack,
-            StackConventions.variablesFor(spec.needs(), program.hostsALibrary()),
+    return new JobRun(
+        new JobSpec(
+            new RankSetup(
+                id,
+                program,
+                stack,
+                StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),
             StackConventions.runsOnTimers(spec.needs()),
-            program,
+            turn == Turn.BESIDE_OTHERS,
             evidence,
             unwinder,
             portNumbers,
-            cleanRun),
+            turn == Turn.CONFIRMING ? new CleanRun() : cleanRun),
         runtime.lease(sizeOf(spec), stack.usesRdma()),
         clock,
-        new JobListener() {
-          @Override
-          public void progress(String line) {
-            progress.accept(line);
-          }
-
-          @Override
-          public void ended(ScenarioRecord record) {
-            records.put(id, record);
-          }
-        });
+        progress);
   }
 
-  /** What the job of this id has left, once, after it has been closed. */
-  public Optional<ScenarioRecord> takeRecord(String id) {
-    return Optional.ofNullable(records.remove(id));
+  /** Runs a scenario with no JUnit. */
+  public Facts run(ScenarioSpec spec, Turn turn, Consumer<Job> body) {
+    try {
+      return open(spec, spec.id(), turn).run(body);
+    } catch (RuntimeException e) {
+      return Facts.of(Fact.of(e, spec.id()));
+    }
+  }
+
+  /** Gives a text with the run's secrets taken out. */
+  public String withoutSecrets(String text) {
+    return settings.secrets().hide(text);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.github.commskit.Capability;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.fault.ListeningSockets;
 import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.session.DeclaredStack;
@@ -47,12 +48,7 @@ record SharedHostTrial(TrialRanks trials, StackSurvey survey) {
           .findFirst()
           .map(port -> "both copies listen on port " + port);
     } catch (KitException | StackFailure e) {
-      return Optional.of(
-          String.valueOf(e.getMessage())
-              .lines()
-              .findFirst()
-              .orElse("")
-              .replaceFirst(";[^;]*:$", ""));
+      return Optional.of(Text.firstLine(Text.messageOf(e)));
     }
   }
 
@@ -66,7 +62,7 @@ record SharedHostTrial(TrialRanks trials, StackSurvey survey) {
       byte[] id = root.read(fields -> fields.bytes("id"));
       Exchange join =
           send(trial, "join", Fields.NONE.with("id", id).with("rank", 0).with("size", 2));
-      IdleWaiter.await(trial.monitor(), List.of(trial.client().process()), timing(trial));
+      IdleWaiter.await(trial.monitor(), List.of(trial.client().process()));
       if (join.answer().isPresent()) {
         answer(trial, join);
       }

@@ -5,9 +5,8 @@ import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.evidence.Timeline;
-import io.github.commskit.internal.job.RankDirectories;
-import io.github.commskit.internal.job.RankProgram;
 import io.github.commskit.internal.node.Node;
+import io.github.commskit.internal.process.JobClock;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -15,6 +14,8 @@ import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.session.ProtocolClient;
 import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.slot.RankDirectories;
+import io.github.commskit.internal.slot.RankProgram;
 import io.github.commskit.internal.time.KitClock;
 import java.nio.file.Path;
 import java.util.Map;
@@ -44,10 +45,11 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
     closer
         .add(new RankDirectories(node.files(), "hello" + name, 0, settings.secrets()))
         .describeIn(environment);
-    JobMonitor monitor = new JobMonitor(clock, settings.timing().slowedBy(node.slowdown()));
-    SupervisedProcess process =
-        new SupervisedProcess(0, program.name(), node, log, timeline, monitor);
-    ProtocolClient client = new ProtocolClient(process, timeline, monitor);
+    JobMonitor monitor =
+        new JobMonitor(
+            new JobClock(clock, settings.timing().slowedBy(node.slowdown()), false), timeline);
+    SupervisedProcess process = new SupervisedProcess(0, program.name(), node, log, monitor);
+    ProtocolClient client = new ProtocolClient(process, monitor);
     closer.onClose(process::kill);
     process.start(program.launch(node, environment, false), client);
     try {

@@ -79,6 +79,7 @@ public record DeclaredStack(HelloReply hello, Optional<String> transport) implem
             ? "only the root is the stack's own code"
             : "the stack does not declare `"
                 + Text.word(capability == Capability.ROOT ? Capability.BOOTSTRAP : capability)
-                + "`");
+                + "`; if it offers that, a rank program of your own needs its requests, and that"
+                + " word in `can=`");
   }
 }

@@ -1,7 +1,6 @@
 package io.github.commskit.internal.session;
 
 import io.github.commskit.internal.process.JobMonitor;
-import io.github.commskit.internal.process.Stopwatch;
 import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.wire.protocol.MalformedLineException;
@@ -20,13 +19,13 @@ public final class Exchange {
   private final Request request;
   private final Duration limit;
   private final JobMonitor monitor;
-  private final Stopwatch stopwatch;
+  private final long sentNanos;
   private final long sentWallNanos = System.nanoTime();
   private final AtomicInteger steps = new AtomicInteger();
   private volatile boolean polling;
   private volatile @Nullable Answer answer;
   private volatile Duration took = Duration.ZERO;
-  private volatile Duration wallTime = Duration.ZERO;
+  private volatile boolean outlivedItsTimeout;
 
   /**
    * Starts the clock.
@@ -41,7 +40,7 @@ public final class Exchange {
     this.limit = limit;
     this.polling = polling;
     this.monitor = monitor;
-    this.stopwatch = monitor.clock().start();
+    this.sentNanos = monitor.clock().nanos();
   }
 
   public Request request() {
@@ -58,17 +57,9 @@ public final class Exchange {
 
   /** The time that counts against the rank: until the answer, or until now. */
   public Duration age() {
-    return answer == null ? stopwatch.elapsed() : took;
-  }
-
-  /** How long the answer took by the rank's own clock, which goes on while it cannot run. */
-  public Duration wallTime() {
-    return wallTime;
-  }
-
-  /** By the wall clock. */
-  public Duration sinceSent() {
-    return Duration.ofNanos(System.nanoTime() - sentWallNanos);
+    return answer == null
+        ? Duration.ofNanos(Math.max(0, monitor.clock().nanos() - sentNanos))
+        : took;
   }
 
   public Duration timeLeft() {
@@ -77,7 +68,7 @@ public final class Exchange {
 
   /** Says whether the condition came to hold within the request's limit. */
   public boolean holdsInTime(String name, BooleanSupplier condition) {
-    return monitor.await(name, stopwatch, limit, condition);
+    return monitor.await(name, timeLeft(), condition);
   }
 
   /** The {@code timeout=} of the request. */
@@ -90,7 +81,7 @@ public final class Exchange {
 
   /** Whether the answer came when the stack's own timer, if it has one, had about run out. */
   public boolean outlivedItsTimeout() {
-    return timeout().filter(timeout -> wallTime.toMillis() >= timeout.toMillis() * 0.9).isPresent();
+    return outlivedItsTimeout;
   }
 
   public Optional<Answer> answer() {
@@ -115,15 +106,11 @@ public final class Exchange {
     return !goesOn;
   }
 
-  /** No answer will come. */
-  void abandon() {
-    stopwatch.close();
-  }
-
   void end(Answer last) {
     took = age();
-    stopwatch.close();
-    wallTime = sinceSent();
+    long wallNanos = System.nanoTime() - sentWallNanos;
+    outlivedItsTimeout =
+        timeout().filter(timeout -> wallNanos >= timeout.toNanos() * 0.9).isPresent();
     answer = last;
   }
 

@@ -1,6 +1,5 @@
 package io.github.commskit.internal.session;
 
-import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
@@ -49,12 +48,11 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   private volatile boolean greeted;
   private volatile boolean inJob;
   private volatile @Nullable Exchange lastRefused;
-  private volatile @Nullable Exchange firstWork;
 
   /** The process is still to be started, with this as its owner. */
-  public ProtocolClient(SupervisedProcess process, Timeline timeline, JobMonitor monitor) {
+  public ProtocolClient(SupervisedProcess process, JobMonitor monitor) {
     this.process = process;
-    this.timeline = timeline;
+    this.timeline = monitor.timeline();
     this.monitor = monitor;
   }
 
@@ -112,9 +110,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     }
     monitor.expectWork(process);
     Exchange exchange = new Exchange(process.who(), request, limit, polling, monitor);
-    if (greeted && firstWork == null) {
-      firstWork = exchange;
-    }
+
     open.put(request.number(), exchange);
     inJob =
         switch (request.verb()) {
@@ -149,11 +145,6 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   public Optional<Exchange> waitingIn() {
     return open.values().stream()
         .min(Comparator.comparingLong(exchange -> exchange.request().number()));
-  }
-
-  /** The first request after {@code hello}. */
-  public Optional<Exchange> firstWork() {
-    return Optional.ofNullable(firstWork);
   }
 
   /** Whether it has been asked for a root or a join, and not to leave since. */
@@ -284,7 +275,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     lines.finish();
     takeLines();
     refuseForTheDead();
-    open.values().forEach(Exchange::abandon);
+
     String death = process.who() + " " + status;
     if (!greeted) {
       return Optional.of(
@@ -301,7 +292,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     String message = death + place.map(where -> " in " + where).orElse(" with no request open");
     return Optional.of(
         new Symptom(process.rank(), status + place.map(where -> " in " + where).orElse(""))
-            .toFailure(FailureKind.CRASH, message + lastOutput));
+            .toFailure(status.kind(), message + lastOutput));
   }
 
   private void reportBreach(String mistake, String line) {

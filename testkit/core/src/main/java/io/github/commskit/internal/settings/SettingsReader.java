@@ -129,10 +129,8 @@ public final class SettingsReader {
   }
 
   private List<KnownFailure> knownFailures() {
-    Map<String, String> reasons = values.under("knownFailureReason.");
-    return values.list("knownFailures").stream()
-        .map(entry -> KnownFailure.parse(entry, reasons.getOrDefault(entry, "")))
-        .toList();
+    return KnownFailure.parse(
+        values.text("knownFailures").orElse(""), values.under("knownFailureReason."));
   }
 
   /** Unless it is set, a start has at least as long as a step. */

@@ -19,7 +19,7 @@ public final class KitClock implements AutoCloseable {
   private static final long SHORTEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final LongSupplier wallNanos;
-  private final Pauses pauses = new Pauses();
+
   private volatile boolean closed;
   private long lastSeen;
   private long paused;
@@ -46,16 +46,15 @@ public final class KitClock implements AutoCloseable {
     long now = wallNanos.getAsLong();
     if (!closed && now - lastSeen > SHORTEST_PAUSE_NANOS) {
       paused += now - lastSeen - TICK_NANOS;
-      pauses.add(now, now - lastSeen - TICK_NANOS);
     }
     lastSeen = now;
     return now - paused;
   }
 
-  /** The longest pause that has ended since this time of the wall clock. */
-  public Duration longestPauseSince(long wallClockNanos) {
+  /** For how long it has stood still in all. */
+  public synchronized long pausedNanos() {
     nanos();
-    return pauses.longestSince(wallClockNanos);
+    return paused;
   }
 
   /** Waits for the work, and says whether it ended within the limit. */

@@ -15,6 +15,7 @@ import java.util.List;
 public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
   private static final int EMULATION_SLOWDOWN = 4;
   private static final Duration LEAST_MARGIN = Duration.ofSeconds(2);
+  private static final Duration SHORTEST_TIMER = Duration.ofSeconds(2);
   private static final int RANKS_PER_CORE = 8;
 
   public Timing(Duration timeout, Duration startTimeout) {
@@ -46,11 +47,12 @@ public record Timing(Duration timeout, Duration startTimeout, int slowdown) {
 
   /** The limit of a start. Those that start at once share the cores. */
   public Duration start(int atOnce) {
-    return scaled(startTimeout).multipliedBy(crowding(atOnce));
+    int cores = Runtime.getRuntime().availableProcessors();
+    return scaled(startTimeout).multipliedBy(1 + atOnce / (RANKS_PER_CORE * cores));
   }
 
-  /** 1 while the machine has cores enough for this many ranks at work, and more beyond that. */
-  public static int crowding(int ranks) {
-    return 1 + ranks / (RANKS_PER_CORE * Runtime.getRuntime().availableProcessors());
+  /** The delay at which a stack may give a peer up: half a step, or less for a timer like RAS's. */
+  public Duration harmfulDelay() {
+    return scaled(Collections.min(List.of(SHORTEST_TIMER, timeout.dividedBy(2))));
   }
 }

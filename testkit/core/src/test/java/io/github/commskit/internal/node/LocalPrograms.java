@@ -12,6 +12,7 @@ import io.github.commskit.internal.diagnosis.JobStacks;
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.process.ExitStatus;
+import io.github.commskit.internal.process.JobClock;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -98,7 +99,7 @@ public final class LocalPrograms implements AutoCloseable {
     closer.onClose(() -> Directories.delete(directory));
     clock = closer.add(KitClock.start());
     timeline = closer.add(new Timeline(directory.resolve("transcript.log"), NO_SECRETS));
-    monitor = new JobMonitor(clock, new Timing(LIMIT, LIMIT));
+    monitor = new JobMonitor(new JobClock(clock, new Timing(LIMIT, LIMIT), false), timeline);
     log = closer.add(new RankLog(0, directory.resolve("rank.log"), timeline, NO_SECRETS));
     node = nodeOf(startAgent());
   }
@@ -174,7 +175,7 @@ public final class LocalPrograms implements AutoCloseable {
 
   /** A plain program waits for the end of its input before it runs. */
   public Started start(boolean plain, List<String> command) {
-    Started started = new Started(new SupervisedProcess(0, "rank 0", node, log, timeline, monitor));
+    Started started = new Started(new SupervisedProcess(0, "rank 0", node, log, monitor));
     started.process.start(
         new Launch(command, Map.of("PATH", "/usr/bin:/bin"), directory, 0, true, plain, List.of()),
         started);

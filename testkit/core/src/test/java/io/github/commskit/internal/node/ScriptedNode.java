@@ -1,5 +1,6 @@
 package io.github.commskit.internal.node;
 
+import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.agent.ProgramListener;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
@@ -21,6 +22,7 @@ public final class ScriptedNode implements Node {
   private final BiConsumer<Program, Request> script;
   private final List<Program> programs = new CopyOnWriteArrayList<>();
   private final AtomicInteger resets = new AtomicInteger();
+  private volatile Optional<String> resetError = Optional.empty();
   private volatile Optional<String> loss = Optional.empty();
 
   /** The script gets every request but {@code hello}. */
@@ -34,6 +36,10 @@ public final class ScriptedNode implements Node {
 
   public int resets() {
     return resets.get();
+  }
+
+  public void failResets(String why) {
+    resetError = Optional.of(why);
   }
 
   public void lose(String how) {
@@ -232,5 +238,8 @@ public final class ScriptedNode implements Node {
   @Override
   public void reset() {
     resets.incrementAndGet();
+    if (resetError.isPresent()) {
+      throw new KitException(resetError.get());
+    }
   }
 }

@@ -44,16 +44,17 @@ class JobClockTest {
               program.answer(request, "ok");
             }
           });
-  private final JobMonitor monitor = new JobMonitor(kit, new Timing(LIMIT, LIMIT), SECOND);
-  private final JobClock clock = monitor.clock();
+  private final JobClock clock = new JobClock(kit, new Timing(LIMIT, SECOND), true);
   private final List<RankLog> logs = new ArrayList<>();
   private Timeline timeline;
+  private JobMonitor monitor;
   private ProtocolClient slow;
   private ProtocolClient quick;
 
   @BeforeEach
   void start() {
     timeline = new Timeline(evidence.resolve("transcript"), NO_SECRETS);
+    monitor = new JobMonitor(clock, timeline);
     slow = startRank();
     quick = startRank();
   }
@@ -71,8 +72,8 @@ class JobClockTest {
     int rank = logs.size();
     logs.add(new RankLog(rank, evidence.resolve("log" + rank), timeline, NO_SECRETS));
     SupervisedProcess process =
-        new SupervisedProcess(rank, "rank " + rank, node, logs.get(rank), timeline, monitor);
-    ProtocolClient client = new ProtocolClient(process, timeline, monitor);
+        new SupervisedProcess(rank, "rank " + rank, node, logs.get(rank), monitor);
+    ProtocolClient client = new ProtocolClient(process, monitor);
     process.start(new Launch(List.of("rank"), Map.of(), evidence), client);
     client.awaitHello(client.sendHello(LIMIT));
     return client;
@@ -100,7 +101,7 @@ class JobClockTest {
   }
 
   private void look() {
-    clock.look(monitor.processes(), false);
+    clock.look(monitor.processes());
   }
 
   @ParameterizedTest
@@ -154,8 +155,8 @@ class JobClockTest {
                     limit,
                     Duration.ZERO,
                     () -> {
-                      Duration before = clock.stalled();
-                      monitor.poll("a look", LIMIT, LIMIT, () -> !clock.stalled().equals(before));
+                      long before = clock.stalledNanos();
+                      monitor.poll("a look", LIMIT, LIMIT, () -> clock.stalledNanos() != before);
                       return false;
                     }))
         .isInstanceOf(KitException.class)
@@ -163,74 +164,33 @@ class JobClockTest {
   }
 
   @Test
-  void aLateWaitForARequestGetsTheTimeThatItsRankCouldNotRun() {
-    stopTheSlowRank(true);
-    Exchange join = slow.send(slow.request("join", Fields.NONE), SECOND, false);
-    look();
-    LockSupport.parkNanos(TWO_SECONDS.toNanos());
-
-    assertThat(
-            join.holdsInTime(
-                "join",
-                () -> {
-                  stopTheSlowRank(false);
-                  return false;
-                }))
-        .isFalse();
-    assertThat(join.timeLeft()).isLessThanOrEqualTo(Duration.ZERO);
-  }
-
-  @Test
-  void quickRequestsCostNoLookOnceTheOpenOnesRankIsDead() {
-    send(slow, "join");
-    slow.process().kill();
-    node.programs().get(1).setAgentDelay(TWO_SECONDS);
-
-    repeatFor(SECOND, this::askTheQuickRank);
-
-    assertThat(clock.stalled()).isZero();
-  }
-
-  @Test
-  void aRequestGetsNoCreditForAStallBeforeIt() {
-    stopTheSlowRank(true);
-    Exchange older = send(slow, "join");
-    look();
-    LockSupport.parkNanos(SECOND.toNanos());
-    Exchange newer = send(quick, "join");
-
-    look();
-
-    assertThat(older.age()).isLessThan(SECOND);
-    assertThat(newer.age()).isPositive();
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void shortStallsDoNotAddUpToALongOne(boolean theBreaksAreSeen) {
+  void shortStallsAddUpToADelayAndNotToAStandstill() {
     for (int stall = 0; stall < 4; stall++) {
       stopTheSlowRank(true);
       repeatFor(Duration.ofMillis(300), this::look);
       stopTheSlowRank(false);
-      if (theBreaksAreSeen) {
-        look();
-      } else {
-        askTheQuickRank();
-      }
+      look();
     }
-    assertThat(clock.longestStall(LIMIT)).isPositive().isLessThan(clock.stalled().dividedBy(2));
-    assertThat(clock.longestStall(Duration.ZERO)).isZero();
+
+    assertThat(clock.delay().longest()).isPositive().isLessThan(clock.delay().total().dividedBy(2));
   }
 
   @Test
-  void slowAnswersOfSeveralAgentsAddUpToAStallAndNotToAPause() {
-    startRank();
-    startRank();
-    node.programs().forEach(program -> program.setAgentDelay(Duration.ofMillis(400)));
+  void anAgentThatDoesNotAnswerIsAStandstill() {
+    node.programs().get(0).setAgentDelay(Duration.ofMillis(1100));
 
     look();
 
-    assertThat(clock.longestStall(LIMIT)).isGreaterThan(SECOND);
-    assertThat(clock.longestPause(LIMIT)).isPositive().isLessThan(SECOND);
+    assertThat(clock.delay().longest()).isGreaterThan(SECOND);
+  }
+
+  @Test
+  void aDelayWhileRanksStartLeavesNoDoubt() {
+    stopTheSlowRank(true);
+    monitor.withNoTimers(() -> repeatFor(Duration.ofMillis(300), this::look));
+    stopTheSlowRank(false);
+
+    assertThat(clock.stalledNanos()).isPositive();
+    assertThat(monitor.delay().total()).isZero();
   }
 }

@@ -30,8 +30,9 @@ class StallMeterTest {
 
   private static StallMeter.Reading<String> afterASecond(
       char state, Usage usage, int descriptors, long stolenNanos) {
-    return new StallMeter<>(look(0, state, new Usage(0, 0, 0, 1, 0), 0, 0))
-        .next(look(1, state, usage, descriptors, stolenNanos));
+    StallMeter<String> meter = new StallMeter<>();
+    meter.next(look(0, state, new Usage(0, 0, 0, 1, 0), 0, 0));
+    return meter.next(look(1, state, usage, descriptors, stolenNanos));
   }
 
   private static Usage starved(long userTicks, long systemTicks, long pageFaults) {

@@ -10,7 +10,8 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Place;
-import io.github.commskit.internal.report.Conclusion.Outcome;
+import io.github.commskit.internal.gate.Conclusion.Status;
+import io.github.commskit.internal.gate.Result;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -40,27 +41,27 @@ class BaselineTest {
     return Reports.of(Map.of("comms.baseline", stored.toString()), results);
   }
 
-  private void assertGives(Report report, Outcome outcome, String... words) {
-    assertThat(Conclusion.of(report).outcome()).isEqualTo(outcome);
+  private void assertGives(Report report, Status outcome, String... words) {
+    assertThat(report.conclusion().status()).isEqualTo(outcome);
     assertThat(Reports.printed(report)).contains(words);
   }
 
   @Test
   void theSameFailureIsAKnownOne() {
-    assertGives(against(LEAK, PASSES), Outcome.PASSED, "1 known-failure", "1 failing as before");
+    assertGives(against(LEAK, PASSES), Status.PASSED, "1 known-failure", "1 failing as before");
   }
 
   @Test
   void aNewFailureAndAnotherKindOrPlaceFailTheBuild() {
-    assertGives(against(LEAK, failed("a.passes@tcp")), Outcome.FAILED, "1 new:\n    a.passes@tcp");
+    assertGives(against(LEAK, failed("a.passes@tcp")), Status.FAILED, "1 new:\n    a.passes@tcp");
     assertGives(
         against(failed("a.leaks", FailureKind.CRASH, "accept"), PASSES),
-        Outcome.FAILED,
+        Status.FAILED,
         "1 changed in kind or place",
         "in the baseline: leak-");
     assertGives(
         against(failed("a.leaks", FailureKind.LEAK, "connect"), PASSES),
-        Outcome.FAILED,
+        Status.FAILED,
         "1 changed");
   }
 
@@ -70,7 +71,7 @@ class BaselineTest {
         Map.of("comms.baseline", stored.toString(), "comms.knownFailures", "a.*");
     assertGives(
         Reports.of(both, failed("a.leaks", FailureKind.CRASH, "accept"), PASSES),
-        Outcome.FAILED,
+        Status.FAILED,
         "1 changed");
   }
 
@@ -81,9 +82,9 @@ class BaselineTest {
     assertGives(
         Reports.of(
             Map.of("comms.baseline", stored.toString()), List.of(), false, placeless, PASSES),
-        Outcome.PASSED,
+        Status.PASSED,
         "as before");
-    assertGives(against(placeless, PASSES), Outcome.FAILED, "1 changed");
+    assertGives(against(placeless, PASSES), Status.FAILED, "1 changed");
   }
 
   @Test
@@ -93,7 +94,7 @@ class BaselineTest {
 
     assertGives(
         Reports.of(both, failed("a.leaks", FailureKind.LEAK, "connect"), PASSES),
-        Outcome.PASSED,
+        Status.PASSED,
         "1 known-failure");
   }
 
@@ -103,28 +104,68 @@ class BaselineTest {
         Reports.of(Map.of("comms.baseDirectory", base.toString()), LEAK)
             .brokenBy("the engine died"));
 
-    assertGives(against(LEAK, failed("b.later")), Outcome.FAILED, "1 new:\n    b.later");
+    assertGives(against(LEAK, failed("b.later")), Status.FAILED, "1 new:\n    b.later");
   }
 
   @Test
-  void aFixAndAScenarioThatTheBaselineLacksAreOnlyReported() {
+  void aFixAndAPassThatTheBaselineLacksAreOnlyReportedAndAFailureThatItLacksIsNew() {
     assertGives(
-        against(passed("a.leaks"), PASSES, failed("b.added")),
-        Outcome.PASSED,
+        against(passed("a.leaks"), PASSES, passed("b.added")),
+        Status.PASSED,
         "1 fixed:\n    a.leaks",
-        "1 not in the baseline:\n    b.added (failed)");
+        "1 not in the baseline:\n    b.added");
+    assertGives(against(LEAK, PASSES, failed("b.added")), Status.FAILED, "1 new:\n    b.added");
+  }
+
+  @Test
+  void aReportOfAnotherStackOrSizeIsRefusedByName() throws IOException {
+    assertThatThrownBy(
+            () -> Reports.of(Map.of("comms.baseline", stored.toString(), "comms.ranks", "3")))
+        .hasMessageContainingAll(stored.toString(), "4 ranks", "3 ranks");
+    Files.writeString(
+        stored, Files.readString(stored).replaceFirst("\\{", "{\"stack\": {\"name\": \"other\"},"));
+    assertThatThrownBy(this::against).hasMessageContainingAll("is of other", "this run is of own");
+  }
+
+  @Test
+  void reportsThatDisagreeAreRefusedByName() {
+    JsonReport.write(Reports.of(Map.of("comms.baseDirectory", base + "/same"), LEAK));
+    Map<String, String> all = Map.of("comms.baseline", base.toString());
+    assertGives(Reports.of(all, LEAK, PASSES), Status.PASSED, "as before");
+
+    JsonReport.write(Reports.of(Map.of("comms.baseDirectory", base + "/other"), passed("a.leaks")));
+    assertThatThrownBy(() -> Reports.of(all))
+        .hasMessageContainingAll("/other/", "/same/", "disagree on a.leaks");
+  }
+
+  @Test
+  void theReleasesIdOfAnExitAcceptsThatExitAndNoCrash() throws IOException {
+    Files.writeString(
+        stored,
+        "{\"formatVersion\": 1, \"stackTraces\": true, \"scenarios\": [{\"id\": \"a\", \"verdict\":"
+            + " \"failed\", \"finding\": \"crash-56f83bde\"}]}");
+    Result exit =
+        failed(
+            "a", FailureKind.EXIT, new Place("exited with status 1", "", List.of(), "short read"));
+
+    assertGives(against(exit), Status.PASSED, "as before");
+    assertGives(
+        Reports.of(Map.of("comms.knownFailures", "a=crash-56f83bde"), exit),
+        Status.PASSED,
+        "1 known-failure");
+    assertGives(against(failed("a", FailureKind.CRASH, "main")), Status.FAILED, "1 changed");
   }
 
   @Test
   void whatIsNoLongerCheckedFailsTheBuildUnlessItWasNotSelected() {
     assertGives(
         against(LEAK, thrown("a.passes@tcp", new Unsupported("gone"))),
-        Outcome.INCOMPLETE,
+        Status.INCOMPLETE,
         "1 no longer checked");
-    assertGives(against(LEAK), Outcome.INCOMPLETE, "1 no longer checked:\n    a.passes@tcp");
+    assertGives(against(LEAK), Status.INCOMPLETE, "1 no longer checked:\n    a.passes@tcp");
     assertGives(
         Reports.of(Map.of("comms.baseline", stored.toString(), "comms.scenarios", "a.leaks"), LEAK),
-        Outcome.PASSED,
+        Status.PASSED,
         "as before");
   }
 
@@ -138,7 +179,9 @@ class BaselineTest {
             old.getBytes(StandardCharsets.UTF_16),
             ("\ufeff" + old).getBytes(StandardCharsets.UTF_8))) {
       Files.write(stored, bytes);
-      assertGives(against(failed("a.leaks")), Outcome.PASSED, "as before");
+      assertGives(against(failed("a.leaks")), Status.PASSED, "as before");
+      assertGives(
+          against(failed("a.leaks", FailureKind.CRASH, "accept")), Status.FAILED, "1 changed");
     }
   }
 

@@ -7,12 +7,18 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.evidence.Note;
 import io.github.commskit.internal.evidence.Place;
-import io.github.commskit.internal.evidence.ScenarioRecord;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Gate;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.outcome.Facts;
 import io.github.commskit.internal.session.HelloReplies;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
+import io.github.commskit.internal.time.Delay;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -37,7 +43,8 @@ class HostileTextTest {
   @Test
   void nothingBecomesMarkupOrACommand(@TempDir Path base) throws IOException {
     Settings settings =
-        SettingsReader.read(Map.of("comms.baseDirectory", base.toString()), Map.of());
+        SettingsReader.read(
+            Map.of("comms.baseDirectory", base.toString(), "comms.stack", "reference"), Map.of());
     Path reports = settings.reportsDirectory();
     Directories.write(reports.resolve("a.b/rank-0.log"), HOSTILE);
     List<String> printed = new ArrayList<>();
@@ -56,23 +63,21 @@ class HostileTextTest {
             Instant.EPOCH,
             "process",
             Optional.of(hello),
-            List.of(entry),
-            Optional.empty(),
+            new Gate(List.of(), Optional.empty(), false, settings.selection(), List.of(entry)),
             true));
     List<Event> events =
         Stream.of(Event.Kind.values())
             .map(kind -> new Event(0.1, 0, kind, 1, HOSTILE, HOSTILE))
             .toList();
     Failure failure =
-        new Failure(
-            FailureKind.CRASH, HOSTILE, new Place("", HOSTILE.replace('\n', ' '), List.of()));
+        Failure.at(
+            new Place("", HOSTILE.replace('\n', ' '), List.of()), FailureKind.CRASH, HOSTILE);
+    Fact failed = new Fact.Failed(failure, Delay.NONE, false, new StackFailure(HOSTILE));
     recorder.record(
-        Result.of(
+        new Result(
             "a.b",
             entry,
-            Optional.of(new StackFailure(HOSTILE)),
-            new ScenarioRecord(Duration.ZERO, events, List.of(HOSTILE), List.of(failure)),
-            settings.secrets()));
+            new Facts(List.of(failed), events, List.of(new Note(HOSTILE, true)), Duration.ZERO)));
     recorder.finish();
 
     assertThat(Files.readString(reports.resolve("index.html")))

@@ -10,8 +10,9 @@ import io.github.commskit.Unsupported;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.evidence.Place;
-import io.github.commskit.internal.report.Conclusion.Outcome;
-import io.github.commskit.internal.runtime.SwitchedOffException;
+import io.github.commskit.internal.gate.Conclusion.Status;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.settings.KnownFailure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,8 +32,8 @@ class ReportTest {
   private static final Result FAILED = failed("a.fails");
   private static final Result SKIPPED = thrown("a.skips", new TestAbortedException("no guest"));
 
-  private static Outcome outcome(Map<String, String> properties, Result... results) {
-    return Conclusion.of(Reports.of(properties, results)).outcome();
+  private static Status outcome(Map<String, String> properties, Result... results) {
+    return Reports.of(properties, results).conclusion().status();
   }
 
   private static Report failing(
@@ -43,27 +44,17 @@ class ReportTest {
 
   @Test
   void skipsFailOnlyAStrictBuild() {
-    assertThat(outcome(Map.of(), PASSED, SKIPPED)).isEqualTo(Outcome.PASSED);
-    assertThat(Conclusion.of(Reports.of(STRICT, PASSED, SKIPPED)).sentence())
+    assertThat(outcome(Map.of(), PASSED, SKIPPED)).isEqualTo(Status.PASSED);
+    assertThat(Reports.of(STRICT, PASSED, SKIPPED).conclusion().sentence())
         .contains("comms.strict", "no guest");
-  }
-
-  @Test
-  void aStrictBuildAllowsWhatIsSwitchedOffAndWhatAnUpgradeBrought() {
-    Result off = thrown("a.off", new SwitchedOffException("comms.rdma is off"));
-    Result brought =
-        thrown("a.new", new TestAbortedException("no guest"), CatalogueEntry.Trait.MAY_BE_SKIPPED);
-
-    assertThat(outcome(STRICT, PASSED, off, brought)).isEqualTo(Outcome.PASSED);
-    assertThat(outcome(STRICT, off, brought)).isEqualTo(Outcome.INCOMPLETE);
   }
 
   @Test
   void aKnownFailureIsAResultButNeverCoversAnError() {
     Map<String, String> all = Map.of("comms.knownFailures", "*");
-    assertThat(outcome(all, FAILED)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(all, FAILED)).isEqualTo(Status.PASSED);
     assertThat(outcome(all, FAILED, thrown("a.breaks", new KitException("no agent"))))
-        .isEqualTo(Outcome.ERROR);
+        .isEqualTo(Status.ERROR);
   }
 
   @Test
@@ -71,12 +62,12 @@ class ReportTest {
     Result leak = failed("a.x", FailureKind.LEAK, "accept");
     Map<String, String> byKind = Map.of("comms.knownFailures", "a.*=leak");
     Map<String, String> byFinding =
-        Map.of("comms.knownFailures", "a.*=" + leak.findingIds().get(0));
+        Map.of("comms.knownFailures", "a.*=" + leak.failures().get(0).findingId());
 
-    assertThat(outcome(byKind, leak)).isEqualTo(Outcome.PASSED);
-    assertThat(outcome(byFinding, leak)).isEqualTo(Outcome.PASSED);
+    assertThat(outcome(byKind, leak)).isEqualTo(Status.PASSED);
+    assertThat(outcome(byFinding, leak)).isEqualTo(Status.PASSED);
     assertThat(outcome(byFinding, failed("a.x", FailureKind.LEAK, "connect")))
-        .isEqualTo(Outcome.FAILED);
+        .isEqualTo(Status.FAILED);
     assertThat(
             Reports.of(byKind, failed("a.x", FailureKind.CRASH, "accept"))
                 .results()
@@ -93,7 +84,7 @@ class ReportTest {
             List.of("b.unselected"),
             PASSED,
             FAILED);
-    assertThat(new KnownFailures(report).stale())
+    assertThat(report.stale())
         .extracting(KnownFailure::text)
         .containsExactly("a.passes", "a.skips*", "typo");
   }
@@ -122,11 +113,11 @@ class ReportTest {
     assertThat(Reports.printed(report))
         .contains(
             "replay:   mvn comms:verify -Dcomms.scenarios=a -Dcomms.seed=7", "likewise: 1 more");
-    assertThat(Conclusion.of(report).sentence()).startsWith("4 scenarios failed; the worst is d");
+    assertThat(report.conclusion().sentence()).startsWith("4 scenarios failed; the worst is d");
   }
 
   @Test
-  void whatWasNotCheckedHasOneLineForEachReasonWithTheNextStep() {
+  void whatWasNotCheckedHasOneLineForEachReason() {
     Result[] many =
         IntStream.range(0, 72)
             .mapToObj(
@@ -138,18 +129,19 @@ class ReportTest {
         .filteredOn(line -> line.contains("`abort`"))
         .singleElement()
         .asString()
-        .startsWith("72 unsupported: ")
-        .endsWith("`abort` to `can=`");
+        .startsWith("72 unsupported: ");
   }
 
   @Test
   void resultsKeepTheCataloguesOrderWhateverTheOrderOfTheirEnds() {
+    Report whole = Reports.of(Map.of(), PASSED, FAILED, SKIPPED);
     Report report =
-        Report.of(Reports.of(Map.of(), PASSED, FAILED, SKIPPED).facts())
-            .with(SKIPPED)
-            .with(PASSED)
-            .with(FAILED);
-    assertThat(report.results()).containsExactly(PASSED, FAILED, SKIPPED);
+        Report.of(whole.facts())
+            .with(whole.rowOf(SKIPPED))
+            .with(whole.rowOf(PASSED))
+            .with(whole.rowOf(FAILED));
+
+    assertThat(report.outcomes()).containsExactly(PASSED, FAILED, SKIPPED);
   }
 
   @Test
@@ -169,10 +161,7 @@ class ReportTest {
                     Reports.of(listed, List.of("a.other"), failed("b.x"), PASSED))
                 .text())
         .contains("=a.*,b.x=hang");
-    assertThat(
-            new KnownFailures(Reports.of(sharded, List.of("a.other"), failed("b.x"), PASSED))
-                .stale())
-        .isEmpty();
+    assertThat(Reports.of(sharded, List.of("a.other"), failed("b.x"), PASSED).stale()).isEmpty();
   }
 
   @Test
@@ -196,7 +185,7 @@ class ReportTest {
     assertThat(
             failing(Map.of("comms.knownFailures", "a.x,b.y"), List.of(), "a.x", "a.x@t", "b.y@t")
                 .results())
-        .extracting(Result::verdict)
+        .extracting(Row::verdict)
         .containsExactly(Verdict.KNOWN_FAILURE, Verdict.FAILED, Verdict.KNOWN_FAILURE);
   }
 

@@ -3,15 +3,18 @@ package io.github.commskit.internal.report;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.github.commskit.FailureKind;
-import io.github.commskit.StackFailure;
-import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.evidence.Place;
-import io.github.commskit.internal.evidence.ScenarioRecord;
-import io.github.commskit.internal.report.CatalogueEntry.Trait;
-import io.github.commskit.internal.settings.Secrets;
+import io.github.commskit.internal.gate.BaselineFiles;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.CatalogueEntry.Trait;
+import io.github.commskit.internal.gate.Gate;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.outcome.SomeFacts;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
-import java.time.Duration;
+import io.github.commskit.internal.time.Delay;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,26 +31,12 @@ final class Reports {
     return new CatalogueEntry(id, "A", "", Set.of(traits));
   }
 
-  private static Result result(
-      CatalogueEntry entry, Optional<Throwable> thrown, List<Failure> failures) {
-    return Result.of(
-        entry.id(),
-        entry,
-        thrown,
-        new ScenarioRecord(Duration.ZERO, List.of(), List.of(), failures),
-        new Secrets(List.of()));
-  }
-
   static Result passed(String id) {
-    return result(entry(id, Trait.SELECTED), Optional.empty(), List.of());
+    return new Result(id, entry(id, Trait.SELECTED), Facts.of());
   }
 
-  static Result thrown(String id, Throwable thrown, Trait... traits) {
-    return result(
-        entry(
-            id, Stream.concat(Stream.of(Trait.SELECTED), Stream.of(traits)).toArray(Trait[]::new)),
-        Optional.of(thrown),
-        List.of());
+  static Result thrown(String id, Throwable thrown) {
+    return passed(id).plus(Fact.of(thrown, id));
   }
 
   /** A failure in a function of the stack. */
@@ -56,11 +45,7 @@ final class Reports {
   }
 
   static Result failed(String id, FailureKind kind, Place place) {
-    String message = "rank 1 failed in " + id;
-    return result(
-        entry(id, Trait.SELECTED),
-        Optional.of(new StackFailure(kind, message)),
-        List.of(new Failure(kind, message, place)));
+    return passed(id).plus(SomeFacts.failed(kind, place, Delay.NONE));
   }
 
   static Result failed(String id) {
@@ -89,14 +74,24 @@ final class Reports {
                 Instant.EPOCH,
                 "process",
                 Optional.empty(),
-                Stream.concat(
-                        Stream.of(results).map(Result::entry),
-                        unselected.stream().map(Reports::entry))
-                    .toList(),
-                Baseline.read(settings.baseline(), stackTraces),
+                new Gate(
+                    settings.knownFailures(),
+                    new BaselineFiles(settings.baseline())
+                        .forRunOf("own", settings.ranks(), stackTraces),
+                    settings.strict(),
+                    settings.selection(),
+                    Stream.concat(
+                            Stream.of(results).map(Result::entry),
+                            unselected.stream()
+                                .map(
+                                    id ->
+                                        settings.selection().shards() > 1
+                                            ? entry(id, Trait.IN_ANOTHER_SHARD)
+                                            : entry(id)))
+                        .toList()),
                 stackTraces));
     for (Result result : results) {
-      report = report.with(report.judged(result));
+      report = report.with(report.rowOf(result));
     }
     return report;
   }

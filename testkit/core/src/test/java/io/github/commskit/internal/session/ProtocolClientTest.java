@@ -7,9 +7,11 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
+import io.github.commskit.internal.evidence.Note;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.ScriptedNode;
+import io.github.commskit.internal.process.JobClock;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.RankLog;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -35,7 +37,7 @@ class ProtocolClientTest {
 
   private final KitClock clock = KitClock.start();
   private final ScriptedNode node = new ScriptedNode((program, request) -> {});
-  private final JobMonitor monitor = new JobMonitor(clock, new Timing(LIMIT, LIMIT));
+  private JobMonitor monitor;
   private Timeline timeline;
   private RankLog log;
   private ProtocolClient client;
@@ -46,8 +48,9 @@ class ProtocolClientTest {
     Secrets secrets = new Secrets(List.of("hunter22"));
     timeline = new Timeline(evidence.resolve("transcript"), secrets);
     log = new RankLog(2, evidence.resolve("log"), timeline, secrets);
-    SupervisedProcess process = new SupervisedProcess(2, "rank 2", node, log, timeline, monitor);
-    client = new ProtocolClient(process, timeline, monitor);
+    monitor = new JobMonitor(new JobClock(clock, new Timing(LIMIT, LIMIT), false), timeline);
+    SupervisedProcess process = new SupervisedProcess(2, "rank 2", node, log, monitor);
+    client = new ProtocolClient(process, monitor);
     process.start(new Launch(List.of("rank"), Map.of(), evidence), client);
     program = node.programs().get(0);
     assertThat(client.awaitHello(client.sendHello(LIMIT)).name()).isEqualTo("scripted");
@@ -117,7 +120,7 @@ class ProtocolClientTest {
             StackFailure.class, failure -> assertThat(failure.kind()).isEqualTo(FailureKind.CRASH))
         .hasMessageContainingAll(
             "rank 2 crashed with SIGSEGV in the plugin's init, during `listen`", "last words");
-    assertThat(timeline.notes()).containsExactly("rank 2: init took 0.7 s");
+    assertThat(timeline.notes()).containsExactly(new Note("rank 2: init took 0.7 s", false));
   }
 
   @Test

@@ -19,6 +19,6 @@ class KitClockTest {
     wall.addAndGet(Duration.ofSeconds(20).toNanos());
 
     assertThat(Duration.ofNanos(clock.nanos())).hasMillis(3100);
-    assertThat(clock.longestPauseSince(0)).hasMillis(19_900);
+    assertThat(Duration.ofNanos(clock.pausedNanos())).hasMillis(19_900);
   }
 }

@@ -1,0 +1,28 @@
+package io.github.commskit.internal.gate;
+
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.outcome.Judge;
+import io.github.commskit.internal.outcome.Outcome;
+import java.util.List;
+
+/**
+ * One scenario's end.
+ *
+ * @param id the entry's, or that of one of its runs if JUnit repeats it
+ */
+public record Result(String id, CatalogueEntry entry, Facts facts, Outcome outcome) {
+  public Result(String id, CatalogueEntry entry, Facts facts) {
+    this(id, entry, facts, Judge.judge(facts));
+  }
+
+  public Result plus(Fact later) {
+    return new Result(id, entry, facts.plus(later));
+  }
+
+  /** The worst first. */
+  public List<Failure> failures() {
+    return outcome.failures().stream().map(Fact.Failed::failure).toList();
+  }
+}

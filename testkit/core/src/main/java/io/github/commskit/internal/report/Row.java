@@ -1,0 +1,62 @@
+package io.github.commskit.internal.report;
+
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.gate.Ruling;
+import io.github.commskit.internal.outcome.Verdict;
+import io.github.commskit.internal.settings.Secrets;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * A scenario's result as the reports show it, with no secret and no control character.
+ *
+ * @param failures the worst first
+ * @param trace the Java stack trace of a failure or an error, else empty
+ */
+record Row(Result result, Verdict verdict, String message, List<Failure> failures, String trace) {
+  static Row of(Result result, Ruling ruling, Secrets secrets) {
+    UnaryOperator<String> safe = text -> Text.printable(secrets.hide(text));
+    StringWriter trace = new StringWriter();
+    result.outcome().origin().ifPresent(cause -> cause.printStackTrace(new PrintWriter(trace)));
+    return new Row(
+        result,
+        ruling.verdict(),
+        safe.apply(
+            result.outcome().message(result.facts().notes())
+                + Text.below(List.of(ruling.remark()))),
+        result.failures().stream()
+            .map(failure -> failure.withMessage(safe.apply(failure.message())))
+            .toList(),
+        safe.apply(trace.toString()));
+  }
+
+  String id() {
+    return result.id();
+  }
+
+  CatalogueEntry entry() {
+    return result.entry();
+  }
+
+  List<String> findingIds() {
+    return failures.stream().map(Failure::findingId).distinct().toList();
+  }
+
+  String headline() {
+    return Text.firstLine(message);
+  }
+
+  Duration took() {
+    return result.facts().took();
+  }
+
+  double seconds() {
+    return took().toMillis() / 1000.0;
+  }
+}

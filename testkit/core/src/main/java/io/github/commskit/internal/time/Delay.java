@@ -1,0 +1,13 @@
+package io.github.commskit.internal.time;
+
+import java.time.Duration;
+
+/**
+ * The time before a failure in which the job had work and could not run.
+ *
+ * @param longest the longest part of it without a break
+ * @param harmful from this much on, a timer of the stack's may have run out
+ */
+public record Delay(Duration total, Duration longest, Duration harmful) {
+  public static final Delay NONE = new Delay(Duration.ZERO, Duration.ZERO, Duration.ofSeconds(1));
+}
