@@ -84,6 +84,10 @@ public class VerifyNoForkMojo extends ScenarioMojo {
 
     if (isTyped()) {
       checkUnusedExecutions();
+    } else if (!reactor().hasExecution(execution.getExecutionId())) {
+      // Maven would run the goal with none of the configuration that was meant.
+      throw new MojoExecutionException(
+          "no POM of this build gives the plugin an execution " + execution.getExecutionId());
     }
     Fork.End end = fork("verify");
     if (end.outcome() == Fork.Outcome.FAILED && testFailureIgnore) {

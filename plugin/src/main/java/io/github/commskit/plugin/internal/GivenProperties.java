@@ -14,7 +14,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.ConfigurationContainer;
-import org.apache.maven.model.Plugin;
 import org.apache.maven.model.io.xpp3.MavenXpp3Writer;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.descriptor.Parameter;
@@ -91,11 +90,8 @@ public record GivenProperties(MavenSession session, MavenProject project, Plugin
 
   /** Those of the plugin's configuration, and of each of its executions'. */
   private List<Xpp3Dom> elements() {
-    Stream<Plugin> managed =
-        Stream.ofNullable(project.getPluginManagement())
-            .flatMap(management -> management.getPlugins().stream());
-    return Stream.concat(project.getBuildPlugins().stream(), managed)
-        .filter(declared -> declared.getKey().equals(plugin.getPluginLookupKey()))
+    return new Reactor(session, plugin)
+        .mentions(project)
         .<ConfigurationContainer>flatMap(
             declared -> Stream.concat(Stream.of(declared), declared.getExecutions().stream()))
         .flatMap(container -> Stream.ofNullable((Xpp3Dom) container.getConfiguration()))

@@ -2,6 +2,7 @@ package io.github.commskit.plugin.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -35,12 +36,28 @@ public record Reactor(MavenSession session, PluginDescriptor plugin) {
         .anyMatch(project -> project.getArtifactId().equals(artifactId));
   }
 
+  public boolean hasExecution(String id) {
+    return session.getAllProjects().stream()
+        .flatMap(this::mentions)
+        .flatMap(declared -> declared.getExecutions().stream())
+        .anyMatch(bound -> bound.getId().equals(id));
+  }
+
   /** The project's executions that run scenarios. */
   public List<PluginExecution> verifications(MavenProject project) {
     return declaration(project).stream()
         .flatMap(declared -> declared.getExecutions().stream())
         .filter(bound -> bound.getGoals().stream().anyMatch(goal -> goal.startsWith("verify")))
         .toList();
+  }
+
+  /** The plugin as the project declares it, and as it manages it. */
+  Stream<Plugin> mentions(MavenProject project) {
+    Stream<Plugin> managed =
+        Stream.ofNullable(project.getPluginManagement())
+            .flatMap(management -> management.getPlugins().stream());
+    return Stream.concat(project.getBuildPlugins().stream(), managed)
+        .filter(declared -> declared.getKey().equals(plugin.getPluginLookupKey()));
   }
 
   private Optional<Plugin> declaration(MavenProject project) {

@@ -131,7 +131,7 @@ record Bundle(Path archive, ProjectFiles project) {
   }
 
   /** It has no entries for directories, since the volumes belong to root. */
-  private static void write(Map<Path, Path> sources, Path archive) {
+  static void write(Map<Path, Path> sources, Path archive) {
     GzipParameters fast = new GzipParameters();
     fast.setCompressionLevel(1);
     fast.setBufferSize(1 << 16);

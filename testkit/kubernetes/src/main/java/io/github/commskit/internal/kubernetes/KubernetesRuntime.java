@@ -28,7 +28,7 @@ public final class KubernetesRuntime implements RankRuntime {
     try {
       Cluster cluster = closer.add(Cluster.of(context.settings().namespace()));
       context.progress().accept("Runtime: kubernetes, " + cluster);
-      PodTemplate template = PodTemplate.read(context.settings(), cluster);
+      PodTemplate template = PodTemplate.read(context.settings(), cluster.namespace());
       Bundle bundle = Bundle.of(context);
       template.requireOwnVolumes(bundle.directories());
       asksForResources = template.asksForResources();

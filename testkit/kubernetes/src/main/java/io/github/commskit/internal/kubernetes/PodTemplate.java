@@ -2,6 +2,7 @@ package io.github.commskit.internal.kubernetes;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSecurityContext;
@@ -14,6 +15,7 @@ import io.fabric8.kubernetes.api.model.TopologySpreadConstraintBuilder;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.node.NodeFiles;
 import io.github.commskit.internal.settings.Settings;
@@ -34,7 +36,7 @@ record PodTemplate(Pod base, String image, long shmSize) {
   private static final String NET_ADMIN = "NET_ADMIN";
   private static final long UNPRIVILEGED_USER = 65534;
 
-  static PodTemplate read(Settings settings, Cluster cluster) {
+  static PodTemplate read(Settings settings, String runsNamespace) {
     String image =
         settings
             .image()
@@ -44,12 +46,18 @@ record PodTemplate(Pod base, String image, long shmSize) {
                         "comms.runtime=kubernetes needs comms.image: an image that the cluster can"
                             + " get, with sh, sleep, cat, head, tar and gzip"));
     Pod base =
-        new PodBuilder(settings.podTemplate().map(file -> parse(file, cluster)).orElseGet(Pod::new))
+        new PodBuilder(settings.podTemplate().map(PodTemplate::parse).orElseGet(Pod::new))
             .editOrNewMetadata()
             .endMetadata()
             .editOrNewSpec()
             .endSpec()
             .build();
+    String namespace = base.getMetadata().getNamespace();
+    if (namespace != null && !namespace.equals(runsNamespace)) {
+      throw new KitException(
+          "comms.podTemplate names the namespace %s, and the run's is %s; set comms.namespace"
+              .formatted(namespace, runsNamespace));
+    }
     if (base.getSpec().getContainers().isEmpty()) {
       base.getSpec().setContainers(List.of(new Container()));
     }
@@ -65,19 +73,21 @@ record PodTemplate(Pod base, String image, long shmSize) {
     return new PodTemplate(base, image, settings.shmSize());
   }
 
-  private static Pod parse(Path file, Cluster cluster) {
+  private static Pod parse(Path file) {
     try {
-      Pod pod =
-          cluster
-              .client()
-              .getKubernetesSerialization()
-              .unmarshal(Files.readString(file), Pod.class);
+      Pod pod = new KubernetesSerialization().unmarshal(Files.readString(file), Pod.class);
       if (pod == null || !"Pod".equals(pod.getKind()) || !pod.getAdditionalProperties().isEmpty()) {
         throw new IOException(
             "it must have `kind: Pod`, and its settings under `metadata` or `spec`");
       } else if (pod.getSpec() != null && !pod.getSpec().getAdditionalProperties().isEmpty()) {
         throw new IOException(
             "a Pod's spec has no " + pod.getSpec().getAdditionalProperties().keySet());
+      }
+      for (Container each :
+          pod.getSpec() == null ? List.<Container>of() : pod.getSpec().getContainers()) {
+        if (!each.getAdditionalProperties().isEmpty()) {
+          throw new IOException("a container has no " + each.getAdditionalProperties().keySet());
+        }
       }
       return pod;
     } catch (IOException | RuntimeException e) {
@@ -195,7 +205,7 @@ record PodTemplate(Pod base, String image, long shmSize) {
    *
    * @param directories those into which the kit will copy files
    */
-  Pod ofRank(String hostName, OwnerJob owner, List<Path> directories, boolean netAdmin) {
+  Pod ofRank(String hostName, OwnerReference owner, List<Path> directories, boolean netAdmin) {
     PodSpecBuilder spec =
         new PodSpecBuilder(base.getSpec())
             .withHostname(hostName)
@@ -244,18 +254,18 @@ record PodTemplate(Pod base, String image, long shmSize) {
               .withTopologyKey("kubernetes.io/hostname")
               .withWhenUnsatisfiable("ScheduleAnyway")
               .withNewLabelSelector()
-              .addToMatchLabels(RUN_LABEL, owner.name())
+              .addToMatchLabels(RUN_LABEL, owner.getName())
               .endLabelSelector()
               .build());
     }
     return new PodBuilder()
         .withNewMetadata()
-        .withGenerateName(owner.name() + "-" + hostName + "-")
+        .withGenerateName(owner.getName() + "-" + hostName + "-")
         .withAnnotations(base.getMetadata().getAnnotations())
         .addToLabels(base.getMetadata().getLabels())
         .addToLabels(MANAGED_BY)
-        .addToLabels(RUN_LABEL, owner.name())
-        .withOwnerReferences(owner.reference())
+        .addToLabels(RUN_LABEL, owner.getName())
+        .withOwnerReferences(owner)
         .endMetadata()
         .withSpec(spec.setToContainers(0, rank.build()).build())
         .build();

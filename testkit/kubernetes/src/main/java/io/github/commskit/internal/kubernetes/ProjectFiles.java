@@ -3,6 +3,7 @@ package io.github.commskit.internal.kubernetes;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.NamedFiles;
 import io.github.commskit.internal.settings.Settings;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
@@ -37,7 +38,9 @@ record ProjectFiles(List<Path> brought, List<Path> expected, List<Path> director
   static ProjectFiles of(Settings settings) {
     List<Path> named =
         Stream.concat(
-                NamedFiles.of(settings).stream().filter(Files::isRegularFile),
+                NamedFiles.of(settings).stream()
+                    .filter(Files::isRegularFile)
+                    .flatMap(ProjectFiles::withModules),
                 settings.mounts().stream().flatMap(ProjectFiles::filesIn))
             .map(Path::normalize)
             .filter(file -> !isTheImages(file))
@@ -69,6 +72,23 @@ record ProjectFiles(List<Path> brought, List<Path> expected, List<Path> director
       }
     }
     return new ProjectFiles(brought, expected, List.copyOf(directories));
+  }
+
+  /** A Python script may import the modules and packages that lie beside it. */
+  private static Stream<Path> withModules(Path file) {
+    Path directory = Objects.requireNonNull(file.getParent());
+    if (!file.toString().endsWith(".py")
+        || isTheImages(file)
+        || SHARED.contains(directory.toString())) {
+      return Stream.of(file);
+    }
+    return Stream.of(
+            Objects.requireNonNullElse(directory.toFile().listFiles(), new File[] {file.toFile()}))
+        .map(File::toPath)
+        .sorted()
+        .flatMap(
+            entry -> Files.exists(entry.resolve("__init__.py")) ? filesIn(entry) : Stream.of(entry))
+        .filter(entry -> entry.toString().endsWith(".py") && Files.isRegularFile(entry));
   }
 
   static boolean isTheImages(Path path) {

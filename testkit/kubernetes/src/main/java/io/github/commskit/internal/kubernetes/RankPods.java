@@ -71,7 +71,7 @@ final class RankPods implements NodePool.Source<PodNode>, AutoCloseable {
     try {
       cluster
           .client()
-          .resource(template.ofRank("trial", owner, bundle.directories(), true))
+          .resource(template.ofRank("trial", owner.reference(), bundle.directories(), true))
           .dryRun()
           .create();
       return Optional.empty();
@@ -104,7 +104,8 @@ final class RankPods implements NodePool.Source<PodNode>, AutoCloseable {
       // One after another, so that neighbouring ranks get different nodes.
       for (int number : numbers) {
         Pod wanted =
-            template.ofRank("rank" + number, owner, bundle.directories(), noNetAdmin.isEmpty());
+            template.ofRank(
+                "rank" + number, owner.reference(), bundle.directories(), noNetAdmin.isEmpty());
         hostNames.put(
             cluster
                 .call("create a pod", () -> cluster.client().resource(wanted).create())
