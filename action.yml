@@ -15,7 +15,7 @@ inputs:
     description: The value of comms.rdma.
     default: guest
   strict:
-    description: The value of comms.strict. With it, a job that could not run RDMA fails.
+    description: The value of comms.strict. With it, a job that could not run RDMA, or names no stack, fails.
     default: "true"
   baseline:
     description: The value of comms.baseline. With it, only what is new or changed fails the job.
@@ -70,8 +70,8 @@ runs:
         path: ~/.cache/comms
         key: ${{ steps.machine.outputs.cache-key }}
     - name: Upload the reports
-      if: ${{ !cancelled() }}
+      if: ${{ !cancelled() && steps.verify.outputs.reports != '' }}
       uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}-${{ steps.machine.outputs.shard-name }}
-        path: ${{ inputs.working-directory }}/**/target/comms-reports
+        path: ${{ steps.verify.outputs.reports }}

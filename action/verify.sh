@@ -8,18 +8,44 @@ arguments=()
 [[ -z $words ]] || mapfile -t arguments <<<"$words"
 [[ -z ${BASELINE:-} ]] || arguments+=("-Dcomms.baseline=$BASELINE")
 
+# The reports are below the working directory, unless an argument names a place outside it.
+named=()
+for argument in "${arguments[@]}"; do
+  if [[ $argument == -Dcomms.reportsDirectory=* ]]; then
+    place=$(realpath -m -- "${argument#*=}")
+    [[ $place/ == "$(pwd -P)"/* ]] || named=("$place")
+  fi
+done
+
 # Reports of an earlier step must not be taken for this one's.
 started=$(mktemp)
 trap 'rm -f "$started"' EXIT
+reports=$(mktemp -d -p "${RUNNER_TEMP:-/tmp}" comms-reports.XXXXXX)
+
+# Copies the files that this step's runs have listed as theirs, and so none of the user's.
+collect() {
+  local list name file
+  while IFS= read -r -d '' list; do
+    while read -r name; do
+      name=${name//+/ }
+      printf -v file '%s/%b' "${list%/*}" "${name//%/\\x}"
+      [[ ! -f $file || ! $file -nt $started ]] || cp --parents -- "$file" "$reports"
+    done < <(sed -n 's/^[^#][^ ]* //p' "$list" | sort -u)
+  done < <(find . "${named[@]}" -name .comms-reports -newer "$started" -print0 2>/dev/null)
+}
 written() {
-  find . -regex ".*/comms-reports/\([^/]*/\)?$1" -newer "$started" -exec cat {} +
+  find "$reports" -name "$1" -not -path '*/rank-[0-9]*/*' -exec cat {} +
 }
 
 status=0
 mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:verify${EXECUTION:+@$EXECUTION}" \
   "-Dcomms.rdma=$RDMA" "-Dcomms.strict=$STRICT" "-Dcomms.shard=$SHARD" "${arguments[@]}" || status=$?
 
+collect
+echo "reports=$reports" >>"$GITHUB_OUTPUT"
 summary=$(written summary.md)
+# Maven succeeds when the goal is skipped, and then nothing has been checked.
+[[ -n $summary || $status != 0 ]] || status=1
 echo "${summary:-comms wrote no report; see the log of this step.}" >>"$GITHUB_STEP_SUMMARY"
 # Maven may end without a line break, and a workflow command must start a line.
 echo

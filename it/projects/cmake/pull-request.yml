@@ -14,7 +14,6 @@ jobs:
         with:
           path: baseline.json
           key: comms-report-${{ github.event.pull_request.base.sha || github.event.before }}
-          restore-keys: comms-report-
       - uses: OWNER/NAME@REF # this repository
         with:
           arguments: -Dcomms.command=build/my_rank

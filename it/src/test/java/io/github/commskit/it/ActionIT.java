@@ -19,6 +19,7 @@ class ActionIT {
         .variable("GITHUB_ACTION_PATH", Places.MODULE.getParent().toString())
         .variable("GITHUB_STEP_SUMMARY", summary.toString())
         .variable("GITHUB_OUTPUT", build.directory().resolve("output").toString())
+        .variable("RUNNER_TEMP", Places.fresh("runner").toString())
         .variable("RDMA", "off")
         .variable("STRICT", "true")
         .variable("SHARD", shard)
@@ -46,7 +47,20 @@ class ActionIT {
     assertThat(commands(first)).isEmpty();
     assertThat(summary).content().contains("2 passed, 0 failed");
 
+    Files.writeString(first.reports().resolve("notes"), "not for publication");
     Outcome second = step("2/2", arguments).assertFailed("barrier.holds");
+    List<String> outputs = Files.readAllLines(build.directory().resolve("output"));
+    Path uploaded =
+        Path.of(
+            outputs.stream()
+                .filter(line -> line.startsWith("reports="))
+                .reduce((earlier, later) -> later)
+                .orElseThrow()
+                .replace("reports=", ""),
+            "target/comms-reports");
+    assertThat(uploaded.resolve("barrier.holds/transcript.log")).isNotEmptyFile();
+    assertThat(uploaded.resolve("hello/transcript@socket.log")).isNotEmptyFile();
+    assertThat(uploaded.resolve("notes")).doesNotExist();
     assertThat(second.scenarios())
         .extracting(Outcome.Scenario::id)
         .containsExactly("barrier.holds");
@@ -63,7 +77,7 @@ class ActionIT {
     build.variable("BASELINE", "base.json");
     step("2/2", arguments).assertSucceeded().assertVerdict("barrier.holds", "known-failure");
 
-    Outcome broken = step("1/1", "--no-such-option");
+    Outcome broken = step("1/1", "-DskipITs");
     assertThat(broken.status()).isNotZero();
     assertThat(commands(broken)).as("the earlier step's annotations").isEmpty();
     assertThat(summary).content().contains("wrote no report").doesNotContain("FAILED");
