@@ -156,11 +156,13 @@ class InputsIT {
 
   @Test
   @Tag("sweep")
-  void soDoesOneInAGuest() throws IOException {
-    assertFindsUserPackages(Build.withNoPom().inGuests());
+  void soDoesOneInAGuestWhereLibfabricFitsTheDevice() throws IOException {
+    Outcome outcome = assertFindsUserPackages(Build.withNoPom().inGuests());
+
+    assertThat(outcome.file("program.runs/rank-0.log")).startsWith("universe 16");
   }
 
-  private static void assertFindsUserPackages(Build build) throws IOException {
+  private static Outcome assertFindsUserPackages(Build build) throws IOException {
     Tier.require(Tier.PYTHON);
     Path home = Places.fresh("home");
     String site =
@@ -173,9 +175,10 @@ class InputsIT {
         """
         import installed, os
         assert os.listdir(os.path.expanduser("~/.local")) == ["lib"]
+        print("universe", os.environ.get("FI_UNIVERSE_SIZE"))
         """);
 
-    build
+    return build
         .onItsOwnRuntime()
         .with("environment.HOME", home)
         .with("program", "/usr/bin/python3 rank.py")

@@ -102,6 +102,8 @@ final class GuestContainer implements AutoCloseable {
           new TreeMap<>(
               template.image().map(image -> image.files().layout().environment()).orElse(Map.of()));
       environment.put("XDG_CACHE_HOME", "/tmp/.cache");
+      // Otherwise libfabric's rxm asks for a larger completion queue than rxe has.
+      environment.putIfAbsent("FI_UNIVERSE_SIZE", "16");
       return new GuestNode(
           name,
           NodeNetwork.ofItsOwn(container.address(), access, AgentAccess.of(probe.agent())),

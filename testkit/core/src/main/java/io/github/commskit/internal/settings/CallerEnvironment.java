@@ -29,6 +29,7 @@ final class CallerEnvironment {
           "LC_ALL",
           "JAVA_HOME",
           "LD_LIBRARY_PATH",
+          "PYTHONPATH",
           "PYTHONUSERBASE");
 
   private CallerEnvironment() {}
@@ -52,7 +53,7 @@ final class CallerEnvironment {
         .keySet()
         .removeIf(
             name ->
-                (BASICS.contains(name) && !name.equals("LD_LIBRARY_PATH"))
+                (BASICS.contains(name) && !name.matches("LD_LIBRARY_PATH|PYTHON.*"))
                     || !name.matches("\\w+"));
     return variables;
   }

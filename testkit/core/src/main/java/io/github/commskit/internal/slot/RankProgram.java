@@ -29,7 +29,7 @@ public record RankProgram(Settings settings) {
 
   /** In the user's image these would describe the wrong machine. */
   private static final List<String> HOST_VARIABLES =
-      List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "PYTHONUSERBASE");
+      List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE");
 
   public boolean isBuiltIn() {
     return settings.command().isEmpty();

@@ -105,6 +105,16 @@ class SettingsReaderTest {
   }
 
   @Test
+  void pythonFindsInARankWhatItFindsInTheCallersShell() {
+    Map<String, String> caller = Map.of("PYTHONPATH", "/src", "PYTHONUSERBASE", "/packages");
+
+    Settings settings = SettingsReader.read(Map.of(), caller);
+
+    assertThat(settings.environment()).isEqualTo(caller);
+    assertThat(settings.replay()).startsWith("PYTHONPATH=/src PYTHONUSERBASE=/packages mvn");
+  }
+
+  @Test
   void splitsTheCommandLikeAShell() {
     assertThat(read("command", "./a\\ b  'c \"d' \"e\\\"\\n$f\" '' g'h'\n i").command())
         .containsExactly("./a b", "c \"d", "e\"\\n$f", "", "gh", "i");
