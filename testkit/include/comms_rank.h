@@ -45,7 +45,7 @@ typedef enum comms_status {
   COMMS_OK,
   COMMS_ERROR,       /* see comms_error */
   COMMS_UNSUPPORTED, /* see comms_unsupported */
-  COMMS_PENDING      /* connect and accept only: one step was made */
+  COMMS_PENDING      /* connect, accept: one step was made; status: busy */
 } comms_status;
 
 typedef struct comms_bytes {
@@ -63,9 +63,9 @@ typedef struct comms_call {
   const char* address; /* root, join: HOST:PORT, or NULL */
   const int* group;    /* allgather, barrier: the ranks, or NULL for all */
   int group_size;      /* allgather, barrier: how many ranks take part */
-  comms_bytes data;    /* allgather, send, write */
+  comms_bytes data;    /* allgather, send, write, allreduce, exchange */
   int peer, tag;       /* send, recv */
-  size_t bytes;        /* recv, read: the most that may be returned */
+  size_t bytes;        /* recv, read: the most to return; exchange: exact */
   comms_bytes handle;  /* check, connect */
   int ref;             /* the listener or connection, below COMMS_REFS */
   int listener;        /* accept: the listener's ref */
@@ -75,9 +75,17 @@ typedef struct comms_call {
   const int* sizes;            /* read-batch: the most for each message */
   const int* tags;             /* write-batch, read-batch: one each, or NULL */
   int flush;                   /* read-batch: whether to flush each receive */
+  int comm;        /* below COMMS_COMMS; leave, abort: or COMMS_NONE for all */
+  int nonblocking; /* join: whether to return before the others have come */
+  int child;       /* split, shrink: the new communicator's number */
+  int color, key;  /* split; with the color COMMS_NONE there is no child */
+  const int* excluded; /* shrink: ranks of the parent */
+  int excluded_count;
+  int abort_parent; /* shrink: whether to end what the parent has queued */
+  int to, from;     /* enqueue, exchange: a rank, or COMMS_NONE */
 } comms_call;
 
-enum { COMMS_REFS = 1024 };
+enum { COMMS_REFS = 1024, COMMS_COMMS = 16, COMMS_NONE = -1 };
 
 /* In C++, an exception that leaves a callback becomes an error answer. */
 typedef comms_status (*comms_callback)(comms_call* call);
@@ -96,7 +104,8 @@ typedef struct comms_stack {
   const char* can;
   void* context;
 
-  /* Together these give the capability "bootstrap". */
+  /* Together these give the capability "bootstrap". Without on_allgather they
+   * give "join", and "barrier" if on_barrier is set. */
   comms_callback on_root; /* replies with the job's id */
   comms_callback on_join;
   comms_callback on_allgather; /* replies with group_size * data.size bytes */
@@ -137,6 +146,29 @@ typedef struct comms_stack {
    * no request does, and again at once if it returns COMMS_PENDING. It must not
    * block, and only the call's context is set. An error goes to the log. */
   comms_callback on_idle;
+
+  /* "communicators": every callback that joins, leaves or aborts, and all
+   * below, honour the call's comm. List "nonblocking" in can if on_join honours
+   * that member too. */
+  comms_callback on_members; /* calls comms_reply_members */
+
+  comms_callback on_split;  /* "split" */
+  comms_callback on_shrink; /* "shrink" */
+
+  /* "async-error" */
+  comms_callback on_status; /* COMMS_OK, COMMS_PENDING, or the error */
+  comms_callback on_enqueue;
+
+  /* "allreduce": replies with the sums of little-endian 32-bit floats. */
+  comms_callback on_allreduce;
+
+  /* "peer-data": replies with what was received. */
+  comms_callback on_exchange;
+
+  /* For hello: the transports that communicators can use besides sockets. */
+  const char* comm_transports;
+  /* For hello: a sentence for the reports. */
+  const char* note;
 } comms_stack;
 
 /* A table with a name and nothing else. */
@@ -160,6 +192,10 @@ static inline comms_status comms_reply_with(comms_call* call, const void* data,
 static inline void comms_reply_message(comms_call* call, const void* data,
                                        size_t size);
 
+/* Sets the answer of members, and returns COMMS_OK. */
+static inline comms_status comms_reply_members(comms_call* call, int rank,
+                                               int size);
+
 /* Set the answer's text, and return the status of the same name. */
 static inline comms_status comms_error(comms_call* call, const char* format,
                                        ...) COMMS_IMPL_PRINTF;
@@ -181,10 +217,11 @@ typedef struct comms_impl_request {
   const char* number;
   const char* verb;
   unsigned char* decoded; /* no verb has two keys with bytes */
-  int *group, *sizes, *tags;
+  int *group, *sizes, *tags, *excluded;
   comms_bytes* messages;
   unsigned char* reply;
   size_t reply_size;
+  char reply_words[48];
   char text[1024];
 } comms_impl_request;
 
@@ -240,6 +277,13 @@ static inline void comms_reply_message(comms_call* call, const void* data,
   if (size > 0) memcpy(frame + 4, data, size);
 }
 
+static inline comms_status comms_reply_members(comms_call* call, int rank,
+                                               int size) {
+  snprintf(call->impl->reply_words, sizeof call->impl->reply_words,
+           " rank=%d size=%d", rank, size);
+  return COMMS_OK;
+}
+
 static inline comms_status comms_error(comms_call* call, const char* format,
                                        ...) {
   va_list arguments;
@@ -289,6 +333,12 @@ static inline int comms_impl_int(comms_call* call, const char* key, int low,
   }
   *result = (int)value;
   return 1;
+}
+
+static inline int comms_impl_optional(comms_call* call, const char* key,
+                                      int high, int absent, int* result) {
+  *result = absent;
+  return !comms_value(call, key) || comms_impl_int(call, key, 0, high, result);
 }
 
 static inline int comms_impl_digit(char c) {
@@ -380,7 +430,58 @@ static inline int comms_impl_frames(comms_call* call) {
   return 1;
 }
 
+static inline int comms_impl_bytes(comms_call* call) {
+  int bytes = 0;
+  if (!comms_impl_int(call, "bytes", 0, COMMS_IMPL_MAX_LINE, &bytes)) return 0;
+  call->bytes = (size_t)bytes;
+  return 1;
+}
+
+static inline int comms_impl_excluded(comms_call* call) {
+  const char* text = comms_value(call, "exclude");
+  call->excluded_count =
+      text ? comms_impl_list(text, INT_MAX, &call->impl->excluded) : -1;
+  call->excluded = call->impl->excluded;
+  return call->excluded_count >= 0 ||
+         comms_impl_refuse(call, "exclude", "a comma list of ranks");
+}
+
+/* A key of the table of verbs stands for one key of the request, or for
+ * several that belong together. */
 static inline int comms_impl_key(comms_call* call, const char* key) {
+  if (!strcmp(key, "comm") || !strcmp(key, "comm or all")) {
+    return comms_impl_optional(call, "comm", COMMS_COMMS - 1,
+                               strcmp(key, "comm") ? COMMS_NONE : 0,
+                               &call->comm);
+  }
+  if (!strcmp(key, "nonblocking")) {
+    return comms_impl_optional(call, key, 1, 0, &call->nonblocking);
+  }
+  if (!strcmp(key, "child")) {
+    return comms_impl_int(call, "as", 0, COMMS_COMMS - 1, &call->child);
+  }
+  if (!strcmp(key, "color")) {
+    return comms_impl_int(call, "key", INT_MIN, INT_MAX, &call->key) &&
+           comms_impl_optional(call, key, INT_MAX, COMMS_NONE, &call->color);
+  }
+  if (!strcmp(key, "exclude")) {
+    return comms_impl_excluded(call) &&
+           comms_impl_optional(call, "abort", 1, 0, &call->abort_parent);
+  }
+  if (!strcmp(key, "peers")) {
+    return comms_impl_optional(call, "to", INT_MAX, COMMS_NONE, &call->to) &&
+           comms_impl_optional(call, "from", INT_MAX, COMMS_NONE, &call->from);
+  }
+  if (!strcmp(key, "parts")) {
+    return (call->to == COMMS_NONE ||
+            comms_impl_hex(call, "data", &call->data)) &&
+           (call->from == COMMS_NONE || comms_impl_bytes(call));
+  }
+  if (!strcmp(key, "floats")) {
+    return comms_impl_hex(call, "data", &call->data) &&
+           (call->data.size % 4 == 0 ||
+            comms_impl_refuse(call, "data", "whole floats"));
+  }
   if (!strcmp(key, "size")) {
     return comms_impl_int(call, key, 1, INT_MAX, &call->size);
   }
@@ -393,12 +494,7 @@ static inline int comms_impl_key(comms_call* call, const char* key) {
   if (!strcmp(key, "tag")) {
     return comms_impl_int(call, key, 0, INT_MAX, &call->tag);
   }
-  if (!strcmp(key, "bytes")) {
-    int bytes = 0;
-    if (!comms_impl_int(call, key, 0, COMMS_IMPL_MAX_LINE, &bytes)) return 0;
-    call->bytes = (size_t)bytes;
-    return 1;
-  }
+  if (!strcmp(key, "bytes")) return comms_impl_bytes(call);
   if (!strcmp(key, "id")) {
     return call->address || comms_impl_hex(call, key, &call->id);
   }
@@ -409,8 +505,7 @@ static inline int comms_impl_key(comms_call* call, const char* key) {
   if (!strcmp(key, "sizes")) return comms_impl_sizes(call);
   if (!strcmp(key, "tags")) return comms_impl_tags(call);
   if (!strcmp(key, "flush")) {
-    return !comms_value(call, key) ||
-           comms_impl_int(call, key, 0, 1, &call->flush);
+    return comms_impl_optional(call, key, 1, 0, &call->flush);
   }
   if (!strcmp(key, "address")) {
     call->address = comms_value(call, key);
@@ -425,21 +520,24 @@ static inline int comms_impl_key(comms_call* call, const char* key) {
 typedef struct comms_impl_verb {
   const char* name;
   comms_callback callback;
-  const char* keys[5];
+  const char* keys[7];
   const char* reply_key;
 } comms_impl_verb;
 
 static inline comms_impl_verb comms_impl_find(const comms_stack* stack,
                                               const char* name) {
   const comms_impl_verb verbs[] = {
-      {"root", stack->on_root, {"address", "size"}, "id"},
-      {"join", stack->on_join, {"address", "id", "rank", "size"}, NULL},
+      {"root", stack->on_root, {"address", "size", "comm"}, "id"},
+      {"join",
+       stack->on_join,
+       {"address", "id", "rank", "size", "comm", "nonblocking"},
+       NULL},
       {"allgather", stack->on_allgather, {"data", "ranks"}, "data"},
-      {"barrier", stack->on_barrier, {"ranks"}, NULL},
-      {"leave", stack->on_leave, {NULL}, NULL},
+      {"barrier", stack->on_barrier, {"ranks", "comm"}, NULL},
+      {"leave", stack->on_leave, {"comm or all"}, NULL},
       {"send", stack->on_send, {"peer", "tag", "data"}, NULL},
       {"recv", stack->on_recv, {"peer", "tag", "bytes"}, "data"},
-      {"abort", stack->on_abort, {NULL}, NULL},
+      {"abort", stack->on_abort, {"comm or all"}, NULL},
       {"listen", stack->on_listen, {"as"}, "handle"},
       {"check", stack->on_check, {"handle"}, NULL},
       {"connect", stack->on_connect, {"as", "handle"}, NULL},
@@ -456,6 +554,13 @@ static inline comms_impl_verb comms_impl_find(const comms_stack* stack,
        {"from", "sizes", "tags", "flush"},
        "data"},
       {"finalize", stack->on_finalize, {NULL}, NULL},
+      {"members", stack->on_members, {"comm"}, NULL},
+      {"split", stack->on_split, {"comm", "child", "color"}, NULL},
+      {"shrink", stack->on_shrink, {"comm", "child", "exclude"}, NULL},
+      {"status", stack->on_status, {"comm"}, NULL},
+      {"enqueue", stack->on_enqueue, {"comm", "peers"}, NULL},
+      {"allreduce", stack->on_allreduce, {"comm", "floats"}, "data"},
+      {"exchange", stack->on_exchange, {"comm", "peers", "parts"}, "data"},
       {NULL, NULL, {NULL}, NULL}};
   const comms_impl_verb* verb = verbs;
   while (verb->name && strcmp(verb->name, name) != 0) verb++;
@@ -477,19 +582,32 @@ static inline int comms_impl_can(const comms_impl_server* server,
 
 static inline void comms_impl_derive_capabilities(comms_impl_server* server) {
   const comms_stack* s = server->stack;
-  int bootstrap = s->on_root && s->on_join && s->on_allgather &&
-                  s->on_barrier && s->on_leave;
+  int join = s->on_root && s->on_join && s->on_leave;
+  int bootstrap = join && s->on_allgather && s->on_barrier;
   int transport = s->on_listen && s->on_connect && s->on_accept &&
                   s->on_write && s->on_read && s->on_close;
+  const char* names[] = {bootstrap ? "bootstrap" : NULL,
+                         join && !bootstrap ? "join" : NULL,
+                         join && !bootstrap && s->on_barrier ? "barrier" : NULL,
+                         s->on_send && s->on_recv ? "messages" : NULL,
+                         s->on_abort ? "abort" : NULL,
+                         transport ? "transport" : NULL,
+                         s->on_check ? "check" : NULL,
+                         s->on_write_batch && s->on_read_batch ? "batch" : NULL,
+                         s->on_finalize ? "finalize" : NULL,
+                         s->on_members ? "communicators" : NULL,
+                         s->on_split ? "split" : NULL,
+                         s->on_shrink ? "shrink" : NULL,
+                         s->on_status && s->on_enqueue ? "async-error" : NULL,
+                         s->on_allreduce ? "allreduce" : NULL,
+                         s->on_exchange ? "peer-data" : NULL,
+                         s->can};
   /* Each name has a comma before it, the first too. */
-  snprintf(server->can, sizeof server->can, "%s%s%s%s%s%s%s%s%s",
-           bootstrap ? ",bootstrap" : "",
-           s->on_send && s->on_recv ? ",messages" : "",
-           s->on_abort ? ",abort" : "", transport ? ",transport" : "",
-           s->on_check ? ",check" : "",
-           s->on_write_batch && s->on_read_batch ? ",batch" : "",
-           s->on_finalize ? ",finalize" : "", s->can && *s->can ? "," : "",
-           s->can ? s->can : "");
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    size_t used = strlen(server->can);
+    if (!names[i] || !*names[i]) continue;
+    snprintf(server->can + used, sizeof server->can - used, ",%s", names[i]);
+  }
 }
 
 static inline comms_status comms_impl_invoke(comms_callback callback,
@@ -535,11 +653,25 @@ static inline comms_status comms_impl_run(comms_impl_server* server,
   if (call->flush && !comms_impl_can(server, "flush")) {
     return comms_unsupported(call, "flush= needs the capability flush");
   }
+  if (call->comm > 0 && !comms_impl_can(server, "communicators")) {
+    return comms_unsupported(call, "comm= needs the capability communicators");
+  }
+  if (call->nonblocking && !comms_impl_can(server, "nonblocking")) {
+    return comms_unsupported(call,
+                             "nonblocking= needs the capability nonblocking");
+  }
   if (!strcmp(verb->name, "join")) {
     server->rank = call->rank;
     server->size = call->size;
   }
-  return comms_impl_invoke(verb->callback, call);
+  comms_status status = comms_impl_invoke(verb->callback, call);
+  if (strcmp(verb->name, "status") != 0 ||
+      (status != COMMS_OK && status != COMMS_PENDING)) {
+    return status;
+  }
+  snprintf(call->impl->reply_words, sizeof call->impl->reply_words, " state=%s",
+           status == COMMS_OK ? "ready" : "busy");
+  return COMMS_OK;
 }
 
 /* Writing an answer. */
@@ -566,6 +698,16 @@ static inline void comms_impl_put_key(FILE* out, const char* key,
   }
 }
 
+static inline void comms_impl_put_note(FILE* out, const char* note) {
+  if (!note) return;
+  fputs(" note=", out);
+  for (; *note; note++) {
+    unsigned char c = (unsigned char)*note;
+    int plain = c > ' ' && c < 127 && c != '%' && c != '+';
+    fprintf(out, plain ? "%c" : "%%%02X", c);
+  }
+}
+
 static inline void comms_impl_put_hello(const comms_impl_server* server) {
   const comms_stack* stack = server->stack;
   FILE* out = server->answers;
@@ -578,13 +720,15 @@ static inline void comms_impl_put_hello(const comms_impl_server* server) {
   comms_impl_put_key(out, "unavailable", stack->unavailable);
   comms_impl_put_key(out, "wire", stack->wire);
   comms_impl_put_key(out, "transport-wire", stack->transport_wire);
+  comms_impl_put_key(out, "comm-transports", stack->comm_transports);
+  comms_impl_put_note(out, stack->note);
 }
 
 static inline void comms_impl_put_result(FILE* out, comms_status status,
                                          const comms_impl_request* request,
                                          const char* reply_key) {
   if (status == COMMS_OK) {
-    fputs("ok", out);
+    fprintf(out, "ok%s", request->reply_words);
     if (!reply_key) return;
     comms_impl_put_key(out, reply_key, "");
     comms_impl_put_hex(out, request->reply, request->reply_size);
@@ -635,6 +779,7 @@ static inline void comms_impl_free(comms_impl_request* request) {
   free(request->group);
   free(request->sizes);
   free(request->tags);
+  free(request->excluded);
   free(request->messages);
   free(request->reply);
   free(request);
