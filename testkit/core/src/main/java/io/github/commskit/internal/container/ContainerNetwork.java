@@ -106,7 +106,7 @@ public final class ContainerNetwork implements AutoCloseable {
             .withAutoRemove(true)
             // Where the engine remaps users, the mounted files would belong to nobody.
             .withUsernsMode("host")
-            .withShmSize(context.settings().shmSize())
+            .withShmSize(context.placement().shmSize())
             .withBinds(plan.binds());
     plan.host().accept(host.withTmpFs(temporaryFileSystems(plan)));
     return client
@@ -128,14 +128,14 @@ public final class ContainerNetwork implements AutoCloseable {
     List<Path> bound =
         plan.binds().stream().map(bind -> Path.of(bind.getVolume().getPath())).toList();
     Map<String, String> options = new TreeMap<>();
-    Path base = context.settings().baseDirectory();
+    Path base = context.subject().baseDirectory();
     if (base.getParent() != null
         && bound.stream().noneMatch(base::startsWith)
-        && HostFiles.isTooWide(base, context.settings())) {
+        && HostFiles.isTooWide(base, context.subject())) {
       options.put(base.toString(), "ro,mode=755");
     }
     if (!bound.contains(Path.of("/tmp"))) {
-      options.put("/tmp", "rw,exec,mode=1777,size=" + context.settings().memoryLimit());
+      options.put("/tmp", "rw,exec,mode=1777,size=" + context.placement().memoryLimit());
     }
     return options;
   }

@@ -29,15 +29,15 @@ public final class ContainerRuntime implements RankRuntime {
   public ContainerRuntime(RunContext context, GuestFactory guestFactory) {
     this.context = context;
     this.guestFactory = guestFactory;
-    this.engine = new Engine(context.clock(), context.settings().timing().startTimeout());
+    this.engine = new Engine(context.clock(), context.schedule().timing().startTimeout());
     this.network = new ContainerNetwork(engine, context);
     try {
-      if (HostFiles.isTooWide(context.settings().baseDirectory(), context.settings())) {
+      if (HostFiles.isTooWide(context.subject().baseDirectory(), context.subject())) {
         context
             .progress()
             .accept(
                 "Ranks do not see all of "
-                    + context.settings().baseDirectory()
+                    + context.subject().baseDirectory()
                     + ", only the files that the command or the library names; add others with"
                     + " comms.mounts");
       }

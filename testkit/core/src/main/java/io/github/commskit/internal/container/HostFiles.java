@@ -5,7 +5,7 @@ import io.github.commskit.internal.runtime.JavaPrograms;
 import io.github.commskit.internal.runtime.NamedFiles;
 import io.github.commskit.internal.runtime.RunContext;
 import io.github.commskit.internal.runtime.SharedLibraries;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,25 +67,26 @@ public final class HostFiles {
 
   /** All that a rank sees of the host. In the user's image that leaves out the userland. */
   public static List<Path> forRanks(RunContext context) {
-    Settings settings = context.settings();
-    List<Path> paths = new ArrayList<>(List.of(settings.baseDirectory(), settings.projectRoot()));
-    paths.removeIf(path -> isTooWide(path, settings));
-    paths.addAll(settings.mounts());
-    if (settings.image().isEmpty()) {
+    Subject subject = context.subject();
+    List<Path> paths =
+        new ArrayList<>(List.of(subject.baseDirectory(), context.placement().projectRoot()));
+    paths.removeIf(path -> isTooWide(path, subject));
+    paths.addAll(context.placement().mounts());
+    if (context.placement().image().isEmpty()) {
       paths.addAll(userland(context.programs()));
       paths.addAll(stackFiles(context));
-      paths.addAll(userPackages(settings));
-    } else if (settings.command().isEmpty()) {
+      paths.addAll(userPackages(subject));
+    } else if (subject.command().isEmpty()) {
       paths.addAll(java(context.programs()));
-      settings.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
+      subject.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
     } else {
       // Only the project's own files, for a project that is too wide to be mounted: the image has
       // the rest.
       stackFiles(context).stream()
           .filter(
               path ->
-                  path.startsWith(settings.baseDirectory())
-                      && settings.baseDirectory().getParent() != null)
+                  path.startsWith(subject.baseDirectory())
+                      && subject.baseDirectory().getParent() != null)
           .forEach(paths::add);
     }
     return outermost(paths);
@@ -96,14 +97,14 @@ public final class HostFiles {
     List<Path> paths = new ArrayList<>(forRanks(context));
     paths.addAll(userland(context.programs()));
     programs.stream()
-        .map(program -> withSurroundings(program, context.settings()))
+        .map(program -> withSurroundings(program, context.subject()))
         .forEach(paths::add);
     return outermost(paths);
   }
 
-  static List<Path> userPackages(Settings settings) {
-    return UserPackages.of(settings.environment()).stream()
-        .filter(path -> !isTooWide(path, settings))
+  static List<Path> userPackages(Subject subject) {
+    return UserPackages.of(subject.environment()).stream()
+        .filter(path -> !isTooWide(path, subject))
         .toList();
   }
 
@@ -119,15 +120,15 @@ public final class HostFiles {
 
   /** The files that the command or library names, their installations, and their libraries. */
   private static List<Path> stackFiles(RunContext context) {
-    Settings settings = context.settings();
-    List<Path> named = new ArrayList<>(NamedFiles.of(settings));
+    Subject subject = context.subject();
+    List<Path> named = new ArrayList<>(NamedFiles.of(subject));
     // A launcher starts a program that its command names further on.
-    settings.command().stream()
-        .limit(settings.commandKind() == Settings.CommandKind.LAUNCHER ? Long.MAX_VALUE : 1)
-        .flatMap(program -> onPath(program, settings).stream())
+    subject.command().stream()
+        .limit(subject.commandKind() == Subject.CommandKind.LAUNCHER ? Long.MAX_VALUE : 1)
+        .flatMap(program -> onPath(program, subject).stream())
         .forEach(named::add);
     for (String variable : List.of("LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH")) {
-      Stream.of(settings.environment().getOrDefault(variable, "").split(":"))
+      Stream.of(subject.environment().getOrDefault(variable, "").split(":"))
           .filter(part -> part.startsWith("/"))
           .map(Path::of)
           .forEach(named::add);
@@ -139,13 +140,13 @@ public final class HostFiles {
     return files.stream()
         .filter(Files::exists)
         .flatMap(file -> Stream.of(file.normalize(), real(file)))
-        .map(file -> withSurroundings(file, settings))
-        .filter(path -> !isTooWide(path, settings))
+        .map(file -> withSurroundings(file, subject))
+        .filter(path -> !isTooWide(path, subject))
         .toList();
   }
 
-  private static Optional<Path> onPath(String program, Settings settings) {
-    return Stream.of(settings.environment().getOrDefault("PATH", "").split(":"))
+  private static Optional<Path> onPath(String program, Subject subject) {
+    return Stream.of(subject.environment().getOrDefault("PATH", "").split(":"))
         .filter(entry -> entry.startsWith("/") && !program.contains("/"))
         .map(entry -> Path.of(entry, program))
         .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
@@ -153,24 +154,24 @@ public final class HostFiles {
   }
 
   /** A file comes with its directory, and one in bin or lib with its whole installation. */
-  private static Path withSurroundings(Path file, Settings settings) {
-    Path directory = Files.isDirectory(file) ? file : parentUnlessTooWide(file, settings);
+  private static Path withSurroundings(Path file, Subject subject) {
+    Path directory = Files.isDirectory(file) ? file : parentUnlessTooWide(file, subject);
     return PREFIX_PARTS.contains(String.valueOf(directory.getFileName()))
-        ? parentUnlessTooWide(directory, settings)
+        ? parentUnlessTooWide(directory, subject)
         : directory;
   }
 
-  private static Path parentUnlessTooWide(Path path, Settings settings) {
+  private static Path parentUnlessTooWide(Path path, Subject subject) {
     Path parent = path.getParent();
-    return parent == null || isTooWide(parent, settings) ? path : parent;
+    return parent == null || isTooWide(parent, subject) ? path : parent;
   }
 
   /** Whether it is a shared directory, or a part of the user's home with keys and other secrets. */
-  static boolean isTooWide(Path directory, Settings settings) {
+  static boolean isTooWide(Path directory, Subject subject) {
     Path real = real(directory);
     return SHARED.contains(directory.toString())
         || Stream.of(
-                System.getProperty("user.home"), settings.environment().getOrDefault("HOME", "/"))
+                System.getProperty("user.home"), subject.environment().getOrDefault("HOME", "/"))
             .map(Path::of)
             .anyMatch(
                 home ->

@@ -48,7 +48,7 @@ public record Probe(AgentClient agent, String containerId) {
       return new Probe(
           listener.await(
               new AgentLocation("the probe container", probe.end()),
-              context.settings().timing().start(1),
+              context.schedule().timing().start(1),
               context.clock()),
           probe.id());
     }

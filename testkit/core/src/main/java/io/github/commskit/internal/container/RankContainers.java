@@ -39,7 +39,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
     this.network = network;
     this.probe = probe;
     this.binds = Binds.of(HostFiles.forRanks(context), List.of(context.directory().forRanks()));
-    Optional<String> image = context.settings().image();
+    Optional<String> image = context.placement().image();
     this.sleeper = image.isPresent() ? borrowedSleeper(binds) : List.of("/bin/sleep", "infinity");
     image.map(images::environmentOf).ifPresent(environment::putAll);
     environment.put("XDG_CACHE_HOME", "/tmp/.cache");
@@ -65,7 +65,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
 
   @Override
   public List<ContainerNode> start(List<Integer> numbers) {
-    if (numbers.get(0) < context.settings().ranks()) {
+    if (numbers.get(0) < context.schedule().ranks()) {
       context.progress().accept("Starting " + Text.count(numbers.size(), "rank container"));
     }
     return Parallel.map(numbers, number -> start("rank" + number));
@@ -76,7 +76,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
         network.start(
             new ContainerPlan(
                 hostName,
-                context.settings().image(),
+                context.placement().image(),
                 sleeper,
                 Probe.marker(hostName),
                 user.uid() + ":" + user.gid(),
@@ -87,7 +87,7 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
                         .withSecurityOpts(List.of("label=disable"))));
     AgentAccess access =
         new AgentAccess(
-            probe.agent(), probe.locate(hostName, context.settings().timing().start(1)), user);
+            probe.agent(), probe.locate(hostName, context.schedule().timing().start(1)), user);
     return new ContainerNode(
         hostName,
         started.id(),

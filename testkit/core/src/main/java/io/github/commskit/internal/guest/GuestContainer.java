@@ -60,7 +60,7 @@ final class GuestContainer implements AutoCloseable {
 
   /** The caller closes this also if the start fails. */
   GuestNode start(GuestTemplate template, int atOnce) {
-    Timing usual = context.settings().timing();
+    Timing usual = context.schedule().timing();
     Timing timing = template.guest().emulated() ? usual.emulated() : usual;
     Directories.delete(directory);
     Directories.create(directory);
@@ -110,7 +110,7 @@ final class GuestContainer implements AutoCloseable {
           new NodeFiles.Layout(
               SCRATCH, false, true, context.programs().local(), Map.copyOf(environment)),
           new NodeLimits(
-              timing.slowdown(), Math.min(context.settings().memoryLimit(), MOST_RANK_MEMORY)),
+              timing.slowdown(), Math.min(context.placement().memoryLimit(), MOST_RANK_MEMORY)),
           this);
     }
   }
@@ -122,7 +122,7 @@ final class GuestContainer implements AutoCloseable {
     shell.bringUp(
         new GuestShell.Identity(name, link[0], link[2], Integer.parseInt(link[1])),
         template.guest().tools().rdma());
-    shell.resizeSharedMemory(context.settings().shmSize());
+    shell.resizeSharedMemory(context.placement().shmSize());
     shell.mountTmp("host", withWorkingDirectory(template.files()));
     shell.startAgent(context.programs().local().agent("device", GuestShell.AGENT_PORT.toString()));
     return template.image().isPresent()
@@ -131,7 +131,7 @@ final class GuestContainer implements AutoCloseable {
   }
 
   private List<Path> withWorkingDirectory(List<Path> visible) {
-    Path base = context.settings().baseDirectory();
+    Path base = context.subject().baseDirectory();
     return base.getNameCount() < 2 || visible.stream().anyMatch(base::startsWith)
         ? visible
         : Stream.concat(Stream.of(base), visible.stream().filter(path -> !path.startsWith(base)))

@@ -10,7 +10,7 @@ import io.github.commskit.internal.container.Probe;
 import io.github.commskit.internal.container.RankContainers;
 import io.github.commskit.internal.runtime.NodePool;
 import io.github.commskit.internal.runtime.RunContext;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Placement;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -86,21 +86,21 @@ public final class GuestNodes implements NodePool.Source<GuestNode> {
           new GuestTemplate(
               guest,
               HostFiles.forGuests(context, List.of(tools.qemu(), tools.ip(), tools.rdma())),
-              context.settings().image().map(image -> containers.start("image")));
+              context.placement().image().map(image -> containers.start("image")));
     }
     return template;
   }
 
   private PreparedGuest prepared() {
-    Settings settings = context.settings();
-    Guests guests = new Guests(settings.cacheDirectory(), settings.kernel());
+    Placement placement = context.placement();
+    Guests guests = new Guests(placement.cacheDirectory(), placement.kernel());
     Optional<MissingPrerequisite> noProvider =
-        guests.missingProvider().filter(prerequisite -> settings.image().isEmpty());
+        guests.missingProvider().filter(prerequisite -> placement.image().isEmpty());
     if (noProvider.isPresent()) {
       throw new TestAbortedException(noProvider.get().toString());
     }
     try {
-      if (settings.rdma() == Settings.RdmaChoice.GUEST) {
+      if (placement.rdma() == Placement.RdmaChoice.GUEST) {
         return guests.prepare(context.progress());
       }
       return guests

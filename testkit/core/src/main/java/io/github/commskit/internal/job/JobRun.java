@@ -25,7 +25,8 @@ import io.github.commskit.internal.request.JobRanks;
 import io.github.commskit.internal.request.Seeds;
 import io.github.commskit.internal.request.UnreadCalls;
 import io.github.commskit.internal.runtime.Lease;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Schedule;
+import io.github.commskit.internal.settings.Subject;
 import io.github.commskit.internal.slot.JobProcesses;
 import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Timing;
@@ -53,12 +54,12 @@ public final class JobRun {
 
   /** It owns the lease from here on. {@code progress} takes lines for the user. */
   public JobRun(JobSpec spec, Lease lease, KitClock clock, Consumer<String> progress) {
-    Settings settings = spec.ranks().program().settings();
-    Timing timing = settings.timing().slowedBy(lease.slowdown());
+    Subject subject = spec.ranks().program().subject();
+    Schedule schedule = spec.schedule();
+    Timing timing = schedule.timing().slowedBy(lease.slowdown());
     Path evidence = spec.evidence();
     this.lease = lease;
-    this.timeline =
-        closer.add(new Timeline(evidence.resolve("transcript.log"), settings.secrets()));
+    this.timeline = closer.add(new Timeline(evidence.resolve("transcript.log"), subject.secrets()));
     this.faults = closer.add(new Faults(timeline));
     JobMonitor monitor = new JobMonitor(new JobClock(clock, timing, spec.besideOthers()), timeline);
     Hosts hosts = new Hosts(lease.nodes(), faults, monitor, timing.step(), spec.portNumbers());
@@ -78,9 +79,9 @@ public final class JobRun {
             circumstances,
             new FailureDiagnostics(processes, output, stacks, faults, evidence),
             new KitTrouble(processes, faults, output),
-            settings.hold() ? failure -> hold.hold(spec.id(), failure) : failure -> {});
+            schedule.hold() ? failure -> hold.hold(spec.id(), failure) : failure -> {});
 
-    Seeds seeds = new Seeds(settings.seed(), spec.id());
+    Seeds seeds = new Seeds(schedule.seed(), spec.id());
     UnreadCalls unread = new UnreadCalls(processes);
     JobRanks ranks =
         new JobRanks(
@@ -89,7 +90,7 @@ public final class JobRun {
             seeds,
             unread,
             counted -> LeakDetector.of(new LeakScope(processes, stacks, lateChecks, counted)));
-    JobPrograms programs = closer.add(new JobPrograms(settings, processes, hosts, ranks::one));
+    JobPrograms programs = closer.add(new JobPrograms(subject, processes, hosts, ranks::one));
     this.end = new JobEnd(processes, faults, unread, lateChecks, output);
     this.job =
         new RunningJob(

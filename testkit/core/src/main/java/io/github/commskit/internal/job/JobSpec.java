@@ -2,6 +2,7 @@ package io.github.commskit.internal.job;
 
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.program.CleanRun;
+import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.slot.RankSetup;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public record JobSpec(
     RankSetup ranks,
+    Schedule schedule,
     boolean onTimers,
     boolean besideOthers,
     Path evidence,

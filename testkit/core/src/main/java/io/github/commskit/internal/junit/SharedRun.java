@@ -45,7 +45,7 @@ public record SharedRun(
             .collect(Collectors.toMap(name -> name, system::getProperty));
     Settings settings = SettingsReader.read(properties, System.getenv());
     SettingsReader.reportsDirectory(properties).claim();
-    if (!settings.stackNamed()) {
+    if (!settings.subject().named()) {
       System.out.println(
           "WARNING: no stack is named, so these scenarios run on the reference stack of comms and"
               + " not on yours; set the system property comms.command or comms.stack");

@@ -43,7 +43,8 @@ public record Goals(
       ReportFiles.claim(reports.path().resolve("libraries.log"));
 
       Settings settings = SettingsReader.read(given, environment);
-      Console hiding = (level, text) -> console.print(level, settings.secrets().hide(text));
+      Console hiding =
+          (level, text) -> console.print(level, settings.subject().secrets().hide(text));
       Verification verification =
           new Verification(
               settings,

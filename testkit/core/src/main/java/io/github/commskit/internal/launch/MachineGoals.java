@@ -13,6 +13,7 @@ import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.run.Runtimes;
 import io.github.commskit.internal.runtime.RunContext;
+import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +50,7 @@ record MachineGoals(Settings settings, Console console) {
   }
 
   void doctor() throws IOException, InterruptedException {
-    if (settings.runtime() == Settings.RuntimeChoice.KUBERNETES) {
+    if (settings.placement().runtime() == Placement.RuntimeChoice.KUBERNETES) {
       examineCluster();
       return;
     }
@@ -86,6 +87,6 @@ record MachineGoals(Settings settings, Console console) {
   }
 
   private Guests guests() {
-    return new Guests(settings.cacheDirectory(), settings.kernel());
+    return new Guests(settings.placement().cacheDirectory(), settings.placement().kernel());
   }
 }

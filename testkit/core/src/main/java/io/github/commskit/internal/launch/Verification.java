@@ -39,7 +39,7 @@ record Verification(
     StartedRuntime.Source runtimes) {
   /** The reports come before the clean-up, which a frozen engine can hold up. */
   Conclusion verify() {
-    BaselineFiles baseline = new BaselineFiles(settings.baseline());
+    BaselineFiles baseline = new BaselineFiles(settings.rules().baseline());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
     Closer closer = new Closer();
@@ -76,10 +76,10 @@ record Verification(
             run.runtimeName(),
             Optional.of(stack),
             new Gate(
-                settings.knownFailures(),
-                baseline.forRunOf(stack.name(), settings.ranks(), stackTraces),
-                settings.strict(),
-                settings.selection(),
+                settings.rules().knownFailures(),
+                baseline.forRunOf(stack.name(), settings.schedule().ranks(), stackTraces),
+                settings.rules().strict(),
+                settings.schedule().selection(),
                 List.copyOf(entries.values())),
             stackTraces));
     List<Batch> batches = Batch.of(choice.share());
@@ -89,12 +89,12 @@ record Verification(
         "Running "
             + Text.count(choice.share().size(), "scenario")
             + " with "
-            + Text.count(settings.ranks(), "rank")
+            + Text.count(settings.schedule().ranks(), "rank")
             + " and seed "
-            + settings.seed()
+            + settings.schedule().seed()
             + ", "
             + parallelism);
-    BatchRunner runner = new BatchRunner(run, settings.selection());
+    BatchRunner runner = new BatchRunner(run, settings.schedule().selection());
     Confirmations confirmations = new Confirmations(recorder);
     ResultListener.Sink sink =
         (scenario, id, facts) ->
@@ -164,14 +164,14 @@ record Verification(
             .all(testClasses).stream()
                 .collect(
                     Collectors.partitioningBy(
-                        scenario -> scenario.suits(settings.isPlainProgram())));
+                        scenario -> scenario.suits(settings.subject().isPlainProgram())));
     return Choice.make(
-        settings.selection(),
+        settings.schedule().selection(),
         bySuitability.getOrDefault(true, List.of()),
         bySuitability.getOrDefault(false, List.of()),
         forListing,
         miss -> {
-          if (settings.strict()) {
+          if (settings.rules().strict()) {
             throw new KitException(miss + "; comms.strict forbids that");
           }
           console.print(Level.WARN, miss);

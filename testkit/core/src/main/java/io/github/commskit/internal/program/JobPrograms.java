@@ -8,7 +8,7 @@ import io.github.commskit.internal.fault.Hosts;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.settings.Placeholders;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import io.github.commskit.internal.slot.JobProcesses;
 import io.github.commskit.internal.slot.RankSlot;
 import java.time.Duration;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobPrograms implements AutoCloseable {
   private static final Duration INTERVAL = Duration.ofMillis(20);
 
-  private final Settings settings;
+  private final Subject subject;
   private final JobProcesses processes;
   private final Hosts hosts;
   private final IntFunction<ProgramHost> ranks;
@@ -37,8 +37,8 @@ public final class JobPrograms implements AutoCloseable {
   private boolean serverAwaited;
 
   public JobPrograms(
-      Settings settings, JobProcesses processes, Hosts hosts, IntFunction<ProgramHost> ranks) {
-    this.settings = settings;
+      Subject subject, JobProcesses processes, Hosts hosts, IntFunction<ProgramHost> ranks) {
+    this.subject = subject;
     this.processes = processes;
     this.hosts = hosts;
     this.ranks = ranks;
@@ -46,7 +46,7 @@ public final class JobPrograms implements AutoCloseable {
   }
 
   public List<Program> prepare() {
-    if (!settings.isPlainProgram()) {
+    if (!subject.isPlainProgram()) {
       throw new Unsupported(
           "the scenario is for a plain program; name one in comms.program or comms.launcher");
     }
@@ -63,14 +63,14 @@ public final class JobPrograms implements AutoCloseable {
             "MASTER_ADDR", hosts.of(0).address(),
             "MASTER_PORT", String.valueOf(hosts.of(0).unusedPort()));
     List<SlotProgram> programs =
-        settings.commandKind() == Settings.CommandKind.LAUNCHER ? launched(common) : copies(common);
+        subject.commandKind() == Subject.CommandKind.LAUNCHER ? launched(common) : copies(common);
     programs.forEach(program -> lastRun.onClose(program::reset));
     return List.copyOf(programs);
   }
 
   private List<SlotProgram> copies(Map<String, String> common) {
     List<SlotProgram> copies = new ArrayList<>();
-    boolean serverFirst = Placeholders.namesIn(settings.command()).contains(Placeholders.SERVER);
+    boolean serverFirst = Placeholders.namesIn(subject.command()).contains(Placeholders.SERVER);
     for (RankSlot slot : slots()) {
       String rank = String.valueOf(slot.index());
       Map<String, String> variables = new TreeMap<>(common);
@@ -167,7 +167,7 @@ public final class JobPrograms implements AutoCloseable {
 
   private Launch launch(
       RankSlot slot, Map<String, String> values, Map<String, String> environment) {
-    return slot.launchOfProgram(Placeholders.fill(settings.command(), values), environment);
+    return slot.launchOfProgram(Placeholders.fill(subject.command(), values), environment);
   }
 
   /** Runs them with no fault, and gives the time that they took. */

@@ -24,7 +24,7 @@ final class GitHubReport {
   private GitHubReport() {}
 
   static void write(Report report) {
-    Path reports = report.settings().reportsDirectory();
+    Path reports = report.settings().reporting().directory();
     ReportFiles.write(reports.resolve("summary.md"), summary(report));
     ReportFiles.write(
         reports.resolve("annotations.txt"),
@@ -72,7 +72,7 @@ final class GitHubReport {
     for (Finding finding : open) {
       String place =
           finding
-              .sourceIn(settings.sourceRoot(), settings.baseDirectory())
+              .sourceIn(settings.reporting().sourceRoot(), settings.subject().baseDirectory())
               .map(source -> "file=" + property(source.file()) + ",line=" + source.line() + ",")
               .orElse("");
       annotations.add(annotation(place, finding.scenarios(), finding.first().message()));

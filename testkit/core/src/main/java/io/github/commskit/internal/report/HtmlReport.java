@@ -46,7 +46,7 @@ final class HtmlReport {
   static void write(Report report) {
     try {
       ReportFiles.write(
-          report.settings().reportsDirectory().resolve("index.html"),
+          report.settings().reporting().directory().resolve("index.html"),
           new HtmlReport(report).page());
     } catch (IOException e) {
       throw new KitException("cannot write index.html: " + e, e);

@@ -70,7 +70,8 @@ record HtmlSection(Report report, Row result) {
     List<Path> files = files(directory, ranks);
     for (Path file : files.stream().limit(MOST_FILES).toList()) {
       String name = escape(directory.relativize(file).toString());
-      String link = Html.link(report.settings().reportsDirectory().relativize(file).toString());
+      String link =
+          Html.link(report.settings().reporting().directory().relativize(file).toString());
       if (directory.equals(file.getParent())) {
         html.append(
             "<div><details><summary>%s</summary><pre tabindex='0'>%s</pre></details><a href='%s' aria-label='open %1$s'>open</a></div>"

@@ -27,8 +27,8 @@ final class JsonReport {
     top.put("formatVersion", BaselineFiles.FORMAT_VERSION);
     top.put("ended", report.ended());
     top.put("runtime", report.facts().runtime());
-    top.put("ranks", report.settings().ranks());
-    top.put("seed", report.settings().seed());
+    top.put("ranks", report.settings().schedule().ranks());
+    top.put("seed", report.settings().schedule().seed());
     top.put("stackTraces", report.facts().stackTraces());
     report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
     report.error().ifPresent(error -> top.put("error", error));
@@ -39,7 +39,8 @@ final class JsonReport {
     report.changes().ifPresent(changes -> top.put("baseline", changes(changes)));
     top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
     ReportFiles.write(
-        report.settings().reportsDirectory().resolve("comms-report.json"), GSON.toJson(top) + "\n");
+        report.settings().reporting().directory().resolve("comms-report.json"),
+        GSON.toJson(top) + "\n");
   }
 
   private static Map<String, Object> stack(HelloReply stack) {
@@ -58,7 +59,7 @@ final class JsonReport {
     fields.put("summary", finding.summary());
     fields.put("code", Text.printable(finding.first().place().code()));
     finding
-        .sourceIn(settings.sourceRoot(), settings.baseDirectory())
+        .sourceIn(settings.reporting().sourceRoot(), settings.subject().baseDirectory())
         .ifPresent(
             source -> {
               fields.put("file", source.file());

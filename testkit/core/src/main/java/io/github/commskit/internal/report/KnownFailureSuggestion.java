@@ -15,7 +15,7 @@ import org.apache.commons.text.StringEscapeUtils;
 record KnownFailureSuggestion(Report report) {
   String text() {
     List<KnownFailure> entries = entries();
-    if (report.settings().knownFailuresInPom()) {
+    if (report.settings().rules().knownFailuresInPom()) {
       return "To accept today's failures, put this in the plugin's <configuration>:\n"
           + "  <knownFailures>"
           + entries.stream().map(KnownFailureSuggestion::element).collect(Collectors.joining())
@@ -30,7 +30,7 @@ record KnownFailureSuggestion(Report report) {
 
   private List<KnownFailure> entries() {
     List<KnownFailure> stale = report.stale();
-    List<KnownFailure> entries = new ArrayList<>(report.settings().knownFailures());
+    List<KnownFailure> entries = new ArrayList<>(report.settings().rules().knownFailures());
     // What did not run may still fail.
     entries.removeIf(
         known ->

@@ -44,7 +44,7 @@ public final class Recorder {
           result.facts().notes().stream()
               .filter(note -> note.warning() && row.verdict() == Verdict.PASSED)
               .findFirst()
-              .map(note -> report.settings().secrets().hide(note.toString()));
+              .map(note -> report.settings().subject().secrets().hide(note.toString()));
       console.print(
           row.verdict().breaksBuild() ? Level.ERROR : warning.isPresent() ? Level.WARN : Level.INFO,
           row.verdict().label()

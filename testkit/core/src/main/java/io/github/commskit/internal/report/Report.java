@@ -44,7 +44,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
                 reason ->
                     new Conclusion.Objection(
                         reason.status(),
-                        Text.printable(settings().secrets().hide(reason.sentence()))))
+                        Text.printable(settings().subject().secrets().hide(reason.sentence()))))
             .toList());
   }
 
@@ -62,7 +62,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
   }
 
   Row rowOf(Result result) {
-    return Row.of(result, facts.gate().rule(result), settings().secrets());
+    return Row.of(result, facts.gate().rule(result), settings().subject().secrets());
   }
 
   Report atItsEnd() {
@@ -87,7 +87,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
         facts,
         results,
         ended,
-        error.or(() -> Optional.of(Text.printable(settings().secrets().hide(cause)))));
+        error.or(() -> Optional.of(Text.printable(settings().subject().secrets().hide(cause)))));
   }
 
   List<Row> having(Verdict... verdicts) {
@@ -112,17 +112,17 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
   }
 
   Path evidence(Row result) {
-    return settings().reportsDirectory().resolve(EvidenceDirectory.nameOf(result.id()));
+    return settings().reporting().directory().resolve(EvidenceDirectory.nameOf(result.id()));
   }
 
   String replay(Row result) {
     String id = result.id();
     // An id with no transport would also select its namesakes that have one.
     boolean hasNamesakes = facts.ids().anyMatch(other -> other.startsWith(id + "@"));
-    return settings().replay()
+    return settings().reporting().replay()
         + " "
         + ShellWords.quote("-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : ""))
         + " -Dcomms.seed="
-        + settings().seed();
+        + settings().schedule().seed();
   }
 }

@@ -28,9 +28,9 @@ public record RunFacts(
     return new RunFacts(
         settings,
         Instant.now(),
-        Text.word(settings.runtime()),
+        Text.word(settings.placement().runtime()),
         Optional.empty(),
-        new Gate(List.of(), Optional.empty(), false, settings.selection(), List.of()),
+        new Gate(List.of(), Optional.empty(), false, settings.schedule().selection(), List.of()),
         false);
   }
 
@@ -60,19 +60,20 @@ public record RunFacts(
   /** The library or the command under test; empty for the reference stack. */
   String subject() {
     return settings
+        .subject()
         .secrets()
         .hide(
-            settings.command().isEmpty()
-                ? settings.library().map(Path::toString).orElse("")
-                : settings.shownCommand());
+            settings.subject().command().isEmpty()
+                ? settings.subject().library().map(Path::toString).orElse("")
+                : settings.subject().shownCommand());
   }
 
   String circumstances() {
-    return (Text.count(settings.ranks(), "rank")
+    return (Text.count(settings.schedule().ranks(), "rank")
             + ", runtime "
             + runtime
             + ", seed "
-            + settings.seed()
+            + settings.schedule().seed()
             + ". "
             + stack.map(HelloReply::remark).orElse(""))
         .strip();

@@ -42,7 +42,8 @@ record Summary(Report report) {
     }
     console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
-        Level.INFO, "Report: " + shown(report.settings().reportsDirectory().resolve("index.html")));
+        Level.INFO,
+        "Report: " + shown(report.settings().reporting().directory().resolve("index.html")));
     cautions().forEach(line -> console.print(Level.WARN, line));
   }
 
@@ -103,7 +104,7 @@ record Summary(Report report) {
     if (!Gate.withNoFaultInEffect(report.outcomes()).isEmpty()) {
       lines.add("No fault took effect, so nothing was checked under a fault.");
     }
-    if (!report.settings().stackNamed()) {
+    if (!report.settings().subject().named()) {
       lines.add(
           "No stack is named, so only the kit's own stack ran. Name yours in comms.command,"
               + " comms.program or comms.stack.");
@@ -141,7 +142,7 @@ record Summary(Report report) {
   }
 
   private Path shown(Path path) {
-    Path here = report.settings().projectRoot();
+    Path here = report.settings().placement().projectRoot();
     return path.startsWith(here) ? here.relativize(path) : path;
   }
 }

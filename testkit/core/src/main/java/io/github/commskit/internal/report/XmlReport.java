@@ -43,7 +43,8 @@ final class XmlReport {
       throw new KitException("cannot write the XML report of " + className + ": " + e, e);
     }
     ReportFiles.write(
-        report.settings().reportsDirectory().resolve("TEST-" + className + ".xml"), text + "\n");
+        report.settings().reporting().directory().resolve("TEST-" + className + ".xml"),
+        text + "\n");
   }
 
   private static void writeCase(XMLStreamWriter xml, Row result) throws XMLStreamException {

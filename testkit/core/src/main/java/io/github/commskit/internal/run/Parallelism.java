@@ -1,7 +1,7 @@
 package io.github.commskit.internal.run;
 
 import io.github.commskit.internal.runtime.RankRuntime;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Schedule;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -22,10 +22,10 @@ public record Parallelism(int least, int most, String reason) {
     return new Parallelism(count, count, "");
   }
 
-  static Parallelism choose(RankRuntime runtime, TrialRanks trials, StackSurvey survey) {
-    Settings settings = trials.program().settings();
-    OptionalInt wanted = settings.parallel();
-    if (wanted.equals(OptionalInt.of(1)) || settings.hold()) {
+  static Parallelism choose(
+      Schedule schedule, RankRuntime runtime, TrialRanks trials, StackSurvey survey) {
+    OptionalInt wanted = schedule.parallel();
+    if (wanted.equals(OptionalInt.of(1)) || schedule.hold()) {
       return exactly(1);
     }
     boolean reference = trials.program().isBuiltIn() && !trials.program().hostsALibrary();
@@ -34,7 +34,7 @@ public record Parallelism(int least, int most, String reason) {
           wanted.isEmpty()
               ? Optional.of(
                   "process ranks share ports and files; set comms.parallel if your stack can")
-              : settings.isPlainProgram()
+              : trials.program().subject().isPlainProgram()
                   ? Optional.of("the copies of a plain program would share ports and files")
                   : new SharedHostTrial(trials, survey).conflict();
       if (reason.isPresent()) {

@@ -17,6 +17,7 @@ import io.github.commskit.internal.program.CleanRun;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
+import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.slot.RankProgram;
 import io.github.commskit.internal.slot.RankSetup;
@@ -36,6 +37,7 @@ public final class Run implements AutoCloseable {
   private final Consumer<String> progress;
   private final RankRuntime runtime;
   private final RankProgram program;
+  private final TrialRanks trials;
   private final StackSurvey survey;
   private final Optional<Unwinder> unwinder;
   private final CleanRun cleanRun = new CleanRun();
@@ -51,8 +53,15 @@ public final class Run implements AutoCloseable {
     this.runtime = started.nodes();
     this.unwinder =
         Elfutils.find().map(tools -> new Unwinder(new Elfutils(tools, started.scratch(), clock)));
-    this.program = new RankProgram(settings);
-    this.survey = StackSurvey.take(new TrialRanks(program, runtime, clock));
+    this.program = new RankProgram(settings.subject(), settings.placement().image().isPresent());
+    this.trials =
+        new TrialRanks(
+            program,
+            runtime,
+            clock,
+            settings.schedule().timing(),
+            settings.reporting().directory().resolve("hello"));
+    this.survey = StackSurvey.take(trials, settings.placement().rdma());
   }
 
   /**
@@ -84,23 +93,24 @@ public final class Run implements AutoCloseable {
 
   /** Decides how many scenarios may run at once, and tries the stack if that takes a trial. */
   public Parallelism parallelism() {
-    return Parallelism.choose(runtime, new TrialRanks(program, runtime, clock), survey);
+    return Parallelism.choose(settings.schedule(), runtime, trials, survey);
   }
 
   public int sizeOf(ScenarioSpec spec) {
-    return Math.max(spec.minRanks(), spec.ranks() == 0 ? settings.ranks() : spec.ranks());
+    return Math.max(
+        spec.minRanks(), spec.ranks() == 0 ? settings.schedule().ranks() : spec.ranks());
   }
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     DeclaredStack stack = survey.stack(spec.transport());
-    if (stack.usesRdma() && settings.rdma() == Settings.RdmaChoice.OFF) {
+    if (stack.usesRdma() && settings.placement().rdma() == Placement.RdmaChoice.OFF) {
       throw new NotCheckedException(
           Reason.SWITCHED_OFF, "comms.rdma is off; run with -Dcomms.rdma=guest");
     }
     if (spec.transport().filter(survey.general().unavailable()::contains).isPresent()) {
       throw new TestAbortedException(
-          StackConventions.missingLibrary(spec.transport().get(), settings.runtime()));
+          StackConventions.missingLibrary(spec.transport().get(), settings.placement().runtime()));
     }
     spec.needs().forEach(stack::require);
     if (spec.ranks() < 0) {
@@ -108,7 +118,8 @@ public final class Run implements AutoCloseable {
     }
     Path evidence =
         settings
-            .reportsDirectory()
+            .reporting()
+            .directory()
             .resolve(EvidenceDirectory.nameOf(id))
             .resolve(turn == Turn.CONFIRMING ? "alone" : "");
     ReportFiles.delete(evidence);
@@ -119,6 +130,7 @@ public final class Run implements AutoCloseable {
                 program,
                 stack,
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),
+            settings.schedule(),
             StackConventions.runsOnTimers(spec.needs()),
             turn == Turn.BESIDE_OTHERS,
             evidence,
@@ -141,7 +153,7 @@ public final class Run implements AutoCloseable {
 
   /** Gives a text with the run's secrets taken out. */
   public String withoutSecrets(String text) {
-    return settings.secrets().hide(text);
+    return settings.subject().secrets().hide(text);
   }
 
   @Override

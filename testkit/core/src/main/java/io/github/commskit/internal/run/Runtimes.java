@@ -8,8 +8,8 @@ import io.github.commskit.internal.runtime.ClusterRuntimeFactory;
 import io.github.commskit.internal.runtime.ProcessRuntime;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.runtime.RunContext;
-import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.settings.Settings.RuntimeChoice;
+import io.github.commskit.internal.settings.Placement;
+import io.github.commskit.internal.settings.Placement.RuntimeChoice;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
@@ -18,9 +18,9 @@ public final class Runtimes {
   private Runtimes() {}
 
   public static RankRuntime start(RunContext context) {
-    Settings settings = context.settings();
-    boolean imageNamed = settings.image().isPresent();
-    if (settings.runtime() == RuntimeChoice.KUBERNETES) {
+    Placement placement = context.placement();
+    boolean imageNamed = placement.image().isPresent();
+    if (placement.runtime() == RuntimeChoice.KUBERNETES) {
       return ServiceLoader.load(ClusterRuntimeFactory.class)
           .findFirst()
           .orElseThrow(
@@ -29,7 +29,7 @@ public final class Runtimes {
                       "comms.runtime=kubernetes needs io.github.commskit:comms-kubernetes on the"
                           + " class path; outside the plugin, add it as a test dependency"))
           .start(context);
-    } else if (settings.runtime() == RuntimeChoice.PROCESS) {
+    } else if (placement.runtime() == RuntimeChoice.PROCESS) {
       if (imageNamed) {
         throw new KitException("comms.image needs containers, but comms.runtime is process");
       }
@@ -41,7 +41,7 @@ public final class Runtimes {
       context.progress().accept("Runtime: container");
       return new ContainerRuntime(context, GuestNodes::new);
     }
-    if (settings.runtime() == RuntimeChoice.CONTAINER || imageNamed) {
+    if (placement.runtime() == RuntimeChoice.CONTAINER || imageNamed) {
       throw new KitException(
           (imageNamed ? "comms.image needs containers, but " : "comms.runtime is container, but ")
               + obstacle.get());

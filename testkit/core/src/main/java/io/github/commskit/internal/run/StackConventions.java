@@ -1,7 +1,7 @@
 package io.github.commskit.internal.run;
 
 import io.github.commskit.Capability;
-import io.github.commskit.internal.settings.Settings.RuntimeChoice;
+import io.github.commskit.internal.settings.Placement.RuntimeChoice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -4,7 +4,8 @@ import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Placeholders;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Placement;
+import io.github.commskit.internal.settings.Subject;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +14,10 @@ import java.util.Optional;
 /** The stack's answers to {@code hello}: one with no transport set, and one for each transport. */
 public record StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
   /** One process at a time, since a program may hold a fixed port or fill a cache. */
-  static StackSurvey take(TrialRanks trials) {
-    Settings settings = trials.program().settings();
-    if (settings.isPlainProgram()) {
-      return ofPlainProgram(settings);
+  static StackSurvey take(TrialRanks trials, Placement.RdmaChoice rdma) {
+    Subject subject = trials.program().subject();
+    if (subject.isPlainProgram()) {
+      return ofPlainProgram(subject, rdma);
     }
     HelloReply general = ask(trials, Optional.empty());
     Map<String, HelloReply> byTransport = new LinkedHashMap<>();
@@ -30,18 +31,18 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
     return new StackSurvey(general, byTransport);
   }
 
-  private static StackSurvey ofPlainProgram(Settings settings) {
+  private static StackSurvey ofPlainProgram(Subject subject, Placement.RdmaChoice rdma) {
     List<String> traits =
-        settings.commandKind() == Settings.CommandKind.LAUNCHER
+        subject.commandKind() == Subject.CommandKind.LAUNCHER
             ? List.of("launcher", "rank-0-first")
-            : Placeholders.namesIn(settings.command()).contains(Placeholders.SERVER)
+            : Placeholders.namesIn(subject.command()).contains(Placeholders.SERVER)
                 ? List.of("rank-0-first")
                 : List.of();
     HelloReply reply =
         HelloReply.ofPlainProgram(
-            settings.command().get(0).replaceAll(".*/", ""),
+            subject.command().get(0).replaceAll(".*/", ""),
             traits,
-            settings.rdma() == Settings.RdmaChoice.GUEST);
+            rdma == Placement.RdmaChoice.GUEST);
     return new StackSurvey(reply, Map.of(reply.transports().get(0), reply));
   }
 

@@ -13,16 +13,18 @@ import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.session.ProtocolClient;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Secrets;
 import io.github.commskit.internal.slot.RankDirectories;
 import io.github.commskit.internal.slot.RankProgram;
 import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
 /** Starts the stack outside any scenario, to find out about it. */
-record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
+record TrialRanks(
+    RankProgram program, RankRuntime runtime, KitClock clock, Timing timing, Path evidence) {
   /** A rank 0 of a job of 1 that has said hello. */
   record Trial(ProtocolClient client, JobMonitor monitor, HelloReply hello) {}
 
@@ -32,22 +34,18 @@ record TrialRanks(RankProgram program, RankRuntime runtime, KitClock clock) {
    * @param name tells its logs from those of other trials
    */
   Trial start(Optional<String> transport, String name, Closer closer) {
-    Settings settings = program.settings();
+    Secrets secrets = program.subject().secrets();
     Node node = closer.add(runtime.lease(1, false)).nodes().get(0);
     String suffix =
         EvidenceDirectory.nameOf(name + transport.map(word -> "@" + word).orElse("")) + ".log";
-    Path evidence = settings.reportsDirectory().resolve("hello");
-    Timeline timeline =
-        closer.add(new Timeline(evidence.resolve("transcript" + suffix), settings.secrets()));
-    RankLog log =
-        closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, settings.secrets()));
+    Timeline timeline = closer.add(new Timeline(evidence.resolve("transcript" + suffix), secrets));
+    RankLog log = closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, secrets));
     Map<String, String> environment = program.environment(node, 0, 1, transport);
     closer
-        .add(new RankDirectories(node.files(), "hello" + name, 0, settings.secrets()))
+        .add(new RankDirectories(node.files(), "hello" + name, 0, secrets))
         .describeIn(environment);
     JobMonitor monitor =
-        new JobMonitor(
-            new JobClock(clock, settings.timing().slowedBy(node.slowdown()), false), timeline);
+        new JobMonitor(new JobClock(clock, timing.slowedBy(node.slowdown()), false), timeline);
     SupervisedProcess process = new SupervisedProcess(0, program.name(), node, log, monitor);
     ProtocolClient client = new ProtocolClient(process, monitor);
     closer.onClose(process::kill);

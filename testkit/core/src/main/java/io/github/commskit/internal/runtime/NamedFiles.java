@@ -1,6 +1,6 @@
 package io.github.commskit.internal.runtime;
 
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,16 +15,16 @@ public final class NamedFiles {
    * The library, and each word or part of a word of the command that may be a path. They need not
    * exist.
    */
-  public static List<Path> of(Settings settings) {
-    List<Path> named = new ArrayList<>(settings.library().stream().toList());
-    settings.command().stream()
-        .map(settings.baseDirectory()::resolve)
+  public static List<Path> of(Subject subject) {
+    List<Path> named = new ArrayList<>(subject.library().stream().toList());
+    subject.command().stream()
+        .map(subject.baseDirectory()::resolve)
         .filter(Files::isRegularFile)
         .forEach(named::add);
-    for (String word : settings.command()) {
+    for (String word : subject.command()) {
       Stream.of(word.substring(word.indexOf('=') + 1).split(":"))
           .filter(part -> part.contains("/"))
-          .map(settings.baseDirectory()::resolve)
+          .map(subject.baseDirectory()::resolve)
           .forEach(named::add);
     }
     return named;

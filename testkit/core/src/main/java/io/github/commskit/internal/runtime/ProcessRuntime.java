@@ -87,7 +87,7 @@ public final class ProcessRuntime implements RankRuntime {
                           "it ended with status " + process.exitValue() + LogFiles.tail(log)));
       AgentClient agent =
           closer.add(
-              listener.await(location, context.settings().timing().start(1), context.clock()));
+              listener.await(location, context.schedule().timing().start(1), context.clock()));
       return new LocalNode(context, AgentAccess.of(agent));
     } catch (IOException e) {
       throw new KitException("cannot start the agent: " + e.getMessage(), e);

@@ -29,8 +29,7 @@ public final class SharedLibraries {
             .redirectOutput(listing.toFile());
     ldd.environment()
         .put(
-            "LD_LIBRARY_PATH",
-            context.settings().environment().getOrDefault("LD_LIBRARY_PATH", ""));
+            "LD_LIBRARY_PATH", context.subject().environment().getOrDefault("LD_LIBRARY_PATH", ""));
     try {
       Process process = ldd.start();
       if (!process.waitFor(LIMIT.toSeconds(), TimeUnit.SECONDS)) {

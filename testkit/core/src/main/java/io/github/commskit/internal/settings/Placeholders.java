@@ -23,8 +23,8 @@ public final class Placeholders {
 
   private Placeholders() {}
 
-  static void requireKnown(Settings.CommandKind kind, List<String> command) {
-    List<String> known = kind == Settings.CommandKind.LAUNCHER ? OF_A_LAUNCHER : OF_A_PROGRAM;
+  static void requireKnown(Subject.CommandKind kind, List<String> command) {
+    List<String> known = kind == Subject.CommandKind.LAUNCHER ? OF_A_LAUNCHER : OF_A_PROGRAM;
     for (String name : namesIn(command)) {
       if (!known.contains(name)) {
         throw new KitException(

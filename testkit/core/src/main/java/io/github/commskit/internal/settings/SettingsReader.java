@@ -1,8 +1,8 @@
 package io.github.commskit.internal.settings;
 
 import io.github.commskit.internal.KitException;
-import io.github.commskit.internal.settings.Settings.RdmaChoice;
-import io.github.commskit.internal.settings.Settings.RuntimeChoice;
+import io.github.commskit.internal.settings.Placement.RdmaChoice;
+import io.github.commskit.internal.settings.Placement.RuntimeChoice;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -79,22 +79,31 @@ public final class SettingsReader {
     }
     Map<String, String> environment = new TreeMap<>(CallerEnvironment.passedOn(callerEnvironment));
     environment.putAll(values.under("environment."));
-    Path projectRoot = values.path("projectRoot").orElse(values.base());
     Disclosure disclosure =
         new Disclosure(values, callerEnvironment, environment, choice.command());
     // First, so that its variables get the plainest names.
-    String replay = disclosure.replay();
-    return new Settings(
-        choice.stack(),
-        choice.named(),
-        values.path("library"),
-        choice.command(),
-        disclosure.command(),
-        choice.kind(),
+    Reporting reporting =
+        new Reporting(reportsDirectory(), sourceRoot(callerEnvironment), disclosure.replay());
+    Subject subject =
+        new Subject(
+            choice.stack(),
+            choice.named(),
+            values.path("library"),
+            choice.command(),
+            disclosure.command(),
+            choice.kind(),
+            Collections.unmodifiableMap(environment),
+            disclosure.secrets(),
+            values.base());
+    return new Settings(subject, placement(callerEnvironment), schedule(), rules(), reporting);
+  }
+
+  private Placement placement(Map<String, String> callerEnvironment) {
+    return new Placement(
+        values.choice("runtime", RuntimeChoice.AUTO),
         values.text("image"),
         values.existingPaths("mounts"),
-        (int) values.number("ranks", 1, MOST_RANKS).orElse(4),
-        values.choice("runtime", RuntimeChoice.AUTO),
+        projectRoot(),
         values.text("namespace"),
         values.existingPath("podTemplate"),
         values.choice("rdma", RdmaChoice.AUTO),
@@ -103,29 +112,39 @@ public final class SettingsReader {
             .path("cacheDirectory")
             .or(() -> CallerEnvironment.cacheDirectory(callerEnvironment))
             .orElse(build().resolve("comms-cache")),
+        values.size("memoryLimit").orElse(MEMORY_LIMIT),
+        values.size("shmSize").orElse(SHM_SIZE));
+  }
+
+  private Schedule schedule() {
+    return new Schedule(
         Selection.of(values.list("scenarios"), values.text("shard")),
-        knownFailures(),
-        values.flag("knownFailuresInPom"),
-        values.existingPaths("baseline"),
-        values.flag("strict"),
-        values.flag("hold"),
+        (int) values.number("ranks", 1, MOST_RANKS).orElse(4),
         values
             .number("seed", Long.MIN_VALUE, Long.MAX_VALUE)
             .orElseGet(() -> new SecureRandom().nextInt(1_000_000)),
         timing(),
         parallel(),
-        values.size("memoryLimit").orElse(MEMORY_LIMIT),
-        values.size("shmSize").orElse(SHM_SIZE),
-        disclosure.secrets(),
-        Collections.unmodifiableMap(environment),
-        values.base(),
-        projectRoot,
-        Optional.ofNullable(callerEnvironment.get("GITHUB_WORKSPACE"))
-            .map(Path::of)
-            .filter(projectRoot::startsWith)
-            .orElse(projectRoot),
-        reportsDirectory(),
-        replay);
+        values.flag("hold"));
+  }
+
+  private GateRules rules() {
+    return new GateRules(
+        knownFailures(),
+        values.flag("knownFailuresInPom"),
+        values.existingPaths("baseline"),
+        values.flag("strict"));
+  }
+
+  private Path projectRoot() {
+    return values.path("projectRoot").orElse(values.base());
+  }
+
+  private Path sourceRoot(Map<String, String> callerEnvironment) {
+    return Optional.ofNullable(callerEnvironment.get("GITHUB_WORKSPACE"))
+        .map(Path::of)
+        .filter(projectRoot()::startsWith)
+        .orElse(projectRoot());
   }
 
   private List<KnownFailure> knownFailures() {

@@ -2,8 +2,8 @@ package io.github.commskit.internal.settings;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
-import io.github.commskit.internal.settings.Settings.CommandKind;
-import io.github.commskit.internal.settings.Settings.StackKind;
+import io.github.commskit.internal.settings.Subject.CommandKind;
+import io.github.commskit.internal.settings.Subject.StackKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -60,8 +60,8 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
 
   /** A pod's library may be in its image alone. */
   private static Optional<Path> library(TypedValues values) {
-    return values.choice("runtime", Settings.RuntimeChoice.AUTO)
-            == Settings.RuntimeChoice.KUBERNETES
+    return values.choice("runtime", Placement.RuntimeChoice.AUTO)
+            == Placement.RuntimeChoice.KUBERNETES
         ? values.path("library")
         : values.existingPath("library");
   }

@@ -12,7 +12,7 @@ import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.Exchange;
 import io.github.commskit.internal.session.ProtocolClient;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,8 +36,8 @@ public final class JobProcesses implements AutoCloseable {
       RankSetup setup, List<Node> nodes, Hosts hosts, Path evidence, JobMonitor monitor) {
     this.monitor = monitor;
     this.stack = setup.stack();
-    Settings settings = setup.program().settings();
-    this.speaksTheProtocol = !settings.isPlainProgram();
+    Subject subject = setup.program().subject();
+    this.speaksTheProtocol = !subject.isPlainProgram();
     String jobName = "job-" + UUID.randomUUID().toString().substring(0, 13);
     for (Node node : nodes) {
       int rank = slots.size();
@@ -48,8 +48,8 @@ public final class JobProcesses implements AutoCloseable {
               node,
               hosts.of(rank),
               setup,
-              closer.add(new RankLog(rank, log, monitor.timeline(), settings.secrets())),
-              closer.add(new RankDirectories(node.files(), jobName, rank, settings.secrets()))));
+              closer.add(new RankLog(rank, log, monitor.timeline(), subject.secrets())),
+              closer.add(new RankDirectories(node.files(), jobName, rank, subject.secrets()))));
     }
   }
 

@@ -4,7 +4,7 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.internal.node.KitPrograms;
 import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -14,8 +14,10 @@ import java.util.stream.Stream;
 
 /**
  * The program under test: its command line, and the environment that the rank protocol promises.
+ *
+ * @param inImage whether it runs in the user's image, and not on this machine's programs
  */
-public record RankProgram(Settings settings) {
+public record RankProgram(Subject subject, boolean inImage) {
   private static final List<String> INTERFACE_VARIABLES =
       List.of(
           "COMMS_IFNAME",
@@ -32,14 +34,14 @@ public record RankProgram(Settings settings) {
       List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE");
 
   public boolean isBuiltIn() {
-    return settings.command().isEmpty();
+    return subject.command().isEmpty();
   }
 
   /** How messages name it. */
   public String name() {
     return isBuiltIn()
-        ? "the " + Text.word(settings.stack()) + " stack"
-        : "the rank program `" + settings.shownCommand() + "`";
+        ? "the " + Text.word(subject.stack()) + " stack"
+        : "the rank program `" + subject.shownCommand() + "`";
   }
 
   /** The start of a plain program, which waits until it is let go. */
@@ -47,7 +49,7 @@ public record RankProgram(Settings settings) {
     Map<String, String> all = new TreeMap<>(environment);
     // Its last lines would otherwise be lost with it.
     all.putIfAbsent("PYTHONUNBUFFERED", "1");
-    return new Launch(command, all, settings.baseDirectory(), 0, true, true, List.of());
+    return new Launch(command, all, subject.baseDirectory(), 0, true, true, List.of());
   }
 
   /** The reference stack is Java, and has no native stack worth tracing. */
@@ -61,7 +63,7 @@ public record RankProgram(Settings settings) {
     return new Launch(
         command(node),
         all,
-        settings.baseDirectory(),
+        subject.baseDirectory(),
         0,
         traced && (!isBuiltIn() || hostsALibrary()),
         false,
@@ -69,7 +71,7 @@ public record RankProgram(Settings settings) {
   }
 
   public boolean hostsALibrary() {
-    return isBuiltIn() && settings.library().isPresent();
+    return isBuiltIn() && subject.library().isPresent();
   }
 
   private List<String> command(Node node) {
@@ -79,16 +81,16 @@ public record RankProgram(Settings settings) {
             .programs()
             .stack(
                 Stream.concat(
-                        Stream.of(Text.word(settings.stack())),
-                        settings.library().stream().map(Path::toString))
+                        Stream.of(Text.word(subject.stack())),
+                        subject.library().stream().map(Path::toString))
                     .toList())
-        : settings.command();
+        : subject.command();
   }
 
   public Map<String, String> environment(
       Node node, int rank, int size, Optional<String> transport) {
-    Map<String, String> environment = new TreeMap<>(settings.environment());
-    if (settings.image().isPresent()) {
+    Map<String, String> environment = new TreeMap<>(subject.environment());
+    if (inImage) {
       HOST_VARIABLES.forEach(name -> environment.remove(name, System.getenv(name)));
     }
     node.files().layout().environment().forEach(environment::putIfAbsent);

@@ -3,8 +3,8 @@ package io.github.commskit.internal.container;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Directories;
-import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
+import io.github.commskit.internal.settings.Subject;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,8 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 class HostFilesTest {
   @TempDir private Path home;
 
-  private Settings settings() {
-    return SettingsReader.read(Map.of(), Map.of("HOME", home.toString()));
+  private Subject subject() {
+    return SettingsReader.read(Map.of(), Map.of("HOME", home.toString())).subject();
   }
 
   @Test
@@ -33,7 +33,7 @@ class HostFilesTest {
     Directories.write(
         site.resolve("__editable___b_finder.py"), "MAPPING = {'b': '" + home + "/src/mapped/b'}");
 
-    assertThat(HostFiles.userPackages(settings()))
+    assertThat(HostFiles.userPackages(subject()))
         .map(path -> home.relativize(path).toString())
         .containsExactlyInAnyOrder(
             ".local/bin", ".local/lib", ".local/share/openmpi", "src/plain", "src/mapped/b");
@@ -42,7 +42,7 @@ class HostFilesTest {
   @Test
   void aDirectoryOfCredentialsIsNeverMountedForOneFilesSake() {
     assertThat(Stream.of(home.getParent(), home, home.resolve(".local"), home.resolve(".cargo")))
-        .allMatch(path -> HostFiles.isTooWide(path, settings()));
-    assertThat(HostFiles.isTooWide(home.resolve(".pyenv"), settings())).isFalse();
+        .allMatch(path -> HostFiles.isTooWide(path, subject()));
+    assertThat(HostFiles.isTooWide(home.resolve(".pyenv"), subject())).isFalse();
   }
 }

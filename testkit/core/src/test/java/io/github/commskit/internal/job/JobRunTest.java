@@ -81,7 +81,8 @@ class JobRunTest {
         new DeclaredStack(HelloReplies.of("stack=scripted can=bootstrap"), Optional.empty());
     JobSpec spec =
         new JobSpec(
-            new RankSetup("a.b", new RankProgram(settings), stack, Map.of()),
+            new RankSetup("a.b", new RankProgram(settings.subject(), false), stack, Map.of()),
+            settings.schedule(),
             false,
             false,
             base.resolve("a.b"),

@@ -45,7 +45,7 @@ class HostileTextTest {
     Settings settings =
         SettingsReader.read(
             Map.of("comms.baseDirectory", base.toString(), "comms.stack", "reference"), Map.of());
-    Path reports = settings.reportsDirectory();
+    Path reports = settings.reporting().directory();
     Directories.write(reports.resolve("a.b/rank-0.log"), HOSTILE);
     List<String> printed = new ArrayList<>();
     CatalogueEntry entry =
@@ -63,7 +63,12 @@ class HostileTextTest {
             Instant.EPOCH,
             "process",
             Optional.of(hello),
-            new Gate(List.of(), Optional.empty(), false, settings.selection(), List.of(entry)),
+            new Gate(
+                List.of(),
+                Optional.empty(),
+                false,
+                settings.schedule().selection(),
+                List.of(entry)),
             true));
     List<Event> events =
         Stream.of(Event.Kind.values())

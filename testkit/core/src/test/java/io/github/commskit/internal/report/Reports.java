@@ -75,17 +75,17 @@ final class Reports {
                 "process",
                 Optional.empty(),
                 new Gate(
-                    settings.knownFailures(),
-                    new BaselineFiles(settings.baseline())
-                        .forRunOf("own", settings.ranks(), stackTraces),
-                    settings.strict(),
-                    settings.selection(),
+                    settings.rules().knownFailures(),
+                    new BaselineFiles(settings.rules().baseline())
+                        .forRunOf("own", settings.schedule().ranks(), stackTraces),
+                    settings.rules().strict(),
+                    settings.schedule().selection(),
                     Stream.concat(
                             Stream.of(results).map(Result::entry),
                             unselected.stream()
                                 .map(
                                     id ->
-                                        settings.selection().shards() > 1
+                                        settings.schedule().selection().shards() > 1
                                             ? entry(id, Trait.IN_ANOTHER_SHARD)
                                             : entry(id)))
                         .toList()),

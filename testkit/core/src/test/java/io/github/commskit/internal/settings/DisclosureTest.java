@@ -60,12 +60,16 @@ class DisclosureTest {
       throws IOException {
     Settings settings = typed(Map.of("PWD", "/"), "comms.program=" + command);
 
-    assertThat(settings.replay()).doesNotContain(secret);
-    assertThat(settings.shownCommand()).doesNotContain(secret).contains("${" + name + "}");
-    assertThat(settings.secrets().hide("got " + secret + ".")).isEqualTo("got <secret>.");
-    assertThat(paste(settings.replay(), Map.of(name, secret)))
+    assertThat(settings.reporting().replay()).doesNotContain(secret);
+    assertThat(settings.subject().shownCommand())
+        .doesNotContain(secret)
+        .contains("${" + name + "}");
+    assertThat(settings.subject().secrets().hide("got " + secret + ".")).isEqualTo("got <secret>.");
+    assertThat(paste(settings.reporting().replay(), Map.of(name, secret)))
         .isEqualTo("-Dcomms.program=" + command + "|");
-    assertThat(paste(settings.replay(), Map.of())).contains(name).doesNotContain("-Dcomms");
+    assertThat(paste(settings.reporting().replay(), Map.of()))
+        .contains(name)
+        .doesNotContain("-Dcomms");
   }
 
   @ParameterizedTest
@@ -73,8 +77,8 @@ class DisclosureTest {
   void soIsOneThatIsShortOrOddlyQuoted(String arguments) {
     Settings settings = typed(Map.of(), "comms.program=./rank " + arguments);
 
-    assertThat(settings.replay()).matches(".*/rank --\\w+ '\"\\$\\{[A-Z]+:\\?}\"");
-    assertThat(settings.shownCommand()).matches("./rank --\\w+ '\\$\\{\\w+}'");
+    assertThat(settings.reporting().replay()).matches(".*/rank --\\w+ '\"\\$\\{[A-Z]+:\\?}\"");
+    assertThat(settings.subject().shownCommand()).matches("./rank --\\w+ '\\$\\{\\w+}'");
   }
 
   @ParameterizedTest
@@ -91,9 +95,11 @@ class DisclosureTest {
   void anOrdinaryCommandIsPrintedAsItIs(String command) {
     Settings settings = typed(Map.of(), "comms.command=" + command);
 
-    assertThat(settings.replay()).endsWith(ShellWords.quote("-Dcomms.command=" + command));
-    assertThat(settings.shownCommand()).isEqualTo(ShellWords.join(settings.command()));
-    assertThat(settings.secrets().isEmpty()).isTrue();
+    assertThat(settings.reporting().replay())
+        .endsWith(ShellWords.quote("-Dcomms.command=" + command));
+    assertThat(settings.subject().shownCommand())
+        .isEqualTo(ShellWords.join(settings.subject().command()));
+    assertThat(settings.subject().secrets().isEmpty()).isTrue();
   }
 
   @Test
@@ -103,8 +109,9 @@ class DisclosureTest {
 
     Settings settings = typed(caller, typed);
 
-    assertThat(settings.replay()).doesNotContain("opensesame", "Zk3q9Xw7Lm");
-    assertThat(paste(settings.replay(), caller)).isEqualTo("-D" + String.join("|-D", typed) + "|");
+    assertThat(settings.reporting().replay()).doesNotContain("opensesame", "Zk3q9Xw7Lm");
+    assertThat(paste(settings.reporting().replay(), caller))
+        .isEqualTo("-D" + String.join("|-D", typed) + "|");
   }
 
   @ParameterizedTest
@@ -114,15 +121,16 @@ class DisclosureTest {
 
     Settings settings = typed(Map.of(), assignment);
 
-    assertThat(settings.replay()).doesNotContain("Zk3q9Xw7Lm");
-    assertThat(settings.secrets().hide("sent Zk3q9Xw7Lm")).isEqualTo("sent <secret>");
-    assertThat(paste(settings.replay(), Map.of(name, "Bearer Zk3q9Xw7Lm")))
+    assertThat(settings.reporting().replay()).doesNotContain("Zk3q9Xw7Lm");
+    assertThat(settings.subject().secrets().hide("sent Zk3q9Xw7Lm")).isEqualTo("sent <secret>");
+    assertThat(paste(settings.reporting().replay(), Map.of(name, "Bearer Zk3q9Xw7Lm")))
         .isEqualTo("-D" + assignment + "|");
   }
 
   @Test
   void anotherPluginsPropertyIsLeftOutUnlessItsVariableIsSet() throws IOException {
-    String line = typed(Map.of(), "sonar.login=open sesame", "junit.version=6.1.3").replay();
+    String line =
+        typed(Map.of(), "sonar.login=open sesame", "junit.version=6.1.3").reporting().replay();
 
     assertThat(line).doesNotContain("sesame");
     assertThat(paste(line, Map.of())).isEqualTo("-Djunit.version=6.1.3|");
@@ -141,7 +149,7 @@ class DisclosureTest {
             "LD_LIBRARY_PATH", "/opt/a b",
             "TORCH_HUB", "https://me:opensesame@host");
 
-    String line = SettingsReader.read(Map.of("comms.replay.0", "env"), caller).replay();
+    String line = SettingsReader.read(Map.of("comms.replay.0", "env"), caller).reporting().replay();
 
     assertThat(line).hasLineCount(1).doesNotContain("opensesame");
     assertThat(paste(line, Map.of("TORCH_HUB", "https://me:opensesame@host")))

@@ -60,12 +60,12 @@ class SettingsReaderTest {
             "scenarios",
             "a.*, ! a.b ,");
 
-    assertThat(settings.runtime()).isEqualTo(Settings.RuntimeChoice.CONTAINER);
-    assertThat(settings.ranks()).isEqualTo(4);
-    assertThat(settings.timing().timeout()).isEqualTo(Duration.ofMillis(1500));
-    assertThat(settings.library()).contains(base.resolve("lib nccl.so"));
-    assertThat(settings.selection().includes()).containsExactly(new IdPattern("a.*"));
-    assertThat(settings.selection().excludes()).containsExactly(new IdPattern("a.b"));
+    assertThat(settings.placement().runtime()).isEqualTo(Placement.RuntimeChoice.CONTAINER);
+    assertThat(settings.schedule().ranks()).isEqualTo(4);
+    assertThat(settings.schedule().timing().timeout()).isEqualTo(Duration.ofMillis(1500));
+    assertThat(settings.subject().library()).contains(base.resolve("lib nccl.so"));
+    assertThat(settings.schedule().selection().includes()).containsExactly(new IdPattern("a.*"));
+    assertThat(settings.schedule().selection().excludes()).containsExactly(new IdPattern("a.b"));
   }
 
   @ParameterizedTest
@@ -100,7 +100,7 @@ class SettingsReaderTest {
 
   @Test
   void passesOnStackVariablesThatNameNoPlace() {
-    assertThat(read("environment.EXTRA", " kept ").environment())
+    assertThat(read("environment.EXTRA", " kept ").subject().environment())
         .isEqualTo(Map.of("NCCL_DEBUG", "INFO", "EXTRA", " kept "));
   }
 
@@ -110,13 +110,14 @@ class SettingsReaderTest {
 
     Settings settings = SettingsReader.read(Map.of(), caller);
 
-    assertThat(settings.environment()).isEqualTo(caller);
-    assertThat(settings.replay()).startsWith("PYTHONPATH=/src PYTHONUSERBASE=/packages mvn");
+    assertThat(settings.subject().environment()).isEqualTo(caller);
+    assertThat(settings.reporting().replay())
+        .startsWith("PYTHONPATH=/src PYTHONUSERBASE=/packages mvn");
   }
 
   @Test
   void splitsTheCommandLikeAShell() {
-    assertThat(read("command", "./a\\ b  'c \"d' \"e\\\"\\n$f\" '' g'h'\n i").command())
+    assertThat(read("command", "./a\\ b  'c \"d' \"e\\\"\\n$f\" '' g'h'\n i").subject().command())
         .containsExactly("./a b", "c \"d", "e\"\\n$f", "", "gh", "i");
   }
 
@@ -143,9 +144,12 @@ class SettingsReaderTest {
 
   @Test
   void slowScenariosRunOnlyWhenAskedFor() {
-    assertThat(read("scenarios", "!other").selection().takes(List.of("sweep"), true)).isFalse();
-    assertThat(read("scenarios", "!other").selection().takes(List.of("quick"), false)).isTrue();
-    assertThat(read("scenarios", "sw*").selection().takes(List.of("sweep"), true)).isTrue();
+    assertThat(read("scenarios", "!other").schedule().selection().takes(List.of("sweep"), true))
+        .isFalse();
+    assertThat(read("scenarios", "!other").schedule().selection().takes(List.of("quick"), false))
+        .isTrue();
+    assertThat(read("scenarios", "sw*").schedule().selection().takes(List.of("sweep"), true))
+        .isTrue();
   }
 
   @Test
@@ -154,7 +158,7 @@ class SettingsReaderTest {
 
     assertThat(
             Stream.of("1/2", "2/2")
-                .flatMap(shard -> read("shard", shard).selection().share(all).stream()))
+                .flatMap(shard -> read("shard", shard).schedule().selection().share(all).stream()))
         .containsExactlyInAnyOrderElementsOf(all);
   }
 
@@ -174,14 +178,15 @@ class SettingsReaderTest {
 
   @Test
   void aStartHasAsLongAsAStepUnlessItIsSet() {
-    assertThat(read("timeout", "120").timing().startTimeout()).hasSeconds(120);
-    assertThat(read("timeout", "120", "startTimeout", "5").timing().startTimeout()).hasSeconds(5);
-    assertThat(read("memoryLimit", "1.5 GiB").memoryLimit()).isEqualTo(3L << 29);
+    assertThat(read("timeout", "120").schedule().timing().startTimeout()).hasSeconds(120);
+    assertThat(read("timeout", "120", "startTimeout", "5").schedule().timing().startTimeout())
+        .hasSeconds(5);
+    assertThat(read("memoryLimit", "1.5 GiB").placement().memoryLimit()).isEqualTo(3L << 29);
   }
 
   @Test
   void aClassCoversItsNestedClassesAndARunsIdSelectsThatRunAlone() {
-    Selection one = read("scenarios", "A#b[2]").selection();
+    Selection one = read("scenarios", "A#b[2]").schedule().selection();
 
     assertThat(new IdPattern("Outer").matches("Outer$Inner#method")).isTrue();
     assertThat(new IdPattern("Outer").matches("OuterMost#method")).isFalse();
@@ -219,15 +224,15 @@ class SettingsReaderTest {
 
   @Test
   void aQuotedOperatorIsAnArgument() {
-    assertThat(read("program", "prog '&&' \"a|b\" \\; x'>'y A=1 a#b '$HOME'").command())
+    assertThat(read("program", "prog '&&' \"a|b\" \\; x'>'y A=1 a#b '$HOME'").subject().command())
         .containsExactly("prog", "&&", "a|b", ";", "x>y", "A=1", "a#b", "$HOME");
   }
 
   @Test
   void strictNeedsAStackToBeNamed() {
-    assertThat(read().stackNamed()).isFalse();
-    assertThat(read("strict", "true", "stack", "reference").stackNamed()).isTrue();
-    assertThat(read("strict", "true", "program", "prog").stackNamed()).isTrue();
+    assertThat(read().subject().named()).isFalse();
+    assertThat(read("strict", "true", "stack", "reference").subject().named()).isTrue();
+    assertThat(read("strict", "true", "program", "prog").subject().named()).isTrue();
     assertThatThrownBy(() -> read("strict", "true")).hasMessageContaining("no stack is named");
     assertThatThrownBy(() -> read("stack", " ")).hasMessageContaining("comms.stack is empty");
   }
@@ -259,7 +264,7 @@ class SettingsReaderTest {
         Map.of(
             "comms.port", "1", "common.ranks", "2", "commons.version", "3", "comms.program", "a");
 
-    assertThat(SettingsReader.read(own, Map.of()).ranks()).isEqualTo(4);
+    assertThat(SettingsReader.read(own, Map.of()).schedule().ranks()).isEqualTo(4);
     assertThatThrownBy(() -> read("cmd", "a")).hasMessageStartingWith("comms.cmd is no parameter");
     assertThatThrownBy(() -> read("port", "1", "program", "a", "unknownProperties", "comms.port"))
         .hasMessageStartingWith("comms.port is no parameter");

@@ -64,7 +64,7 @@ record Bundle(Path archive, ProjectFiles project) {
   private static final String RDMA_DEVICES = "/dev/infiniband";
 
   static Bundle of(RunContext context) {
-    ProjectFiles project = ProjectFiles.of(context.settings());
+    ProjectFiles project = ProjectFiles.of(context.subject(), context.placement().mounts());
     Map<Path, Path> sources = new TreeMap<>();
     project.brought().forEach(file -> sources.put(file, file));
     project.brought().stream()
@@ -79,7 +79,7 @@ record Bundle(Path archive, ProjectFiles project) {
   }
 
   private static void addKit(RunContext context, Map<Path, Path> sources) {
-    Path runtime = JavaRuntime.in(context.settings().cacheDirectory().resolve("pods"));
+    Path runtime = JavaRuntime.in(context.placement().cacheDirectory().resolve("pods"));
     ProjectFiles.filesIn(runtime)
         .forEach(file -> sources.put(JAVA.resolve(runtime.relativize(file)), file));
     context.programs().files().forEach(file -> sources.put(in(HOME.resolve("kit"), file), file));

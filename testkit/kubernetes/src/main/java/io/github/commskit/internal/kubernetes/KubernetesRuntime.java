@@ -26,9 +26,9 @@ public final class KubernetesRuntime implements RankRuntime {
 
   private KubernetesRuntime(RunContext context) {
     try {
-      Cluster cluster = closer.add(Cluster.of(context.settings().namespace()));
+      Cluster cluster = closer.add(Cluster.of(context.placement().namespace()));
       context.progress().accept("Runtime: kubernetes, " + cluster);
-      PodTemplate template = PodTemplate.read(context.settings(), cluster.namespace());
+      PodTemplate template = PodTemplate.read(context.placement(), cluster.namespace());
       Bundle bundle = Bundle.of(context);
       template.requireOwnVolumes(bundle.directories());
       asksForResources = template.asksForResources();

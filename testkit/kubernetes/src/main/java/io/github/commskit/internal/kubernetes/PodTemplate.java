@@ -18,7 +18,7 @@ import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.node.NodeFiles;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Placement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,9 +36,9 @@ record PodTemplate(Pod base, String image, long shmSize) {
   private static final String NET_ADMIN = "NET_ADMIN";
   private static final long UNPRIVILEGED_USER = 65534;
 
-  static PodTemplate read(Settings settings, String runsNamespace) {
+  static PodTemplate read(Placement placement, String runsNamespace) {
     String image =
-        settings
+        placement
             .image()
             .orElseThrow(
                 () ->
@@ -46,7 +46,7 @@ record PodTemplate(Pod base, String image, long shmSize) {
                         "comms.runtime=kubernetes needs comms.image: an image that the cluster can"
                             + " get, with sh, sleep, cat, head, tar and gzip"));
     Pod base =
-        new PodBuilder(settings.podTemplate().map(PodTemplate::parse).orElseGet(Pod::new))
+        new PodBuilder(placement.podTemplate().map(PodTemplate::parse).orElseGet(Pod::new))
             .editOrNewMetadata()
             .endMetadata()
             .editOrNewSpec()
@@ -70,7 +70,7 @@ record PodTemplate(Pod base, String image, long shmSize) {
           "comms.podTemplate may not have hostNetwork, hostPID or hostIPC: faults and clean-up"
               + " would then reach the node itself");
     }
-    return new PodTemplate(base, image, settings.shmSize());
+    return new PodTemplate(base, image, placement.shmSize());
   }
 
   private static Pod parse(Path file) {

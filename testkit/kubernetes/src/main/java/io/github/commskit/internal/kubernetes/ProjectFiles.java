@@ -2,7 +2,7 @@ package io.github.commskit.internal.kubernetes;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.runtime.NamedFiles;
-import io.github.commskit.internal.settings.Settings;
+import io.github.commskit.internal.settings.Subject;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,27 +35,27 @@ record ProjectFiles(List<Path> brought, List<Path> expected, List<Path> director
 
   private static final Set<String> SHARED = Set.of("/", "/tmp", "/var", "/run");
 
-  static ProjectFiles of(Settings settings) {
+  static ProjectFiles of(Subject subject, List<Path> mounts) {
     List<Path> named =
         Stream.concat(
-                NamedFiles.of(settings).stream()
+                NamedFiles.of(subject).stream()
                     .filter(Files::isRegularFile)
                     .flatMap(ProjectFiles::withModules),
-                settings.mounts().stream().flatMap(ProjectFiles::filesIn))
+                mounts.stream().flatMap(ProjectFiles::filesIn))
             .map(Path::normalize)
             .filter(file -> !isTheImages(file))
             .distinct()
             .toList();
     List<Path> brought = named.stream().filter(ProjectFiles::isSmall).toList();
     List<Path> expected =
-        Stream.concat(named.stream(), settings.library().stream())
+        Stream.concat(named.stream(), subject.library().stream())
             .filter(file -> !brought.contains(file))
             .distinct()
             .toList();
     List<Path> directories = new ArrayList<>();
     Stream<Path> parents = brought.stream().map(file -> Objects.requireNonNull(file.getParent()));
     for (Path directory :
-        Stream.concat(parents, Stream.of(settings.baseDirectory())).sorted().toList()) {
+        Stream.concat(parents, Stream.of(subject.baseDirectory())).sorted().toList()) {
       if (!SHARED.contains(directory.toString())
           && !isTheImages(directory)
           && directories.stream().noneMatch(directory::startsWith)) {

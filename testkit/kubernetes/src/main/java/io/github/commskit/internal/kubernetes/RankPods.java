@@ -96,7 +96,7 @@ final class RankPods implements NodePool.Source<PodNode>, AutoCloseable {
     Map<String, String> hostNames = new LinkedHashMap<>();
     Duration limit =
         context
-            .settings()
+            .schedule()
             .timing()
             .startTimeout()
             .multipliedBy(1 + (numbers.size() - 1) / PODS_PER_START_TIMEOUT);
@@ -133,7 +133,7 @@ final class RankPods implements NodePool.Source<PodNode>, AutoCloseable {
               .loss()
               .orElse(
                   e.getMessage()
-                      + (numbers.get(numbers.size() - 1) < context.settings().ranks()
+                      + (numbers.get(numbers.size() - 1) < context.schedule().ranks()
                           ? ""
                           : "; with comms.parallel=1 a run needs fewer pods")),
           e);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -35,7 +36,8 @@ class BundleTest {
     Map<String, String> all = new HashMap<>(properties);
     all.put("comms.baseDirectory", base.resolve("project").toString());
     all.put("comms.runtime", "kubernetes");
-    return ProjectFiles.of(SettingsReader.read(all, Map.of()));
+    Settings settings = SettingsReader.read(all, Map.of());
+    return ProjectFiles.of(settings.subject(), settings.placement().mounts());
   }
 
   @Test

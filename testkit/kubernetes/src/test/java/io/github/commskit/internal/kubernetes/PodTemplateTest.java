@@ -31,9 +31,15 @@ class PodTemplateTest {
     Path file = Files.writeString(directory.resolve("pod.yaml"), yaml);
     return PodTemplate.read(
         SettingsReader.read(
-            Map.of(
-                "comms.image", "mine", "comms.shmSize", "2m", "comms.podTemplate", file.toString()),
-            Map.of()),
+                Map.of(
+                    "comms.image",
+                    "mine",
+                    "comms.shmSize",
+                    "2m",
+                    "comms.podTemplate",
+                    file.toString()),
+                Map.of())
+            .placement(),
         "tests");
   }
 

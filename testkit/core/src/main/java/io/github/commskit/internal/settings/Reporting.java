@@ -1,0 +1,11 @@
+package io.github.commskit.internal.settings;
+
+import java.nio.file.Path;
+
+/**
+ * Where the reports go, and how they point back to the project.
+ *
+ * @param sourceRoot where the paths of annotations start: the checkout, if that is known
+ * @param replay the Maven command that repeats this run, without its selection and seed
+ */
+public record Reporting(Path directory, Path sourceRoot, String replay) {}
