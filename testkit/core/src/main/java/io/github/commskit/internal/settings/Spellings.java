@@ -106,7 +106,7 @@ final class Spellings {
   }
 
   private static boolean isCut(String text, int at, int count) {
-    return text.startsWith("...", at) || text.startsWith("…", at)
+    return (text.startsWith("...", at) || text.startsWith("…", at))
         ? count >= SHORTEST_START_BEFORE_DOTS
         : count >= SHORTEST_START && (at == text.length() || "\r\n".indexOf(text.charAt(at)) >= 0);
   }
