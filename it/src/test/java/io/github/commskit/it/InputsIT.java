@@ -85,6 +85,24 @@ class InputsIT {
   }
 
   @Test
+  void norIsOneThatTheStackPutsIntoItsHello() throws IOException {
+    Outcome outcome =
+        failing(
+                """
+                read n rest; echo "@comms $n ok protocol=1 stack=sh can=bootstrap note=for-$LICENCE"
+                cat >/dev/null; exit 0
+                """)
+            .with("command", "sh rank.sh")
+            .with("scenarios", "protocol.end-of-input")
+            .with("environment.LICENCE", "a9Xw7Lm")
+            .verify();
+
+    assertThat(outcome.log()).contains("for-<secret>").doesNotContain("9Xw");
+    assertThat(filesIn(outcome.reports()))
+        .allSatisfy(file -> assertThat(file).content().doesNotContain("9Xw"));
+  }
+
+  @Test
   void theKitKnowsEachParameterOfThePlugin() {
     assertThat(
             Pattern.compile("\\$\\{comms\\.(\\w+)}")

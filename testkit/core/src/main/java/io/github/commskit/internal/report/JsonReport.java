@@ -8,6 +8,7 @@ import io.github.commskit.internal.gate.Baseline;
 import io.github.commskit.internal.gate.BaselineFiles;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.KnownFailure;
+import io.github.commskit.internal.settings.Secrets;
 import io.github.commskit.internal.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +31,10 @@ final class JsonReport {
     top.put("ranks", report.settings().schedule().ranks());
     top.put("seed", report.settings().schedule().seed());
     top.put("stackTraces", report.facts().stackTraces());
-    report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
+    report
+        .facts()
+        .stack()
+        .ifPresent(stack -> top.put("stack", stack(stack, report.settings().subject().secrets())));
     report.error().ifPresent(error -> top.put("error", error));
     top.put("staleKnownFailures", report.stale().stream().map(KnownFailure::text).toList());
     top.put(
@@ -43,12 +47,12 @@ final class JsonReport {
         GSON.toJson(top) + "\n");
   }
 
-  private static Map<String, Object> stack(HelloReply stack) {
+  private static Map<String, Object> stack(HelloReply stack, Secrets secrets) {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("name", stack.name());
     fields.put("version", stack.version());
     fields.put("capabilities", stack.can());
-    fields.put("note", stack.remark());
+    fields.put("note", secrets.hide(stack.remark()));
     return fields;
   }
 

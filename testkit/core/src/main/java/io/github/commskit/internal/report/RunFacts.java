@@ -75,7 +75,7 @@ public record RunFacts(
             + ", seed "
             + settings.schedule().seed()
             + ". "
-            + stack.map(HelloReply::remark).orElse(""))
+            + stack.map(HelloReply::remark).map(settings.subject().secrets()::hide).orElse(""))
         .strip();
   }
 }
