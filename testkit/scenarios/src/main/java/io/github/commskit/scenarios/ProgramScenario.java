@@ -11,6 +11,7 @@ import io.github.commskit.Stray;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -58,12 +59,13 @@ class ProgramScenario {
   @Scenario(id = "program.runs", checks = "Every rank exits with status 0.")
   void aCleanRun(Job job) {
     long sent = RdmaTraffic.sentBy(job.ranks());
-    job.note("it took " + job.cleanRunTime().toMillis() + " ms");
+    Duration took = job.cleanRunTime();
     // A card has other counters than Soft-RoCE.
     if (job.rank(0).host().rdmaCounters().containsKey("sent_pkts")) {
       sent = RdmaTraffic.sentBy(job.ranks()) - sent;
       job.note(sent == 0 ? "it sent no RDMA packet" : "it sent " + sent + " RDMA packets");
     }
+    job.note("it took " + took.toMillis() + " ms");
   }
 
   @Scenario(

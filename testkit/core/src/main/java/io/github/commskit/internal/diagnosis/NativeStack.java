@@ -2,11 +2,15 @@ package io.github.commskit.internal.diagnosis;
 
 import io.github.commskit.internal.evidence.Place;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** One thread's frames, the innermost first. */
 public record NativeStack(List<Frame> frames) {
+  /** The exit is the answer to {@code quit}. */
+  private static final Set<String> MAIN_THREAD = Set.of("main", "exit", "__GI_exit");
+
   private static final int SHOWN_INNER = 6;
   private static final int SHOWN_OUTER = 2;
   private static final int CALLERS_IN_A_KEY = 2;
@@ -46,7 +50,8 @@ public record NativeStack(List<Frame> frames) {
   /** Whether the thread does a request of the kit's, rather than work of the stack's own. */
   boolean servesARequest() {
     return frames.stream()
-        .anyMatch(frame -> frame.owner() == Frame.Owner.HOST || frame.function().equals("main"));
+        .anyMatch(
+            frame -> frame.owner() == Frame.Owner.HOST || MAIN_THREAD.contains(frame.function()));
   }
 
   boolean isTheFirstThreads() {

@@ -3,7 +3,6 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
-import io.github.commskit.internal.fault.FaultNotInEffectException;
 import io.github.commskit.internal.leak.LeakRules.Judgement;
 import java.time.Duration;
 import java.util.Map;
@@ -48,7 +47,8 @@ final class LeakCheckRun {
     }
     boolean again = true;
     for (int round = 1; again; round++) {
-      boolean mayRepeat = runRound(round) && round < LeakRules.MOST_ROUNDS;
+      runRound();
+      boolean mayRepeat = round < LeakRules.MOST_ROUNDS;
       again = mayRepeat && (round < LeakRules.LEAST_ROUNDS || isGrowing());
       if (!again) {
         scope.monitor().await("a late leak", WINDOW, () -> false);
@@ -70,22 +70,11 @@ final class LeakCheckRun {
                 scope, observer, counted, began, kept -> failure(kept, messages::lateLeak)));
   }
 
-  /** Says whether the episode could be run. */
-  private boolean runRound(int round) {
+  private void runRound() {
     Map<Integer, ResourceSnapshot> before = observer.now();
-    try {
-      prepare();
-      update(before, LeakHistory::withRound);
-      episode.run();
-    } catch (IllegalStateException | FaultNotInEffectException notRepeatable) {
-      if (round == 1) {
-        throw notRepeatable;
-      }
-      scope
-          .timeline()
-          .warn("the leak check could not repeat its episode: " + notRepeatable.getMessage());
-      return false;
-    }
+    prepare();
+    update(before, LeakHistory::withRound);
+    episode.run();
     observer.look();
     requireCounted();
     requireRelease(true);
@@ -95,7 +84,6 @@ final class LeakCheckRun {
             (rank, judgement) ->
                 histories.put(rank, history(rank).withLasting(judgement.replacing())));
     observer.waitUntil(BRIEFLY, () -> !isGrowing());
-    return true;
   }
 
   private void prepare() {
