@@ -8,6 +8,7 @@ import io.github.commskit.internal.gate.Baseline;
 import io.github.commskit.internal.gate.BaselineFiles;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.KnownFailure;
+import io.github.commskit.internal.settings.Secrets;
 import io.github.commskit.internal.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,10 +28,13 @@ final class JsonReport {
     top.put("formatVersion", BaselineFiles.FORMAT_VERSION);
     top.put("ended", report.ended());
     top.put("runtime", report.facts().runtime());
-    top.put("ranks", report.settings().ranks());
-    top.put("seed", report.settings().seed());
+    top.put("ranks", report.settings().schedule().ranks());
+    top.put("seed", report.settings().schedule().seed());
     top.put("stackTraces", report.facts().stackTraces());
-    report.facts().stack().ifPresent(stack -> top.put("stack", stack(stack)));
+    report
+        .facts()
+        .stack()
+        .ifPresent(stack -> top.put("stack", stack(stack, report.settings().subject().secrets())));
     report.error().ifPresent(error -> top.put("error", error));
     top.put("staleKnownFailures", report.stale().stream().map(KnownFailure::text).toList());
     top.put(
@@ -39,15 +43,16 @@ final class JsonReport {
     report.changes().ifPresent(changes -> top.put("baseline", changes(changes)));
     top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
     ReportFiles.write(
-        report.settings().reportsDirectory().resolve("comms-report.json"), GSON.toJson(top) + "\n");
+        report.settings().reporting().directory().resolve("comms-report.json"),
+        GSON.toJson(top) + "\n");
   }
 
-  private static Map<String, Object> stack(HelloReply stack) {
+  private static Map<String, Object> stack(HelloReply stack, Secrets secrets) {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("name", stack.name());
     fields.put("version", stack.version());
     fields.put("capabilities", stack.can());
-    fields.put("note", stack.remark());
+    fields.put("note", secrets.hide(stack.remark()));
     return fields;
   }
 
@@ -58,7 +63,7 @@ final class JsonReport {
     fields.put("summary", finding.summary());
     fields.put("code", Text.printable(finding.first().place().code()));
     finding
-        .sourceIn(settings.sourceRoot(), settings.baseDirectory())
+        .sourceIn(settings.reporting().sourceRoot(), settings.subject().baseDirectory())
         .ifPresent(
             source -> {
               fields.put("file", source.file());
