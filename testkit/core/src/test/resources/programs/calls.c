@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int out, in;
+static int listener, out, in;
 static char bytes[64];
 
 static void on_signal(int number) { (void)number; }
@@ -80,6 +80,7 @@ static void take(const char* step) {
     say("poll", poll(&(struct pollfd){out, POLLOUT, 0}, 1, -1));
   }
   if (!strcmp(step, "epoll")) wait_with_epoll();
+  if (!strcmp(step, "listen")) say("listen", listen(listener, 1));
   if (!strcmp(step, "limit")) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -92,7 +93,7 @@ int main(int count, char** words) {
   setlinebuf(stdout);
   struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
-  int listener = socket(AF_INET, SOCK_STREAM, 0);
+  listener = socket(AF_INET, SOCK_STREAM, 0);
   out = socket(AF_INET, SOCK_STREAM, 0);
   if (bind(listener, (void*)&address, size) || listen(listener, 1) ||
       getsockname(listener, (void*)&address, &size) ||

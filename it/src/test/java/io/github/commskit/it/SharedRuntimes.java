@@ -40,13 +40,16 @@ public final class SharedRuntimes implements BeforeAllCallback {
     if (!usual) {
       return StartedRuntime::start;
     }
-    return (settings, progress, closer) -> {
-      if (guests) {
-        TURN_OF_THE_GUESTS.acquireUninterruptibly();
-        closer.onClose(TURN_OF_THE_GUESTS::release);
-      }
-      return started(guests);
-    };
+    return (settings, progress, closer) -> borrow(guests, closer);
+  }
+
+  /** Lends the runtime until the closer closes. */
+  static StartedRuntime borrow(boolean guests, Closer closer) {
+    if (guests) {
+      TURN_OF_THE_GUESTS.acquireUninterruptibly();
+      closer.onClose(TURN_OF_THE_GUESTS::release);
+    }
+    return started(guests);
   }
 
   private static synchronized StartedRuntime started(boolean guests) {

@@ -1,7 +1,7 @@
 package io.github.commskit.agent.internal;
 
 import io.github.commskit.agent.internal.os.Libc;
-import io.github.commskit.agent.internal.os.Namespaces;
+import io.github.commskit.agent.internal.os.Sysctls;
 import io.github.commskit.wire.agent.SocketStreams;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -58,7 +58,7 @@ public final class AgentMain {
   /** The JDK decides once whether there is IPv6, and engines switch it off in a container. */
   private static void offerIpv6() {
     try {
-      Namespaces.setSysctl(0, "net.ipv6.conf.lo.disable_ipv6", "0");
+      Sysctls.set(0, "net.ipv6.conf.lo.disable_ipv6", "0");
     } catch (IOException e) {
       System.err.println("Strays cannot use IPv6: " + e.getMessage());
     }

@@ -2,7 +2,7 @@ package io.github.commskit.agent.internal;
 
 import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Limits;
-import io.github.commskit.agent.internal.os.Namespaces;
+import io.github.commskit.agent.internal.os.Sysctls;
 import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.agent.internal.proc.Priorities;
 import io.github.commskit.agent.internal.proc.ProcFiles;
@@ -94,7 +94,7 @@ final class Handlers {
     on(
         Command.HangUp.class,
         hangUp -> copies.release(hangUp.connection()) || dialer.hangUp(hangUp));
-    on(Command.SetSysctl.class, set -> Namespaces.setSysctl(set.anchor(), set.name(), set.value()));
+    on(Command.SetSysctl.class, set -> Sysctls.set(set.anchor(), set.name(), set.value()));
     on(Command.ReadNetFile.class, read -> ProcFiles.readNetFile(read.anchor(), read.name()));
   }
 

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.fault;
 
+import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.internal.agent.AgentClient;
@@ -9,20 +10,24 @@ import io.github.commskit.internal.time.Polling;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
 /** An interception of one process's system calls. What it did can be read after the process too. */
 public final class CallFault implements SystemCallFault {
   private final SupervisedProcess process;
-  private final ProcessTracer.Hook hook;
+  private final CallRule rule;
   private final String done;
+  private ProcessTracer.@Nullable Hook hook;
   private Fault inForce = () -> {};
+  private boolean undone;
   private CallRule.@Nullable Outcome last;
 
-  private CallFault(SupervisedProcess process, ProcessTracer.Hook hook, String done) {
+  private CallFault(SupervisedProcess process, CallRule rule, String done) {
     this.process = process;
-    this.hook = hook;
+    this.rule = rule;
     this.done = done;
   }
 
@@ -34,14 +39,17 @@ public final class CallFault implements SystemCallFault {
    */
   static CallFault start(
       SupervisedProcess process, Faults faults, CallRule rule, String which, String done) {
-    boolean holds = rule.effect() == CallRule.Effect.HOLD;
-    boolean kills = rule.effect() == CallRule.Effect.KILL;
-    if (kills) {
-      process.setMayBeKilledByAFault(true);
-    }
-    CallFault fault;
+    CallFault fault = new CallFault(process, rule, done);
+    ProcessFaultSet.Member member =
+        new ProcessFaultSet.Member(new ProcessFault.AtCalls(rule), Map.of());
+    fault.inForce = faults.of(process).add(member, which + " to be " + done, fault::begin);
+    faults.addCallFault(fault);
+    return fault;
+  }
+
+  private Runnable begin() {
     try {
-      fault = new CallFault(process, process.handle().tracer().intercept(rule), done);
+      hook = process.handle().tracer().intercept(rule);
     } catch (AgentClient.Refusal e) {
       throw new TestAbortedException(
           "faults in system calls need ptrace, and "
@@ -49,36 +57,26 @@ public final class CallFault implements SystemCallFault {
               + "; run the rank without a debugger or strace, on a kernel whose"
               + " kernel.yama.ptrace_scope is at most 1");
     }
-    Runnable thaw = holds ? process.markFrozen() : () -> {};
-    process.beforeKill(fault::end);
-    fault.inForce =
-        faults.record(
-            process.rank(),
-            which + " to be " + done,
-            () -> {
-              fault.end();
-              thaw.run();
-              if (kills && fault.hits() > 0) {
-                Polling.holdsWithin(
-                    "the end of " + process, AgentClient.CALL_LIMIT, process::hasExited);
-              } else if (kills) {
-                process.setMayBeKilledByAFault(false);
-              }
-            });
-    faults.addCallFault(fault);
-    return fault;
+    process.beforeKill(this::end);
+    return () -> {
+      end();
+      if (rule.effect() == CallRule.Effect.KILL && hits() > 0) {
+        Polling.holdsWithin("the end of " + process, AgentClient.CALL_LIMIT, process::hasExited);
+      }
+    };
   }
 
   private void end() {
     if (last == null) {
-      ProcessTracer tracer = process.handle().tracer();
-      tracer.remove(hook);
-      last = tracer.outcome(hook, true);
+      process.handle().tracer().remove(Objects.requireNonNull(hook));
+      last = outcome(true);
     }
   }
 
   private CallRule.Outcome outcome(boolean withStack) {
-    return last != null ? last : process.handle().tracer().outcome(hook, withStack);
+    return last != null
+        ? last
+        : process.handle().tracer().outcome(Objects.requireNonNull(hook), withStack);
   }
 
   public SupervisedProcess process() {
@@ -114,7 +112,16 @@ public final class CallFault implements SystemCallFault {
 
   @Override
   public void undo() {
+    undone = true;
     inForce.undo();
+  }
+
+  /**
+   * Once it is undone, only an error that the stack was given can have left something behind. And a
+   * hang after that has a place of its own.
+   */
+  boolean mayExplain(FailureKind failure) {
+    return !undone || (failure != FailureKind.HANG && rule.effect() != CallRule.Effect.HOLD);
   }
 
   boolean hasEnded() {

@@ -1,14 +1,18 @@
 package io.github.commskit.internal.fault;
 
+import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.evidence.Timeline;
+import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.wire.agent.Endpoint;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,10 +24,15 @@ public final class Faults implements AutoCloseable {
   private final AtomicInteger packetFaults = new AtomicInteger();
   private final AtomicBoolean undoFailed = new AtomicBoolean();
   private final List<CallFault> callFaults = new ArrayList<>();
+  private final Map<SupervisedProcess, ProcessFaultSet> processes = new HashMap<>();
   private final Set<Endpoint> strays = new HashSet<>();
 
   public Faults(Timeline timeline) {
     this.timeline = timeline;
+  }
+
+  ProcessFaultSet of(SupervisedProcess process) {
+    return processes.computeIfAbsent(process, key -> new ProcessFaultSet(process, this));
   }
 
   /** Records a fault that cannot be undone. */
@@ -37,9 +46,9 @@ public final class Faults implements AutoCloseable {
     callFaults.add(fault);
   }
 
-  /** The faults in system calls that a failure may stem from. They are given once. */
-  public List<CallFault> takeCallFaults() {
-    List<CallFault> taken = List.copyOf(callFaults);
+  /** The faults in system calls that a failure of this kind may stem from. They are given once. */
+  public List<CallFault> takeCallFaults(FailureKind failure) {
+    List<CallFault> taken = callFaults.stream().filter(fault -> fault.mayExplain(failure)).toList();
     callFaults.clear();
     return taken;
   }
@@ -64,7 +73,7 @@ public final class Faults implements AutoCloseable {
     Fault fault =
         () -> {
           if (undone.compareAndSet(false, true)) {
-            undo(undoing);
+            restore(undoing);
             timeline.add(rank, Event.Kind.FAULT_UNDONE, what);
           }
         };
@@ -86,10 +95,11 @@ public final class Faults implements AutoCloseable {
 
   /** Runs when the job closes, after every fault that is set later has been undone. */
   public void cleanUpOnClose(Runnable cleanUp) {
-    inForce.onClose(() -> undo(cleanUp));
+    inForce.onClose(() -> restore(cleanUp));
   }
 
-  private void undo(Runnable undoing) {
+  /** For work whose failure leaves a node in an unknown state. */
+  void restore(Runnable undoing) {
     try {
       undoing.run();
     } catch (RuntimeException e) {

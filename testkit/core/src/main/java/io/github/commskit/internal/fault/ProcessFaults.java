@@ -10,9 +10,11 @@ import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.ProcessState;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.opentest4j.TestAbortedException;
@@ -20,11 +22,8 @@ import org.opentest4j.TestAbortedException;
 /** Signals and limits for one running rank. */
 public record ProcessFaults(
     SupervisedProcess process, Faults faults, JobMonitor monitor, Duration timeout) {
-  private static final int SIGCONT = 18;
   private static final int SIGSTOP = 19;
   private static final Duration INTERVAL = Duration.ofMillis(5);
-
-  private record Lowered(int pid, long limit, long previous) {}
 
   public void kill() {
     monitor.throwFirstFailure();
@@ -47,15 +46,7 @@ public record ProcessFaults(
   }
 
   public Fault freeze() {
-    Runnable thaw = process.markFrozen();
-    Fault frozen =
-        faults.record(
-            process.rank(),
-            "frozen",
-            () -> {
-              process.handle().signal(SIGCONT);
-              thaw.run();
-            });
+    Fault frozen = add(new ProcessFault.Frozen(), Map.of(), "frozen", () -> () -> {});
     // Signalled on every look, because the rank may have forked in between.
     Faults.confirm(
         monitor.poll(
@@ -77,10 +68,11 @@ public record ProcessFaults(
 
   public Fault holdSocketCopies() {
     try {
-      return faults.record(
-          process.rank(),
+      return add(
+          new ProcessFault.SocketCopies(),
+          Map.of(),
           "copies of its sockets are held",
-          process.handle().tracer().copySockets());
+          process.handle().tracer()::copySockets);
     } catch (AgentClient.Refusal e) {
       throw new TestAbortedException(
           "cannot copy a rank's sockets: "
@@ -90,22 +82,18 @@ public record ProcessFaults(
   }
 
   public DescriptorLimit limitDescriptors(int spare) {
-    List<Lowered> lowered = new ArrayList<>();
-    Fault fault =
-        faults.record(
-            process.rank(),
-            "room for " + Text.count(spare, "more descriptor"),
-            () -> living(lowered).forEach(each -> setLimit(each.pid(), each.previous())));
+    ProcessFault few = new ProcessFault.FewDescriptors(spare);
+    Map<Integer, Long> limits = new HashMap<>();
     for (ProcessState state : process.handle().observe().processes()) {
-      long limit = limitLeaving(spare, state.descriptors());
-      lowered.add(new Lowered(state.task().id(), limit, setLimit(state.task().id(), limit)));
+      limits.put(state.task().id(), (long) limitLeaving(spare, state.descriptors()));
     }
-    Faults.confirm(!lowered.isEmpty(), process.who() + " has no process to limit");
+    Faults.confirm(!limits.isEmpty(), process.who() + " has no process to limit");
+    Fault fault =
+        add(few, limits, "room for " + Text.count(spare, "more descriptor"), () -> () -> {});
     return new DescriptorLimit() {
       @Override
       public boolean holds() {
-        return living(lowered).stream()
-            .allMatch(each -> setLimit(each.pid(), each.limit()) == each.limit());
+        return faults.of(process).setLimits();
       }
 
       @Override
@@ -125,12 +113,8 @@ public record ProcessFaults(
         .orElseThrow();
   }
 
-  private List<Lowered> living(List<Lowered> lowered) {
-    Set<Integer> pids = process.handle().observe().pids();
-    return lowered.stream().filter(each -> pids.contains(each.pid())).toList();
-  }
-
-  private long setLimit(int pid, long limit) {
-    return process.handle().limitDescriptors(pid, limit);
+  private Fault add(
+      ProcessFault fault, Map<Integer, Long> limits, String words, Supplier<Runnable> begin) {
+    return faults.of(process).add(new ProcessFaultSet.Member(fault, limits), words, begin);
   }
 }

@@ -98,7 +98,7 @@ public final class FailureDiagnostics {
             ? withWarning(withStacks(seen, cause, snapshots), cause)
             : ofSanitizer(reports, seen.message());
     FailureKind kind = failure.kind();
-    Diagnosis injected = injectedCalls();
+    Diagnosis injected = injectedCalls(kind);
     List<String> lines = new ArrayList<>(injected.lines());
     circumstance.ifPresent(lines::add);
     lines.addAll(states.describe(snapshots, failure.message()));
@@ -157,10 +157,10 @@ public final class FailureDiagnostics {
   }
 
   /** Where the faults in system calls hit. */
-  private Diagnosis injectedCalls() {
+  private Diagnosis injectedCalls(FailureKind kind) {
     List<String> lines = new ArrayList<>();
     List<Place> places = new ArrayList<>();
-    for (CallFault fault : faults.takeCallFaults()) {
+    for (CallFault fault : faults.takeCallFaults(kind)) {
       for (ThreadStack thread :
           stacks.take(fault.process(), "as that call was " + fault.done(), fault::places)) {
         if (!thread.stack().own().isEmpty()) {

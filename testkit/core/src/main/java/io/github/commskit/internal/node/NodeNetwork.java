@@ -72,8 +72,8 @@ public record NodeNetwork(
     return read("if_inet6").contains("00000000000000000000000000000001 ");
   }
 
-  /** Gives the value that the sysctl had. Skips the scenario if it cannot be set. */
-  public String setSysctl(String name, String value) {
+  /** Skips the scenario if the host does not allow it. */
+  public Command.SysctlChange setSysctl(String name, String value) {
     try {
       return inside.call(new Command.SetSysctl(inside.anchor(), name, value));
     } catch (AgentClient.Refusal e) {

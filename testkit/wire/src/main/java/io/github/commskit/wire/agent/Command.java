@@ -124,8 +124,16 @@ public sealed interface Command<R> {
   /** Sets a soft descriptor limit, and gives the one that was in force. */
   record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {}
 
-  /** Sets a {@code net.*} sysctl, and gives the value that it had. */
-  record SetSysctl(int anchor, String name, String value) implements Command<String> {}
+  /** Sets a {@code net.*} sysctl. A wrong name or value is no refusal, and shows in the result. */
+  record SetSysctl(int anchor, String name, String value) implements Command<SysctlChange> {}
+
+  /**
+   * A sysctl's values, with one space between numbers.
+   *
+   * @param before null if there is none of that name
+   * @param known then the names of those that there are; else empty
+   */
+  record SysctlChange(@Nullable String before, String now, List<String> known) {}
 
   /** Gives the text of a file in the anchor's {@code /proc/PID/net}. */
   record ReadNetFile(int anchor, String name) implements Command<String> {}

@@ -5,11 +5,6 @@ import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import io.github.commskit.wire.agent.Command.User;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -23,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Namespaces {
   private static final int CLONE_FS = 0x200;
-  private static final int CLONE_NEWNS = 0x20000;
-  private static final int MNT_DETACH = 2;
   private static final int PR_CAPBSET_DROP = 24;
   private static final int PR_SET_NO_NEW_PRIVS = 38;
   private static final int CAP_DAC_OVERRIDE = 1;
@@ -55,33 +48,6 @@ public final class Namespaces {
           }
           return work.call();
         });
-  }
-
-  /** Sets a sysctl of the anchor's network, and gives the value that it had. */
-  public static String setSysctl(int anchor, String name, String value) throws IOException {
-    if (!name.startsWith("net.") || name.contains("/")) {
-      throw new IOException(
-          "only net.* sysctls belong to a container, and " + name + " is not one");
-    }
-    return network(
-        anchor,
-        () -> {
-          // An engine covers /proc/sys with a read-only mount; take that off for this thread alone.
-          Libc.unshare(CLONE_NEWNS);
-          Libc.umount2("/proc/sys", MNT_DETACH);
-          Path file = Path.of("/proc/sys", name.replace('.', '/'));
-          String previous = readSysctl(file);
-          Files.writeString(file, value, StandardOpenOption.WRITE);
-          return previous;
-        });
-  }
-
-  /** Some sysctls answer only a first read that is large enough. */
-  private static String readSysctl(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] text = new byte[4096];
-      return new String(text, 0, Math.max(0, in.read(text)), StandardCharsets.UTF_8).strip();
-    }
   }
 
   private static void enter(int anchor, List<String> kinds) {
