@@ -89,6 +89,12 @@ static int send_handshake(struct link* link, const struct handle* handle) {
 }
 
 static int confirm(struct link* link) {
+  // A peer that dies before it has read the handshake resets the connection.
+  if (defect("unanswered-connect-keeps-socket") &&
+      recv(link->fd, &(char){0}, 1, MSG_PEEK) == 0) {
+    link->fd = -1;
+    return fail("the peer has hung up");
+  }
   if (tcp_receive(link->fd, &link->peer, sizeof link->peer, message_limit()) <
           0 ||
       attach(link) < 0 || tcp_send(link->fd, "R", 1, message_limit()) < 0) {

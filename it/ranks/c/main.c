@@ -12,6 +12,9 @@ static const char usage[] =
     "  --close-late     peers' sockets are closed a second after use\n"
     "  --no-deadline    only abort ends a bootstrap request that waits\n"
     "  --send-arp       the host keeps asking for an unused address\n"
+    "  --block          connect and accept do their whole handshake in one "
+    "step\n"
+    "  --lose-writes    a write answers ok although it has failed\n"
     "  --connect-early  connect answers at once, and goes on in the background";
 
 struct options {
@@ -28,6 +31,10 @@ static int parse_arguments(char** arguments, struct options* options) {
       options->no_deadline = true;
     } else if (strcmp(*arguments, "--send-arp") == 0) {
       options->send_arp = true;
+    } else if (strcmp(*arguments, "--block") == 0) {
+      transport_options.blocks = true;
+    } else if (strcmp(*arguments, "--lose-writes") == 0) {
+      transport_options.loses_writes = true;
     } else if (strcmp(*arguments, "--connect-early") == 0) {
       link_connect_early();
     } else if (strcmp(*arguments, "--defect") != 0 || !arguments[1]) {
@@ -37,6 +44,7 @@ static int parse_arguments(char** arguments, struct options* options) {
     }
   }
   options->send_arp |= defect("no-route-not-retried-beside-arp");
+  transport_options.blocks |= defect("unanswered-connect-keeps-socket");
   if (defect("background-connect-not-retried")) link_connect_early();
   return 0;
 }

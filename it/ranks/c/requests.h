@@ -8,6 +8,12 @@
 #include "failure.h"
 
 int offer_bootstrap(comms_stack* stack, bool has_deadline);
+// Ways of a healthy transport.
+extern struct transport_options {
+  bool blocks;
+  bool loses_writes;
+} transport_options;
+
 int offer_transports(comms_stack* stack);
 
 static inline comms_status status_of(comms_call* call, int result) {

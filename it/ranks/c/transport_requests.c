@@ -8,6 +8,8 @@ enum { STEP_WAIT_MS = 20 };
 
 static const struct medium* medium;
 
+struct transport_options transport_options;
+
 static struct slot {
   struct listener listener;
   struct link link;
@@ -58,7 +60,7 @@ static comms_status after_step(comms_call* call, int result) {
   return slot->pending ? COMMS_PENDING : status_of(call, result);
 }
 
-static comms_status on_connect(comms_call* call) {
+static comms_status connect_step(comms_call* call) {
   struct handle handle;
   if (check_free(call) < 0 || handle_of(call, &handle) < 0) {
     return status_of(call, -1);
@@ -68,7 +70,7 @@ static comms_status on_connect(comms_call* call) {
                                        STEP_WAIT_MS));
 }
 
-static comms_status on_accept(comms_call* call) {
+static comms_status accept_step(comms_call* call) {
   struct listener* listener = &slots[call->listener].listener;
   if (!listener->acceptor)
     return comms_error(call, "no listener %d", call->listener);
@@ -80,6 +82,22 @@ static comms_status on_accept(comms_call* call) {
     result = 1;
   }
   return after_step(call, result);
+}
+
+static comms_status take_steps(comms_call* call,
+                               comms_status (*step)(comms_call*)) {
+  comms_status status = step(call);
+  while (transport_options.blocks && status == COMMS_PENDING)
+    status = step(call);
+  return status;
+}
+
+static comms_status on_connect(comms_call* call) {
+  return take_steps(call, connect_step);
+}
+
+static comms_status on_accept(comms_call* call) {
+  return take_steps(call, accept_step);
 }
 
 // After a failure nobody knows where the next message begins.
@@ -97,6 +115,7 @@ static comms_status on_write(comms_call* call) {
   if (defect("empty-write-is-skipped") && message.size == 0) return COMMS_OK;
   int result =
       medium->write(link, message, limit_in(call->timeout_ms, NO_CANCEL));
+  if (transport_options.loses_writes) return COMMS_OK;
   link->broken = result < 0;
   return status_of(call, result);
 }

@@ -1,6 +1,5 @@
 package io.github.commskit.it;
 
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.SystemCalls;
@@ -31,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Real hosts with nothing but the kit's faults on them, and a program on the first. */
 final class FaultBench implements AutoCloseable {

@@ -16,8 +16,6 @@ final class CallSweep {
   private final Workload workload;
   private final boolean kills;
   private final List<String> uncounted = new ArrayList<>();
-  private int reached;
-  private int missed;
   private boolean anyFailed;
 
   private CallSweep(Job job, Workload workload, boolean kills) {
@@ -35,10 +33,20 @@ final class CallSweep {
   }
 
   private void run() {
+    int reached = 0;
+    int missed = 0;
     for (Rank victim : job.ranks()) {
+      Reach reach = new Reach();
       boolean warm = false;
       for (SystemCallFault.Site site : sites(victim)) {
-        warm = check(victim, site, warm);
+        warm = check(victim, site, warm, reach);
+      }
+      reached += reach.reached();
+      missed += reach.missed();
+      if (!anyFailed) {
+        reach
+            .shortfall(() -> sites(victim))
+            .ifPresent(why -> uncounted.add("in " + victim + ", " + why));
       }
     }
     job.note(
@@ -72,7 +80,7 @@ final class CallSweep {
   }
 
   /** Says whether the ranks are still the processes that have been warmed up. */
-  private boolean check(Rank victim, SystemCallFault.Site site, boolean warm) {
+  private boolean check(Rank victim, SystemCallFault.Site site, boolean warm, Reach reach) {
     String fault =
         kills ? victim + " was killed at its " + site : "the " + site + " had failed in " + victim;
     AtomicInteger hits = new AtomicInteger();
@@ -96,11 +104,7 @@ final class CallSweep {
         };
     boolean passed = job.step("after " + fault, count);
     anyFailed |= !passed;
-    if (hits.get() > 0 || !passed) {
-      reached++;
-    } else {
-      missed++;
-    }
+    reach.add(site, hits.get() > 0 || !passed);
     return counted.get();
   }
 

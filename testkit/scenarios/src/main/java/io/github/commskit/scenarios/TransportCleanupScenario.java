@@ -142,8 +142,8 @@ class TransportCleanupScenario {
   @Scenario(
       id = "cleanup.killed-at-step",
       checks =
-          "The connector, then the acceptor, is killed after each step of the handshake; the other"
-              + " side is left with nothing.")
+          "The connector, then the acceptor, is killed after each step of the handshake, or at each"
+              + " system call if it blocks; the other side is left with nothing.")
   void killedAtStep(Job job) {
     FailingConnect.expectIn(job, new StepSweep(job)::run);
   }

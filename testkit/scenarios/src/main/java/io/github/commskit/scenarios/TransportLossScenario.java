@@ -16,6 +16,8 @@ import java.util.function.Function;
  */
 @CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportLossScenario {
+  private static final int WRITES_TO_THE_DEAD = 8;
+
   @Scenario(
       id = "transport.peer-killed",
       checks =
@@ -69,9 +71,27 @@ class TransportLossScenario {
       loss.writeUntilItFails(link);
     } else {
       job.rank(0).process().restart();
-      link.out().beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job)).succeeds();
+      writeToTheDead(job, link);
     }
     link.out().discard();
+  }
+
+  /** The first writes may end in a buffer, before word of the loss has come back. */
+  private static void writeToTheDead(Job job, Link link) {
+    for (int write = 0; write < WRITES_TO_THE_DEAD; write++) {
+      if (!link.out()
+          .beginWrite(job.payload(Link.USUAL_BYTES), Jobs.shortTimeout(job))
+          .succeeds()) {
+        return;
+      }
+      job.settle();
+    }
+    job.note(
+        link.out().rank()
+            + " answered all "
+            + WRITES_TO_THE_DEAD
+            + " writes to its killed peer with ok, so a writer does not learn of the loss;"
+            + " declare `peer-loss` to make that a failure");
   }
 
   @Scenario(
