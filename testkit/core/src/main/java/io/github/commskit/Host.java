@@ -39,7 +39,7 @@ public interface Host {
   /** Delays what this host sends. It needs netem, which guests have. */
   PacketFault delay(Duration delay);
 
-  /** Sets a {@code net.*} sysctl. */
+  /** Sets a {@code net.*} sysctl. A name or a value that the kernel does not know is an error. */
   Fault setSysctl(String name, String value);
 
   /** Adds an interface that leads nowhere, with an address such as {@code 192.0.2.1/24}. */

@@ -35,7 +35,10 @@ public interface SystemCalls {
   /** Lets each read and write of a TCP socket move at most this many bytes. */
   SystemCallFault shorten(int mostBytes);
 
-  /** Makes each that can block end with {@code EINTR}, and lets the thread's next one through. */
+  /**
+   * Makes each that can block end with {@code EINTR}, and lets the thread's next one through. In a
+   * plain program, it must be one that a signal could interrupt.
+   */
   SystemCallFault interrupt();
 
   /** Keeps the thread that makes one waiting before it, until the fault is undone. */

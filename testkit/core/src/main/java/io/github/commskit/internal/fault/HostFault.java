@@ -40,7 +40,7 @@ public sealed interface HostFault {
 
   record Delay(long millis) implements HostFault {
     public Delay {
-      require(millis >= 1, "a delay is at least 1 ms, not " + millis);
+      require(millis >= 0, "a delay is 0 ms or more, not " + millis);
     }
   }
 
