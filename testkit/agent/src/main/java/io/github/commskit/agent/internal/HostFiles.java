@@ -60,12 +60,15 @@ final class HostFiles {
     if (kept.contains(path)) {
       return;
     }
+    // The directories above a mount are the engine's, and an agent that is not root cannot open
+    // them.
+    boolean leadsToKept = kept.stream().anyMatch(other -> other.startsWith(path));
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-      for (Path entry : entries(opened(path))) {
+      for (Path entry : entries(leadsToKept ? path : opened(path))) {
         delete(entry, kept);
       }
     }
-    if (kept.stream().noneMatch(other -> other.startsWith(path))) {
+    if (!leadsToKept) {
       Files.deleteIfExists(path);
     }
   }
