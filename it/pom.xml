@@ -147,7 +147,7 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- Most builds run in this JVM, so it gets what the plugin gives its fork. -->
-          <argLine>-XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <argLine>-Xmx2g -Xms64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
           <environmentVariables>
             <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
             <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>

@@ -106,8 +106,8 @@ class BadInputIT {
         .assertVerdict("rendezvous.sizes", "error", "odd number of hex digits")
         .assertVerdict("barrier.holds", "error", "has had its answer")
         .assertVerdict("allgather.ordered", "error", "`done` is no status")
-        .assertVerdict("allgather.sizes", "failed", "hangs");
-    assertThat(outcome.scenarios("allgather.empty").get(0).verdict()).isIn("error", "failed");
+        .assertVerdict("allgather.sizes", "failed", "hangs")
+        .assertVerdict("allgather.empty", "error", "a line is longer than");
     assertThat(outcome.reports().resolve("allgather.sizes/rank-0.log").toFile().length())
         .isLessThan(5 << 20);
   }

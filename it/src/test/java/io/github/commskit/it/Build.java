@@ -23,6 +23,9 @@ final class Build {
   static final String PLUGIN =
       "io.github.commskit:comms-maven-plugin:" + System.getProperty("it.version");
 
+  /** The {@code @Order} of a class that must start early, or the run would end on it alone. */
+  static final int TAKES_LONG = 1;
+
   private static final Against AGAINST =
       Against.valueOf(System.getProperty("it.against", "jvm").toUpperCase(Locale.ROOT));
 

@@ -6,11 +6,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A build's dealings with the container engine that it shares, or loses. */
+@Order(Build.TAKES_LONG)
 class EngineIT {
   private static final String SCRIPT = Places.MODULE.resolveSibling(".ci/engine").toString();
   private static final String DOOMED = "comms-it-doomed";

@@ -22,19 +22,22 @@ class GlooIT {
   void passesThePlainScenariosAndFailsOnStraysAndEmptySlices() throws IOException {
     Build build = gloo();
     assertThat(Files.readAllLines(build.directory().resolve("rank.cc"))).hasSizeLessThan(100);
-    build
-        .with("timeout", 3)
-        .with(
-            "scenarios",
-            "protocol.*,rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,stray.joining.close,stray.joining.junk,loss.killed,policy.no-route")
-        .verify()
-        .assertFailed("4 scenarios failed")
-        .assertVerdict("rendezvous.basic", "passed")
-        .assertVerdict("allgather.ordered", "passed")
-        .assertVerdict("barrier.holds", "passed")
-        .assertVerdict("allgather.empty", "failed", "crashed with SIGFPE")
-        .assertVerdict("loss.killed", "unsupported", "neither `deadline` nor `abort`")
-        .assertVerdict("policy.no-route", "failed", "No route to host")
-        .assertVerdict("stray.joining.*", "failed", "after a stray", "held back");
+    Outcome outcome =
+        build
+            .with("timeout", 3)
+            .with(
+                "scenarios",
+                "protocol.*,rendezvous.basic,allgather.ordered,allgather.empty,barrier.holds,stray.joining.close,stray.joining.junk,loss.killed,policy.no-route")
+            .verify()
+            .assertFailed("4 scenarios failed")
+            .assertVerdict("rendezvous.basic", "passed")
+            .assertVerdict("protocol.idle-abort", "unsupported", "`abort`")
+            .assertVerdict("allgather.ordered", "passed")
+            .assertVerdict("barrier.holds", "passed")
+            .assertVerdict("allgather.empty", "failed", "crashed with SIGFPE")
+            .assertVerdict("loss.killed", "unsupported", "neither `deadline` nor `abort`")
+            .assertVerdict("policy.no-route", "failed", "No route to host")
+            .assertVerdict("stray.joining.*", "failed", "after a stray", "held back");
+    assertThat(outcome.verdicts().values()).filteredOn("passed"::equals).hasSize(9);
   }
 }

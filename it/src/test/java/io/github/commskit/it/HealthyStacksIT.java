@@ -2,16 +2,17 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** No healthy stack is accused, whatever its language and its shape. */
+@Order(Build.TAKES_LONG)
 class HealthyStacksIT {
-  private static Outcome passes(Build build) {
-    return build.with("strict", true).verify().assertSucceeded().assertPassedAllThatItDeclares();
+  private static Outcome passes(Build build, String... unsupported) {
+    return build.with("strict", true).verify().assertSucceeded().assertPassedAllBut(unsupported);
   }
 
   @Test
@@ -62,32 +63,32 @@ class HealthyStacksIT {
 
   private static void passesWith(String arguments, String scenarios) {
     passes(
-            Build.withNoPom()
-                .inContainers()
-                .with("command", Fixtures.command(Fixtures.cRank(), arguments))
-                .with("scenarios", scenarios))
-        .assertVerdict("*", "passed");
+        Build.withNoPom()
+            .inContainers()
+            .with("command", Fixtures.command(Fixtures.cRank(), arguments))
+            .with("scenarios", scenarios));
   }
 
   @Test
   void theCProgramPassesOnLibibverbs() {
     passesOnLibibverbs(
+        "1",
         "transport.transfer@verbs,transport.peer-killed@verbs,transport.rdma-cut@verbs,syscall.short-io@verbs");
   }
 
   @Test
   @Tag("sweep")
   void theCProgramPassesEverythingOnLibibverbs() {
-    passesOnLibibverbs("*@verbs,!syscall.*-sweep");
+    passesOnLibibverbs("auto", "*@verbs,!syscall.*-sweep");
   }
 
-  private static void passesOnLibibverbs(String scenarios) {
+  private static void passesOnLibibverbs(String parallel, String scenarios) {
     passes(
-            Build.withNoPom()
-                .inGuests()
-                .with("command", Fixtures.command(Fixtures.cRankWithVerbs(), ""))
-                .with("scenarios", scenarios))
-        .assertVerdict("*", "passed");
+        Build.withNoPom()
+            .inGuests()
+            .with("parallel", parallel)
+            .with("command", Fixtures.command(Fixtures.cRankWithVerbs(), ""))
+            .with("scenarios", scenarios));
   }
 
   @Test
@@ -105,16 +106,12 @@ class HealthyStacksIT {
   private static void passesInPython(String scenarios) {
     Tier.require(Tier.PYTHON);
     Outcome outcome =
-        passes(Fixtures.python("python-rank").inContainers().with("scenarios", scenarios));
-    Stream.of(
-            "rendezvous.any-order",
-            "allgather.ordered",
-            "barrier.holds",
-            "*.root.silent",
-            "stray.joining.junk",
-            "cleanup.cycles",
-            "loss.*")
-        .forEach(glob -> outcome.assertVerdict(glob, "passed"));
+        passes(
+            Fixtures.python("python-rank").inContainers().with("scenarios", scenarios),
+            "rendezvous.fixed-address",
+            "rendezvous.same-port-again",
+            "cookie.*@default",
+            "*ras.*");
     assertThat(outcome.file("rendezvous.basic/rank-1.log")).contains("launching rank 1");
   }
 
@@ -136,10 +133,17 @@ class HealthyStacksIT {
                 .with(
                     "scenarios",
                     "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"
-                        + exclusions))
-        .assertVerdict("rendezvous.basic", "passed")
-        .assertVerdict("allgather.ordered", "passed")
-        .assertVerdict("barrier.holds", "passed")
+                        + exclusions),
+            // It has no address, no transport and no socket.
+            "rendezvous.fixed-address",
+            "rendezvous.same-port-again",
+            "*@default",
+            "stray.root.close",
+            "syscall.interrupted",
+            "syscall.short-io",
+            "process.no-descriptors",
+            "policy.forked-child",
+            "policy.no-route")
         .assertVerdict("stray.root.close", "unsupported", "could not be set up", "no TCP listener");
   }
 }

@@ -14,12 +14,14 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks in the pods of a real cluster, on an image that has only a static busybox. */
+@Order(Build.TAKES_LONG)
 class KubernetesIT {
   @BeforeAll
   static void start() {
@@ -272,7 +274,8 @@ class KubernetesIT {
         .with("parallel", 1)
         .with("scenarios", "rendezvous.basic,allgather.ordered,barrier.holds")
         .verify()
-        .assertSucceeded();
+        .assertSucceeded()
+        .assertPassedAllBut();
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real NCCL. The expectations are measurements of those releases; the kit knows none of them. */
+@Order(Build.TAKES_LONG)
 class NcclIT {
   private static final List<String> HARMLESS = List.of("wrong-cookie", "junk", "http");
   private static final List<String> EARLY_CLOSES = List.of("close", "reset", "partial");

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** NCCL's own transports. The expectations are measurements of those releases. */
+@Order(Build.TAKES_LONG)
 class NcclTransportsIT {
   private static final String SPOILT = "accepts in a row with an error";
   private static final String COOKIES = "cookie.override@T,cookie.default-refused@T";
@@ -31,7 +33,6 @@ class NcclTransportsIT {
   }
 
   @Test
-  @Tag("sweep")
   void onSoftRoce2273KeepsASocketForEachFailedAccept() {
     nccl("2.27.3", "ib", COOKIE_ONLY, COOKIES)
         .verify()

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The net-plugin stack, on the fixture plugin. */
+@Order(Build.TAKES_LONG)
 class NetPluginIT {
   private static final int NEWEST_ABI = 12;
 
@@ -55,13 +57,9 @@ class NetPluginIT {
             .with("scenarios", "*@default,!syscall.*-sweep,!syscall.interrupted" + exclusions)
             .verify()
             .assertSucceeded()
-            .assertPassedAllThatItDeclares();
 
-    // The ABI has no call that checks a handle.
-    assertThat(outcome.scenarios())
-        .filteredOn(scenario -> scenario.verdict().equals("unsupported"))
-        .extracting(Outcome.Scenario::id)
-        .containsExactlyInAnyOrder("cookie.own-handle@default", "cookie.foreign-handle@default");
+            // The ABI has no call that checks a handle.
+            .assertPassedAllBut("cookie.own-handle@default", "cookie.foreign-handle@default");
     assertRanThrough(outcome, abi, "TCP");
     return outcome;
   }

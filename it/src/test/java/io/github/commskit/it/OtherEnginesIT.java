@@ -40,8 +40,13 @@ class OtherEnginesIT {
           .with("knownFailures", "network.extra-interface")
           .verify()
           .assertSucceeded()
-          .assertVerdict("network.extra-interface", "known-failure");
+          .assertVerdict("rendezvous.basic", "passed")
+          .assertVerdict("stray.root.junk", "passed")
+          .assertVerdict("transport.partitioned@socket", "passed")
+          .assertVerdict(
+              "network.extra-interface", "known-failure", "first interface has no route");
       assertThat(Shell.run("docker", "-H", host, "ps", "-aq")).isEmpty();
+      assertThat(Shell.run("docker", "-H", host, "network", "ls")).doesNotContain("comms-");
     } finally {
       Shell.run(SCRIPT, "stop", name);
     }
@@ -50,17 +55,20 @@ class OtherEnginesIT {
   @Test
   void ranksMayUseIoUring() throws IOException {
     Tier.require(Tier.PYTHON);
-    // With no entries the kernel says EINVAL, where a filter says EPERM or ENOSYS.
+    // With no entries the kernel says EINVAL, where a filter says EPERM or ENOSYS. So does a kernel
+    // that has no io_uring, and there the number of filters tells.
     String call =
         "import ctypes; c = ctypes.CDLL(None, use_errno=True); c.syscall(425, 0, bytes(120));"
-            + " print(ctypes.get_errno())";
+            + " print(ctypes.get_errno(), [line for line in open(\"/proc/self/status\") if"
+            + " \"Seccomp\" in line])";
     Outcome outcome =
         Build.withNoPom()
             .inContainers()
             .with("ranks", 1)
             .with("program", "/usr/bin/python3 -c '" + call + "'")
             .with("scenarios", "program.runs")
-            .verify();
+            .verify()
+            .assertPassedAllBut();
 
     assertThat(outcome.file("program.runs/rank-0.log"))
         .isEqualTo(Shell.run("/usr/bin/python3", "-c", call));
@@ -102,7 +110,12 @@ class OtherEnginesIT {
   @Tag("sweep")
   void anInstructionThatAnEmulatedGuestLacksIsNoCrashOfTheStack() throws IOException {
     Tier.require(Tier.COMPILER, Tier.ELFUTILS);
-    Build build = Build.withNoPom().inGuests().with("ranks", 1).with("scenarios", "program.runs");
+    Build build =
+        Build.withNoPom()
+            .inGuests()
+            .onItsOwnRuntime()
+            .with("ranks", 1)
+            .with("scenarios", "program.runs");
     Path source =
         Files.writeString(
             build.directory().resolve("a.c"),

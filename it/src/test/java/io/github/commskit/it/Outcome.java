@@ -65,14 +65,18 @@ record Outcome(int status, String log, Path directory, Duration took) {
     return this;
   }
 
-  /** Nothing failed or was skipped; what the stack does not declare may be unsupported. */
-  Outcome assertPassedAllThatItDeclares() {
+  /** The scenarios that match these globs are unsupported, and all others have passed. */
+  Outcome assertPassedAllBut(String... unsupported) {
+    List<String> expected =
+        Stream.of(unsupported).flatMap(glob -> scenarios(glob).stream()).map(Scenario::id).toList();
     assertThat(scenarios("*"))
-        .allSatisfy(
+        .as("unexpected verdicts in %s", directory)
+        .filteredOn(
             scenario ->
-                assertThat(scenario.verdict())
-                    .as("%s in %s", scenario, directory)
-                    .isIn("passed", "unsupported"));
+                !scenario
+                    .verdict()
+                    .equals(expected.contains(scenario.id()) ? "unsupported" : "passed"))
+        .isEmpty();
     return this;
   }
 

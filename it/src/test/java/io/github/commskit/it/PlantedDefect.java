@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -83,16 +84,24 @@ record PlantedDefect(
 
   /** One test for each defect, on as few builds as can give each scenario one defect. */
   static Stream<DynamicTest> tests(
+      List<PlantedDefect> defects, Function<List<PlantedDefect>, Build> planting) {
+    return tests(defects, planting, Map.of());
+  }
+
+  /** Each build also runs these scenarios, which must get these verdicts. */
+  static Stream<DynamicTest> tests(
       List<PlantedDefect> defects,
       Function<List<PlantedDefect>, Build> planting,
-      String... alsoRun) {
+      Map<String, String> alsoRun) {
     return rounds(defects).stream()
         .flatMap(
             round -> {
               String scenarios =
-                  Stream.concat(round.stream().map(PlantedDefect::scenario), Stream.of(alsoRun))
+                  Stream.concat(
+                          round.stream().map(PlantedDefect::scenario), alsoRun.keySet().stream())
                       .collect(Collectors.joining(","));
               Outcome outcome = planting.apply(round).with("scenarios", scenarios).verify();
+              alsoRun.forEach((id, verdict) -> outcome.assertVerdict(id, verdict));
               return round.stream().map(defect -> defect.testOn(outcome));
             });
   }

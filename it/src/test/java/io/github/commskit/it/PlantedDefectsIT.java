@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Each check is proven by a defect in the C rank program that it catches. */
+@Order(Build.TAKES_LONG)
 class PlantedDefectsIT {
   /** Each hang and each leak costs one timeout. */
   private static final int TIMEOUT_SECONDS = 2;
@@ -59,7 +62,8 @@ class PlantedDefectsIT {
 
   @TestFactory
   Stream<DynamicTest> overSoftRoce() {
-    return PlantedDefect.tests(PlantedDefect.table("verbs"), round -> inGuests(arguments(round)));
+    return PlantedDefect.tests(
+        PlantedDefect.table("verbs"), round -> inGuests(arguments(round)).with("parallel", 1));
   }
 
   /** A build of one scenario runs nothing side by side. */
@@ -69,7 +73,7 @@ class PlantedDefectsIT {
     return PlantedDefect.tests(
         PlantedDefect.table("headline"),
         round -> inGuests(arguments(round)).with("parallel", 4),
-        "allgather.large");
+        Map.of("allgather.large", "passed"));
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -47,13 +48,16 @@ class ProgramIT {
 
   @TestFactory
   Stream<DynamicTest> eachFaultFindsItsDefect() {
-    return PlantedDefect.tests(PlantedDefect.table("program"), ProgramIT::planted, "program.runs");
+    return PlantedDefect.tests(
+        PlantedDefect.table("program"), ProgramIT::planted, Map.of("program.runs", "passed"));
   }
 
   @TestFactory
   Stream<DynamicTest> aRunWithNoFaultFindsItsDefects() {
     return PlantedDefect.tests(
-        PlantedDefect.table("program-runs"), ProgramIT::planted, "program.late-rank");
+        PlantedDefect.table("program-runs"),
+        ProgramIT::planted,
+        Map.of("program.late-rank", "unsupported"));
   }
 
   @Test
@@ -72,7 +76,8 @@ class ProgramIT {
     assertThat(outcome.scenarios())
         .filteredOn(scenario -> !scenario.id().equals("program.runs"))
         .hasSize(6)
-        .allSatisfy(scenario -> assertThat(scenario.message()).contains("could not be set up"));
+        .allSatisfy(
+            scenario -> outcome.assertVerdict(scenario.id(), "unsupported", "could not be set up"));
     assertThat(outcome.file("program.runs/rank-0.log")).matches("0/2 0 0 \\d+\n");
     assertThat(outcome.file("program.runs/rank-1.log")).startsWith("1/2 0 1 ");
   }
@@ -147,7 +152,10 @@ class ProgramIT {
     Build.of("commands")
         .inContainers()
         .verify()
-        .assertVerdict("*#a*", "passed")
+        .assertFailed("1 scenario failed")
+        .assertVerdict("*#aClientGivesUpBehindAPartitionAndSucceedsAfterIt", "passed")
+        .assertVerdict("*#aFaultReachesTheFirstCall", "passed")
+        .assertVerdict("*#aServerKeepsNothingOfAScan", "passed")
         .assertVerdict(
             "*#failsAsSoonAsAnotherCommandDoes", "failed", "exited with status 4", "no luck");
   }

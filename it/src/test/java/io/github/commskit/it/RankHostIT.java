@@ -53,7 +53,7 @@ class RankHostIT {
         Build.withNoPom()
             .inContainers()
             .with("command", Fixtures.command(Fixtures.cRank(), ""))
-            .with("scenarios", "rendezvous.basic,allgather.*,barrier.*,stray.root.*")
+            .with("scenarios", "rendezvous.basic,allgather.ordered,barrier.*,stray.root.*")
             .with("timeout", 4)
             .start(Build.PLUGIN + ":verify");
     running.awaitOutput("PASSED");

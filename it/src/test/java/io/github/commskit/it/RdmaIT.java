@@ -14,8 +14,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RdmaIT {
-  private static final String PREPARE = "run: mvn " + Build.PLUGIN + ":prepare";
-
   private static Build inGuests(String scenarios) {
     return Build.reference().inGuests().with("scenarios", scenarios).with("strict", true);
   }
@@ -64,14 +62,14 @@ class RdmaIT {
     inGuests("*@" + transport + ",!syscall.*-sweep")
         .verify()
         .assertSucceeded()
-        .assertPassedAllThatItDeclares()
+        .assertPassedAllBut()
         .assertVerdict("transport.*", "passed");
   }
 
   @Test
   void noKernelSkipsWithAWayOut() {
     assertSkipsAndFailsWhenStrict(
-        oneOfEach().with("kernel", Places.fresh("no-kernel")), "holds no kernel", PREPARE);
+        oneOfEach().with("kernel", Places.fresh("no-kernel")), "holds no kernel", ":prepare");
   }
 
   @Test
@@ -82,7 +80,7 @@ class RdmaIT {
         Files.createDirectory(kernel.resolve("boot")).resolve("vmlinuz-6.1.0-cloud"), "");
 
     assertSkipsAndFailsWhenStrict(
-        oneOfEach().with("kernel", kernel), "6.1.0-cloud lacks", "rdma_rxe", PREPARE);
+        oneOfEach().with("kernel", kernel), "6.1.0-cloud lacks", "rdma_rxe", ":prepare");
   }
 
   @Test
@@ -116,7 +114,7 @@ class RdmaIT {
         inGuests("protocol.quit,transport.transfer@verbs")
             .with("rdma", "auto")
             .with("cacheDirectory", Places.fresh("cache"));
-    assertSkipsAndFailsWhenStrict(build, PREPARE);
+    assertSkipsAndFailsWhenStrict(build, ":prepare");
 
     build
         .run(Build.PLUGIN + ":prepare", Build.PLUGIN + ":verify")

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Order(Build.TAKES_LONG)
 class ReferenceStackIT {
   private static final String MOST_STRAYS =
       "!stray.joining.*t*,!stray.running.*t*,!cleanup.root.*t*,!cleanup.accept-failure.*t*";
@@ -124,7 +126,7 @@ class ReferenceStackIT {
             .assertSucceeded();
 
     return outcome
-        .assertPassedAllThatItDeclares()
+        .assertPassedAllBut()
         .assertVerdict("transport.*", "passed")
         .assertVerdict("*.silent@*", "passed");
   }

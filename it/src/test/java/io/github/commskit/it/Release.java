@@ -29,7 +29,7 @@ final class Release {
     return Build.inCopyOf(sources().resolve("it/projects").resolve(name));
   }
 
-  /** A {@code comms-report.json} that a release wrote, such as nccl-2.26.2. */
+  /** A {@code comms-report.json} that a release wrote, such as nccl-2.26.2 or 310d657/nccl. */
   static Path report(String name) {
     return REPORTS.resolve("reports").resolve(name + ".json");
   }
@@ -46,6 +46,25 @@ final class Release {
       keep(draft, sources);
     }
     return sources;
+  }
+
+  /** The release's C rank program, on its own header. */
+  static synchronized Path cRank() {
+    Tier.require(Tier.COMPILER);
+    Path directory = CACHE.resolve("c-rank");
+    if (!Files.exists(directory)) {
+      keep(compileCRank(sources().resolve("testkit/include")), directory);
+    }
+    return directory.resolve("rank");
+  }
+
+  /** Gives a new directory that has the release's C rank program as ./rank. */
+  static Path compileCRank(Path include) {
+    Tier.require(Tier.COMPILER);
+    Path copy = Build.inCopyOf(sources().resolve("it/ranks/c")).directory();
+    Shell.run("cp", include + "/comms_rank.h", copy.toString());
+    Shell.run("make", "-C", copy.toString(), "INCLUDE=.", "OUT=.", "CFLAGS=-O0 -g");
+    return copy;
   }
 
   /** The release's jars and its plugin. */

@@ -37,21 +37,17 @@ class ReleasedProjectsIT {
 
   @Test
   void aRankInCOnTheReleasedHeader() {
-    passesInC(Release.sources().resolve("testkit/include"));
+    passesInC(Release.cRank());
   }
 
   @Test
   void aRankInCOnTheCurrentHeader() {
-    passesInC(Fixtures.INCLUDE);
+    passesInC(Release.compileCRank(Fixtures.INCLUDE).resolve("rank"));
   }
 
-  private static void passesInC(Path include) {
-    Tier.require(Tier.COMPILER);
-    Build build = Build.inCopyOf(Release.sources().resolve("it/ranks/c"));
-    Shell.run("cp", include + "/comms_rank.h", build.directory().toString());
-    Shell.run("make", "-C", build.directory().toString(), "INCLUDE=.", "OUT=out", "CFLAGS=-O0");
+  private static void passesInC(Path program) {
     passes(
-        build.with("command", "out/rank"),
+        Build.withNoPom().with("command", Fixtures.command(program, "")),
         BOOTSTRAP + ",messages.tags,abort.collective,transport.transfer@*,cleanup.root.close");
   }
 

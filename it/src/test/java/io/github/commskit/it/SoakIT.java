@@ -2,6 +2,8 @@ package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +28,40 @@ class SoakIT {
     assertThat(sameAsAlone(20, () -> Build.of("reference")).values())
         .contains("passed")
         .doesNotContain("failed");
+  }
+
+  /** The busy loops have the ranks' priority, and belong to no build. */
+  @Test
+  void aHealthyNativeStackNeverFailsBesideABusyLoopOnEachCore() throws IOException {
+    List<Process> loops = new ArrayList<>();
+    try {
+      while (loops.size() < Runtime.getRuntime().availableProcessors()) {
+        loops.add(new ProcessBuilder("sh", "-c", "while kill -0 $PPID; do :; done").start());
+      }
+      for (int seed = 1; seed <= Integer.getInteger("it.seeds", 10); seed++) {
+        Outcome outcome =
+            Build.withNoPom()
+                .throughMaven()
+                .inContainers()
+                .with("command", Fixtures.command(Fixtures.cRank(), ""))
+                .with("scenarios", System.getProperty("it.scenarios", "!*ras.*"))
+                .with("seed", seed)
+                .verify();
+
+        // A run in which the load has made errors of most verdicts would show nothing.
+        List<Outcome.Scenario> others =
+            outcome.scenarios().stream().filter(run -> !run.verdict().equals("passed")).toList();
+        System.out.printf("Seed %d, in %s; not passed: %s%n", seed, outcome.took(), others);
+        assertThat(others)
+            .as("in %s", outcome.directory())
+            .allMatch(run -> run.verdict().equals("error"));
+        assertThat(others).hasSizeLessThanOrEqualTo(outcome.scenarios("*").size() / 10);
+        assertThat(outcome.report().has("error")).as(outcome.log()).isFalse();
+      }
+      assertThat(loops).allMatch(Process::isAlive);
+    } finally {
+      loops.forEach(Process::destroyForcibly);
+    }
   }
 
   @Test
