@@ -59,6 +59,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.ranks", defaultValue = "4")
   private @Nullable String ranks;
 
+  /** How many ranks share a host, and so its loopback and its /dev/shm. Neighbours share one. */
+  @Parameter(property = "comms.ranksPerHost", defaultValue = "1")
+  private @Nullable String ranksPerHost;
+
   /**
    * Soft-RoCE guests: {@code auto} uses a prepared one, {@code guest} prepares one if need be,
    * {@code off} uses none.
@@ -158,6 +162,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
 
     put(properties, "mounts", joined(mounts));
     put(properties, "ranks", ranks);
+    put(properties, "ranksPerHost", ranksPerHost);
 
     put(properties, "rdma", rdma);
     put(properties, "scenarios", joined(scenarios));

@@ -33,4 +33,9 @@ public interface Call {
 
   /** Waits up to the limit for the answer, and says whether it came. Having none is no failure. */
   boolean endsWithin(Duration limit);
+
+  /** Waits for {@code ok}, and gives the value that came with it under this key. */
+  default String value(String key) {
+    throw new UnsupportedOperationException("only the kit's own calls have values");
+  }
 }

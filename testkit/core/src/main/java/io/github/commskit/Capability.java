@@ -18,5 +18,20 @@ public enum Capability {
   /** The program names a wire format that the kit knows, so the kit can speak its handshake. */
   WIRE,
   /** A peer's death ends an open request with an error, with no timer. On RDMA: an open write. */
-  PEER_LOSS
+  PEER_LOSS,
+  /** Root, join and leave in the stack's own code. {@link #BOOTSTRAP} implies it. */
+  JOIN,
+  /** {@link #BOOTSTRAP} implies it. */
+  BARRIER,
+  /** Several numbered communicators in a process; see {@link Communicator}. */
+  COMMUNICATORS,
+  SPLIT,
+  SHRINK,
+  /** A join that returns before the other ranks have come. */
+  NONBLOCKING,
+  /** Work can be queued, and an error that it meets can be asked for. */
+  ASYNC_ERROR,
+  ALLREDUCE,
+  /** Data between two ranks of a communicator. */
+  PEER_DATA
 }

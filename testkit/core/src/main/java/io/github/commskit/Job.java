@@ -73,9 +73,9 @@ public interface Job {
    * Without either, the scenario is {@code unsupported}.
    *
    * @return one program for each rank, not yet started. With a launcher the first is the launcher.
-   *     Each other is what the launcher starts on that host, which is held back until its {@link
-   *     Program#start}; it has exited when both it and the launcher have, with the launcher's
-   *     status
+   *     Each other is what the launcher starts on one other host, for all ranks there, which is
+   *     held back until its {@link Program#start}; it has exited when both it and the launcher
+   *     have, with the launcher's status
    */
   default List<Program> programs() {
     throw new Unsupported("only the kit's own jobs can run programs");

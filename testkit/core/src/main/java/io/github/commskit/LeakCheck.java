@@ -2,8 +2,8 @@ package io.github.commskit;
 
 /**
  * Counts what ranks hold, from outside: descriptors, threads, child processes, shared mappings,
- * files in {@code /dev/shm} and RDMA objects. Each process is compared, by identity, with itself
- * before the episode. Immutable.
+ * files in {@code /dev/shm}, RDMA objects, and a simulated GPU's memory, streams and events. Each
+ * process is compared, by identity, with itself before the episode. Immutable.
  *
  * <p>One network socket or RDMA object that stays is a leak. Runtimes and libraries also start a
  * thread or open a file once, on first need, and keep it; so anything else is a leak only if three
@@ -13,7 +13,7 @@ package io.github.commskit;
  * of request by then.
  *
  * <p>Process ranks share {@code /dev/shm} with the whole machine, so their files there are not
- * counted.
+ * counted. Where ranks share a host, its files are counted only if all of those ranks are.
  */
 public interface LeakCheck {
   /** Runs first, uncounted. It should do all that the episode does, without the fault. */

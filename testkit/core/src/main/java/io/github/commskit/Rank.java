@@ -78,4 +78,9 @@ public interface Rank {
   default Program command(String... words) {
     throw new UnsupportedOperationException("only the kit's own ranks can run commands");
   }
+
+  /** One of its communicators, from 0 to 15. Nothing is sent yet. */
+  default Communicator communicator(int number) {
+    throw new UnsupportedOperationException("only the kit's own ranks have communicators");
+  }
 }

@@ -47,9 +47,7 @@ public interface RankProcess {
     throw new UnsupportedOperationException("only the kit's own ranks can be measured");
   }
 
-  /**
-   * Chooses system calls by name, for a fault; with no name, all that {@link SystemCalls} lists.
-   */
+  /** Chooses system calls by name, for a fault; with no name, all socket calls. */
   default SystemCalls systemCalls(String... names) {
     throw new UnsupportedOperationException("only the kit's own ranks can be traced");
   }

@@ -10,7 +10,9 @@ import org.junit.jupiter.api.TestTemplate;
 /**
  * Marks a method of a {@link CommsScenario} class, in place of {@code @Test}, that needs more than
  * a plain test can say. It runs once per transport if it needs {@link Capability#TRANSPORT}, and
- * once per constant if it has an enum parameter: {@code ID.constant@transport}.
+ * once per constant if it has an enum parameter: {@code ID.constant@transport}. One that needs
+ * {@link Capability#COMMUNICATORS} runs once with no transport, and once for each that
+ * communicators can use.
  */
 @Documented
 @Target(ElementType.METHOD)
@@ -40,4 +42,10 @@ public @interface Scenario {
 
   /** Raises the job's size where {@code comms.ranks} is too small for the scenario. */
   int minRanks() default 1;
+
+  /**
+   * How many ranks share a host; 0 leaves it to {@code comms.ranksPerHost}. A scenario that puts a
+   * fault between two ranks sets 1.
+   */
+  int ranksPerHost() default 0;
 }

@@ -10,6 +10,10 @@ package io.github.commskit;
  * getsockname}, {@code getpeername}, {@code connect}, {@code accept}, {@code send}, {@code recv},
  * {@code poll}, {@code select} and {@code epoll_wait}. Each name covers its variants: {@code recv}
  * is also {@code read}, {@code readv}, {@code recvfrom} and {@code recvmsg}.
+ *
+ * <p>One more is chosen only by name. {@code gpu-alloc} is each allocation of a simulated GPU,
+ * which fails as out of memory. In place of a socket it has {@code device-memory}, {@code
+ * pinned-memory}, {@code stream} or {@code event}.
  */
 public interface SystemCalls {
   /** Only those on one socket, as {@link SystemCallFault.Site#socket} names it. */

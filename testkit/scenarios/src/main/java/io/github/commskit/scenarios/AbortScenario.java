@@ -5,14 +5,15 @@ import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
+import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
 import io.github.commskit.Unsupported;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 
 @CommsScenario(
-    needs = {Capability.BOOTSTRAP, Capability.ABORT},
+    needs = {Capability.JOIN, Capability.ABORT},
     parallel = true)
 class AbortScenario {
   @Scenario(
@@ -35,25 +36,26 @@ class AbortScenario {
   @Scenario(
       id = "abort.collective",
       checks = "An abort ends a barrier and an allGather, and leaves nothing; a new job works.",
-      minRanks = 2)
+      minRanks = 2,
+      needs = Capability.BARRIER)
   void collective(Job job) {
     Ranks present = job.ranks().without(Jobs.last(job)).within(Jobs.untilAborted(job));
+    List<Function<Rank, Call>> collectives =
+        Jobs.gathers(job)
+            ? List.of(Rank::beginBarrier, rank -> rank.beginAllGather(job.payload(16)))
+            : List.of(Rank::beginBarrier);
     Jobs.leaks(job, job.ranks())
-        .control(() -> IntStream.range(0, 2).forEach(each -> Jobs.runWhole(job)))
+        .control(() -> collectives.forEach(each -> Jobs.runWhole(job)))
         .assertNoneAfter(
-            "an aborted barrier and an aborted allGather",
+            Jobs.gathers(job)
+                ? "an aborted barrier and an aborted allGather"
+                : "an aborted barrier",
             () -> {
-              Jobs.form(job);
-              abort(job, job.ranks(), present.beginBarrier());
-              Jobs.leaveAfterFault(job.ranks());
-              Jobs.form(job);
-              abort(
-                  job,
-                  job.ranks(),
-                  present.list().stream()
-                      .map(rank -> rank.beginAllGather(job.payload(16)))
-                      .toList());
-              Jobs.leaveAfterFault(job.ranks());
+              for (Function<Rank, Call> collective : collectives) {
+                Jobs.form(job);
+                abort(job, job.ranks(), present.list().stream().map(collective).toList());
+                Jobs.leaveAfterFault(job.ranks());
+              }
             });
     Jobs.proveRecovery(job);
   }

@@ -25,7 +25,7 @@ class AllGatherScenario {
     for (int round = 0; round < 3; round++) {
       job.ranks().allGather(32);
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(id = "allgather.sizes", checks = "Slices of 1 byte, 4097 bytes and 1 MiB arrive.")
@@ -65,7 +65,7 @@ class AllGatherScenario {
       }
     }
     if (taken.size() == calls.size()) {
-      job.during("after an empty allGather", () -> Jobs.finish(job.ranks()));
+      job.during("after an empty allGather", () -> Jobs.finish(job, job.ranks()));
     } else {
       Jobs.leaveAfterFault(job.ranks());
       Jobs.proveRecovery(job);
@@ -84,7 +84,7 @@ class AllGatherScenario {
     job.during(
         "with slices of " + size + " bytes",
         () -> job.ranks().within(job.timeout().plusSeconds(20)).allGather(size));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(id = "allgather.repeated", checks = "No round gets data of an earlier one.")
@@ -95,7 +95,7 @@ class AllGatherScenario {
       int size = round % 3 == 0 ? 1 + job.random().nextInt(2000) : 48;
       job.during("in round " + round, () -> job.ranks().allGather(size));
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(
@@ -109,6 +109,6 @@ class AllGatherScenario {
       job.during(
           "in a group without " + idle, () -> job.ranks().without(idle).asGroup().allGather(32));
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 }

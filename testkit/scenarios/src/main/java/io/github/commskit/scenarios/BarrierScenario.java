@@ -15,7 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
-@CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
+@CommsScenario(needs = Capability.BARRIER, parallel = true)
 class BarrierScenario {
   private static final int ROUNDS = 20;
   private static final int MOST_LATECOMERS = 8;
@@ -47,7 +47,7 @@ class BarrierScenario {
       }
       hold(job, job.ranks(), last, Rank::beginBarrier);
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(
@@ -64,7 +64,7 @@ class BarrierScenario {
           "in a group without " + idle,
           () -> hold(job, members, Jobs.last(job), rank -> rank.beginBarrier(group)));
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   private static void hold(Job job, Ranks members, Rank last, Function<Rank, Call> entering) {

@@ -2,6 +2,7 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
+import io.github.commskit.Ranks;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
@@ -10,32 +11,52 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Puts a fault at each socket call that a rank makes to set a workload up, one call at a time. */
+/** Puts a fault at each call that a rank makes to set a workload up, one call at a time. */
 final class CallSweep {
   private final Job job;
   private final Workload workload;
+  private final Calls calls;
   private final boolean kills;
   private final List<String> uncounted = new ArrayList<>();
   private boolean anyFailed;
 
-  private CallSweep(Job job, Workload workload, boolean kills) {
+  /**
+   * What is swept.
+   *
+   * @param ranks those that get the faults, and whose leaks are counted
+   * @param names none for all socket calls
+   */
+  private record Calls(Ranks ranks, String noun, List<String> names) {
+    static Calls onSockets(Job job) {
+      return new Calls(job.ranks(), "socket call", List.of());
+    }
+  }
+
+  private CallSweep(Job job, Workload workload, Calls calls, boolean kills) {
     this.job = job;
     this.workload = workload;
+    this.calls = calls;
     this.kills = kills;
   }
 
   static void failEachCall(Job job, Workload workload) {
-    new CallSweep(job, workload, false).run();
+    new CallSweep(job, workload, Calls.onSockets(job), false).run();
   }
 
   static void killAtEachCall(Job job, Workload workload) {
-    new CallSweep(job, workload, true).run();
+    new CallSweep(job, workload, Calls.onSockets(job), true).run();
+  }
+
+  static void failEachAllocation(Job job, Rank victim, Workload workload) {
+    Calls calls =
+        new Calls(job.ranks(victim.index()), "allocation on a simulated GPU", List.of("gpu-alloc"));
+    new CallSweep(job, workload, calls, false).run();
   }
 
   private void run() {
     int reached = 0;
     int missed = 0;
-    for (Rank victim : job.ranks()) {
+    for (Rank victim : calls.ranks()) {
       Reach reach = new Reach();
       boolean warm = false;
       for (SystemCallFault.Site site : sites(victim)) {
@@ -59,7 +80,7 @@ final class CallSweep {
     } else if (!uncounted.isEmpty()) {
       throw Unsupported.faultNotSetUp(uncounted.get(0) + "; the other calls left nothing behind");
     } else if (reached == 0) {
-      throw Unsupported.faultNotSetUp("the ranks make no socket call for this");
+      throw Unsupported.faultNotSetUp("the ranks make no " + calls.noun() + " for this");
     }
   }
 
@@ -69,7 +90,8 @@ final class CallSweep {
     if (kills) {
       victim.process().restart();
     }
-    SystemCallFault recording = victim.process().systemCalls().record();
+    SystemCallFault recording =
+        victim.process().systemCalls(calls.names().toArray(String[]::new)).record();
     Runnable rest = workload.setUp();
     recording.undo();
     rest.run();
@@ -88,7 +110,7 @@ final class CallSweep {
     Runnable count =
         () -> {
           try {
-            (kills ? job.ranks().without(victim) : job.ranks())
+            (kills ? calls.ranks().without(victim) : calls.ranks())
                 .leaks()
                 .warmUp(warm ? () -> {} : workload::runClean)
                 .control(workload::runClean)

@@ -77,7 +77,7 @@ class CleanupScenario {
       checks =
           "When each allocation of a descriptor fails in turn, a job moves its data or gets an"
               + " error, and no rank keeps anything. Needs `deadline` or `abort`.",
-      needs = Capability.BOOTSTRAP,
+      needs = Capability.JOIN,
       ranks = 2)
   void descriptorSweep(Job job) {
     Jobs.requireDeadlineOrAbort(job);

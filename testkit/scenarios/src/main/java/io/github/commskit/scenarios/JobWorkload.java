@@ -11,7 +11,9 @@ import io.github.commskit.StackFailure;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A whole job. An attempt needs {@code deadline} or {@code abort}. */
 record JobWorkload(Job job) implements Workload {
@@ -30,7 +32,11 @@ record JobWorkload(Job job) implements Workload {
     JobId id = first.root();
     job.settle();
     Workload.letWait(job, first.beginJoin(id), meanwhile, () -> job.rank(1).beginJoin(id));
-    Workload.letWait(job, first.beginBarrier(), meanwhile, job.rank(1)::beginBarrier);
+    Jobs.collective(job)
+        .ifPresent(
+            begin ->
+                Workload.letWait(
+                    job, begin.apply(first), meanwhile, () -> begin.apply(job.rank(1))));
     Jobs.proveHealth(job, job.ranks());
   }
 
@@ -39,11 +45,26 @@ record JobWorkload(Job job) implements Workload {
     Ranks ranks = job.ranks().within(Jobs.shortTimeout(job));
     boolean worked =
         job.rank(0).tryRoot(job.size()).filter(id -> allSucceed(ranks.beginJoin(id))).isPresent()
-            && gathers(ranks)
-            && allSucceed(ranks.beginBarrier())
+            && (Jobs.gathers(job)
+                ? gathers(ranks) && allSucceed(ranks.beginBarrier())
+                : works(Group.of(job, ranks, 0)))
             && (!job.stack().offers(Capability.MESSAGES) || exchangesMessages(ranks));
     Jobs.leaveAfterFault(job.ranks());
     return worked;
+  }
+
+  /** All that a run with no fault does, so that the fault can meet each connection. */
+  private boolean works(Group group) {
+    for (Supplier<Operation> step :
+        Stream.concat(group.collectives().stream(), group.firstContacts().stream()).toList()) {
+      Operation operation = step.get();
+      List<Call> succeeded = succeeded(operation.calls());
+      succeeded.forEach(operation.check());
+      if (succeeded.size() < operation.calls().size()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean gathers(Ranks ranks) {

@@ -11,6 +11,8 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Steps that bootstrap scenarios share. */
@@ -27,25 +29,56 @@ final class Jobs {
     job.ranks().join(job.rank(0).root());
   }
 
-  /** Both collectives, since a stack can pass one and hang in the other. */
-  static void work(Ranks ranks) {
-    ranks.allGather(SLICE_BYTES);
-    ranks.barrier();
+  /** Where only the root is the stack's own, the stand-in ranks gather. */
+  static boolean gathers(Job job) {
+    return job.stack().declares("bootstrap") || !job.stack().declares("join");
+  }
+
+  /** Each collective that the stack has, since it can pass one and hang in another. */
+  static void work(Job job, Ranks ranks) {
+    if (gathers(job)) {
+      ranks.allGather(SLICE_BYTES);
+      ranks.barrier();
+    } else {
+      Group.of(job, ranks, 0).work();
+    }
+  }
+
+  /** Begins a request that cannot end well before all ranks have made it, if the stack has one. */
+  static Optional<Function<Rank, Call>> collective(Job job) {
+    return gathers(job) || job.stack().offers(Capability.BARRIER)
+        ? Optional.of(Rank::beginBarrier)
+        : Group.collective(job).map(begin -> rank -> begin.apply(rank.communicator(0)));
+  }
+
+  /** Only before an abort: the protocol lets an aborted request answer with any status. */
+  static void rejectResults(List<Call> collectives, Rank victim) {
+    for (Call call : collectives) {
+      if (call.hasEnded() && call.succeeds()) {
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "collective-needs-all",
+            call.rank()
+                + " completed a collective without "
+                + victim
+                + ", where it should have got an error");
+      }
+    }
   }
 
   static void runWhole(Job job) {
     form(job);
-    finish(job.ranks());
+    finish(job, job.ranks());
   }
 
-  static void finish(Ranks ranks) {
-    work(ranks);
+  static void finish(Job job, Ranks ranks) {
+    work(job, ranks);
     ranks.leave();
   }
 
   /** Finishes a job that has met a fault, and shows that its ranks can still connect and accept. */
   static void proveHealth(Job job, Ranks ranks) {
-    work(ranks);
+    work(job, ranks);
     NewConnections.make(job, ranks);
     ranks.leave();
   }
@@ -127,7 +160,11 @@ final class Jobs {
 
   /** Aborts the ranks, and fails unless that ends the requests. */
   static void abort(Job job, List<Rank> ranks, List<Call> calls) {
-    job.awaitAll(ranks.stream().map(Rank::beginAbort).toList());
+    awaitAborts(job, ranks.stream().map(Rank::beginAbort).toList(), calls);
+  }
+
+  static void awaitAborts(Job job, List<Call> aborts, List<Call> calls) {
+    job.awaitAll(aborts);
     for (Call call : calls) {
       if (!call.endsWithin(job.timeout())) {
         throw new StackFailure(

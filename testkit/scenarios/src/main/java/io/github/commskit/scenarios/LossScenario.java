@@ -3,14 +3,12 @@ package io.github.commskit.scenarios;
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
-import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Scenario;
-import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.util.Iterator;
 import java.util.List;
@@ -19,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Requests that wait for the lost rank must end by their deadline or, without one, by an abort. */
-@CommsScenario(needs = Capability.BOOTSTRAP, parallel = true)
+@CommsScenario(needs = Capability.JOIN, parallel = true)
 class LossScenario {
   private static final String OUTCOME =
       " get an error (`deadline`) or can be aborted (`abort`), and leave nothing; a new job works.";
@@ -46,12 +44,12 @@ class LossScenario {
     List<Call> joins = waiting(job, job.ranks().without(victim)).beginJoin(job.rank(0).root());
     List<Call> open = Jobs.stillOpenAfter(job, joins, Jobs.shortTimeout(job));
     // A join may return once the rank's own neighbours are there.
-    List<Call> barriers =
+    List<Call> collectives =
         joins.stream()
             .filter(join -> !open.contains(join) && join.succeeds())
-            .map(join -> join.rank().beginBarrier())
+            .flatMap(join -> Jobs.collective(job).map(begin -> begin.apply(join.rank())).stream())
             .toList();
-    expectNoResult(job, barriers, victim);
+    expectNoResult(job, collectives, victim);
     Jobs.abortOpen(job, open);
     Jobs.leaveAfterFault(job.ranks());
   }
@@ -59,7 +57,8 @@ class LossScenario {
   @Scenario(
       id = "loss.killed",
       checks = "When a rank is killed, the others" + OUTCOME,
-      minRanks = 2)
+      minRanks = 2,
+      needs = Capability.BARRIER)
   void killed(Job job) {
     lose(
         job,
@@ -74,7 +73,8 @@ class LossScenario {
   @Scenario(
       id = "loss.frozen",
       checks = "When a rank is frozen, the others" + OUTCOME,
-      minRanks = 2)
+      minRanks = 2,
+      needs = Capability.BARRIER)
   void frozen(Job job) {
     lose(
         job,
@@ -87,7 +87,12 @@ class LossScenario {
         });
   }
 
-  @Scenario(id = "loss.partitioned", checks = "When a rank is cut off, all" + OUTCOME, minRanks = 2)
+  @Scenario(
+      id = "loss.partitioned",
+      checks = "When a rank is cut off, all" + OUTCOME,
+      minRanks = 2,
+      ranksPerHost = 1,
+      needs = Capability.BARRIER)
   void partitioned(Job job) {
     lose(
         job,
@@ -105,7 +110,7 @@ class LossScenario {
             throw Unsupported.faultNotSetUp(
                 "the stack's collectives sent nothing over the network");
           }
-          rejectResults(calls, victim);
+          Jobs.rejectResults(calls, victim);
           Jobs.abortOpen(job, calls);
           partition.undo();
         });
@@ -119,7 +124,7 @@ class LossScenario {
       return waiting(job, ranks).list().stream()
           .map(
               rank ->
-                  this == BARRIER
+                  this == BARRIER || !Jobs.gathers(job)
                       ? rank.beginBarrier()
                       : rank.beginAllGather(job.payload(SLICE_BYTES)))
           .toList();
@@ -144,7 +149,7 @@ class LossScenario {
                 "in a new job",
                 () -> {
                   Jobs.form(job);
-                  Jobs.work(job.ranks());
+                  Jobs.work(job, job.ranks());
                 });
             loss.accept(victim, turns.next());
             Jobs.leaveAfterFault(alive);
@@ -170,22 +175,7 @@ class LossScenario {
 
   private static void expectNoResult(Job job, List<Call> collectives, Rank victim) {
     Jobs.stillOpenAfter(job, collectives, Jobs.shortTimeout(job));
-    rejectResults(collectives, victim);
+    Jobs.rejectResults(collectives, victim);
     Jobs.abortOpen(job, collectives);
-  }
-
-  /** Only before an abort: the protocol lets an aborted request answer with any status. */
-  private static void rejectResults(List<Call> collectives, Rank victim) {
-    for (Call call : collectives) {
-      if (call.hasEnded() && call.succeeds()) {
-        throw new StackFailure(
-            FailureKind.WRONG_DATA,
-            "collective-needs-all",
-            call.rank()
-                + " completed a collective without "
-                + victim
-                + ", where it should have got an error");
-      }
-    }
   }
 }

@@ -30,7 +30,7 @@ class MessagesScenario {
       Collections.reverse(sent);
       sent.forEach(message -> message.check(message.beginReceive()));
     }
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(
@@ -50,7 +50,7 @@ class MessagesScenario {
         message ->
             message.check(
                 message.beginReceive(), "the oldest; the order is not first in, first out"));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(

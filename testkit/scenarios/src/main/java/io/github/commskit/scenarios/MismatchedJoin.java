@@ -4,17 +4,20 @@ import io.github.commskit.Call;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
+import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
  * A job of {@code size} that the last process tries to join under a wrong number or size. Anyone
- * may be refused or left waiting; but whoever completes an allGather must have the right members.
+ * may be refused or left waiting; but whoever completes a collective must have the right members.
  */
 record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
   private static final int SLICE_BYTES = 16;
@@ -34,18 +37,30 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
           job.rank(index).within(timeout).beginJoin(id.withSize(sizeOf(index)), numberOf(index)));
     }
     List<Call> unjoined = Jobs.stillOpenAfter(job, joins, timeout);
+    Optional<Function<Rank, Call>> collective =
+        Jobs.gathers(job)
+            ? Optional.of(rank -> rank.beginAllGather(slices.get(rank.index())))
+            : Jobs.collective(job);
+    if (collective.isEmpty()) {
+      job.note(
+          "the stack has no collective that could show a job's members, so only a crash would"
+              + " fail");
+    }
     List<Call> gathers =
         joins.stream()
             .filter(join -> !unjoined.contains(join) && join.succeeds())
-            .map(Call::rank)
-            .map(rank -> rank.beginAllGather(slices.get(rank.index())))
+            .flatMap(join -> collective.map(begin -> begin.apply(join.rank())).stream())
             .toList();
     List<Call> ungathered = Jobs.stillOpenAfter(job, gathers, timeout);
-    checkMembers(
+    List<Call> completed =
         gathers.stream()
             .filter(gather -> !ungathered.contains(gather) && gather.succeeds())
-            .toList(),
-        slices);
+            .toList();
+    if (Jobs.gathers(job)) {
+      checkMembers(completed, slices);
+    } else {
+      checkPlaces(completed, gathers);
+    }
 
     Ranks answered = job.ranks();
     for (Call waiting : Jobs.plus(unjoined, ungathered)) {
@@ -85,6 +100,30 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
                 + " from another rank's result");
       }
     }
+  }
+
+  /** With no slices to look at: each place must have been entered, and none completed twice. */
+  private void checkPlaces(List<Call> completed, List<Call> entered) {
+    for (Call call : completed) {
+      int index = call.rank().index();
+      if (claims(completed, numberOf(index)) > 1
+          || IntStream.range(0, sizeOf(index)).anyMatch(place -> claims(entered, place) == 0)) {
+        throw new StackFailure(
+            FailureKind.WRONG_DATA,
+            "job-places",
+            "a job works with wrong members: "
+                + call.rank()
+                + ", which joined as "
+                + numberOf(index)
+                + " of "
+                + sizeOf(index)
+                + ", completed a collective in which a number was missing or taken twice");
+      }
+    }
+  }
+
+  private long claims(List<Call> calls, int place) {
+    return calls.stream().filter(call -> numberOf(call.rank().index()) == place).count();
   }
 
   private static boolean holds(byte[] result, int place, byte[] slice) {

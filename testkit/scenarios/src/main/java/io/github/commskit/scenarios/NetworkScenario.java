@@ -24,6 +24,7 @@ class NetworkScenario {
   private static final int SLOW_KILOBITS = 20_000;
   private static final int LOST_PERCENT = 2;
   private static final int MOST_SLOW_ROUNDS = 20;
+  private static final int SLOW_ROUND_BYTES = 512 << 10;
 
   /** Room for TCP to resend a few lost SYNs, which takes it 1, 3 and 7 seconds. */
   private static final Duration RETRANSMISSIONS = Duration.ofSeconds(8);
@@ -45,7 +46,8 @@ class NetworkScenario {
       id = "network.extra-interface",
       checks = "The named interface is used, although an unroutable one sorts first.",
       needs = Capability.ROOT,
-      minRanks = 2)
+      minRanks = 2,
+      ranksPerHost = 1)
   void extraInterface(Job job) {
     for (Rank rank : job.ranks()) {
       // Reserved for benchmarks, and a subnet per rank, so that nothing can answer.
@@ -87,8 +89,9 @@ class NetworkScenario {
       checks =
           "On a host with one or two free ports, a job works or gets an error, and leaves nothing;"
               + " a new job works. Needs `deadline` or `abort`.",
-      needs = Capability.BOOTSTRAP,
-      ranks = 2)
+      needs = Capability.JOIN,
+      ranks = 2,
+      ranksPerHost = 1)
   void fewPorts(Job job) {
     Jobs.requireDeadlineOrAbort(job);
     Workload workload = new JobWorkload(job);
@@ -122,7 +125,8 @@ class NetworkScenario {
       id = "network.backlog",
       checks = "Ranks that overflow a paused root's accept queue all join.",
       needs = Capability.ROOT,
-      minRanks = 4)
+      minRanks = 4,
+      ranksPerHost = 1)
   void backlog(Job job) {
     Rank first = job.rank(0);
     // The root may stay paused through two waits, for its queue to fill and to overflow.
@@ -187,8 +191,9 @@ class NetworkScenario {
   @Scenario(
       id = "network.slow-link",
       checks = "A job works over a rate-limited link with some loss.",
-      needs = Capability.BOOTSTRAP,
-      minRanks = 2)
+      needs = Capability.JOIN,
+      minRanks = 2,
+      ranksPerHost = 1)
   void slowLink(Job job) {
     Host slow = job.rank(1).host();
     slow.limitRate(SLOW_KILOBITS);
@@ -201,12 +206,22 @@ class NetworkScenario {
           for (int round = 0;
               round < MOST_SLOW_ROUNDS && (round == 0 || loss.packets() == 0);
               round++) {
-            ranks.allGather((512 << 10) / job.size());
+            moveData(job, ranks);
           }
           Jobs.proveHealth(job, ranks);
         });
     if (loss.packets() == 0) {
       throw Unsupported.faultNotSetUp("the stack's collectives sent nothing over the network");
+    }
+  }
+
+  private static void moveData(Job job, Ranks ranks) {
+    if (Jobs.gathers(job)) {
+      ranks.allGather(SLOW_ROUND_BYTES / job.size());
+    } else if (job.stack().offers(Capability.ALLREDUCE)) {
+      Group.of(job, ranks, 0).allReduce(SLOW_ROUND_BYTES / job.size() / Float.BYTES).finish(job);
+    } else {
+      Jobs.work(job, ranks);
     }
   }
 }

@@ -18,7 +18,9 @@ final class NewConnections {
   private NewConnections() {}
 
   static boolean areOffered(Job job) {
-    return job.stack().offers(Capability.MESSAGES) || job.stack().offers(Capability.GROUPS);
+    return job.stack().offers(Capability.MESSAGES)
+        || job.stack().offers(Capability.GROUPS)
+        || (!Jobs.gathers(job) && !Group.of(job, job.ranks(), 0).firstContacts().isEmpty());
   }
 
   /** Takes all ranks of a job that has used neither messages nor groups so far. */
@@ -28,6 +30,10 @@ final class NewConnections {
     }
     if (job.stack().offers(Capability.GROUPS)) {
       job.during("in the job's first groups", () -> gatherInGroups(ranks));
+    }
+    if (!Jobs.gathers(job)) {
+      Group group = Group.of(job, ranks, 0);
+      job.during("with the job's first new connections", () -> group.run(group.firstContacts()));
     }
   }
 

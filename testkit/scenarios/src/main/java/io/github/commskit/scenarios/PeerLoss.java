@@ -44,7 +44,9 @@ final class PeerLoss {
    */
   static void shortenRdmaRetries(Job job) {
     if (job.stack().usesRdma()
-        && (job.stack().offers(Capability.PEER_LOSS) || Link.isPolled(job))) {
+        && (job.stack().offers(Capability.PEER_LOSS)
+            || job.stack().offers(Capability.ASYNC_ERROR)
+            || Link.isPolled(job))) {
       for (Rank rank : job.ranks()) {
         rank.process().setVariable("NCCL_IB_TIMEOUT", "16");
         rank.process().setVariable("NCCL_IB_RETRY_CNT", "6");

@@ -42,8 +42,9 @@ class PolicyScenario {
   @Scenario(
       id = "policy.no-route",
       checks = "A job forms although its root has no route for 4.5 s.",
-      needs = Capability.BOOTSTRAP,
-      ranks = 2)
+      needs = Capability.JOIN,
+      ranks = 2,
+      ranksPerHost = 1)
   void noRoute(Job job) {
     Duration timeout = noRouteTimeout(job);
     WaitingRoot root = WaitingRoot.start(job, timeout);
@@ -55,14 +56,15 @@ class PolicyScenario {
             root.early().isEmpty()
                 ? job.rank(0).within(Jobs.holdTimeout(job)).beginJoin(root.id())
                 : root.early().get(0));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(
       id = "policy.no-route",
       checks = "A connection opens although its listener has no route for 4.5 s.",
       needs = Capability.TRANSPORT,
-      ranks = 2)
+      ranks = 2,
+      ranksPerHost = 1)
   void noRouteOnTransport(Job job) {
     Link link = Link.prepare(job, job.rank(0), job.rank(1));
     withNoRoute(
@@ -108,7 +110,7 @@ class PolicyScenario {
       checks =
           "When the root's rank leaves as soon as it has joined, the others still join, also a late"
               + " one.",
-      needs = Capability.BOOTSTRAP,
+      needs = Capability.JOIN,
       minRanks = 3)
   void earlyLeave(Job job) {
     Rank late = Jobs.last(job);
@@ -132,8 +134,9 @@ class PolicyScenario {
   @Scenario(
       id = "policy.own-interface",
       checks = "With no interface named, a job forms on hosts whose own name means 127.0.1.1.",
-      needs = Capability.BOOTSTRAP,
-      ranks = 2)
+      needs = Capability.JOIN,
+      ranks = 2,
+      ranksPerHost = 1)
   void ownInterface(Job job) {
     withNoInterfaceNamed(job, new JobWorkload(job));
   }
@@ -144,7 +147,8 @@ class PolicyScenario {
           "With no interface named, a connection opens between hosts whose own name means"
               + " 127.0.1.1.",
       needs = Capability.TRANSPORT,
-      ranks = 2)
+      ranks = 2,
+      ranksPerHost = 1)
   void ownInterfaceOnTransport(Job job) {
     withNoInterfaceNamed(job, new LinkWorkload(job));
   }
@@ -163,7 +167,7 @@ class PolicyScenario {
       checks =
           "A peer that notices when a rank leaves does so too when a forked child holds that rank's"
               + " sockets.",
-      needs = Capability.BOOTSTRAP,
+      needs = Capability.BARRIER,
       ranks = 2)
   void forkedChild(Job job) {
     compareWithCopiesHeld(
@@ -171,12 +175,14 @@ class PolicyScenario {
         "left",
         hold -> {
           Jobs.form(job);
-          Call gather = job.rank(1).within(Jobs.untilAborted(job)).beginAllGather(job.payload(16));
-          hold.accept(gather);
+          Rank peer = job.rank(1).within(Jobs.untilAborted(job));
+          Call waiting =
+              Jobs.gathers(job) ? peer.beginAllGather(job.payload(16)) : peer.beginBarrier();
+          hold.accept(waiting);
           if (!job.rank(0).beginLeave().endsWithin(job.timeout())) {
             throw Unsupported.faultNotSetUp("rank 0 does not leave before rank 1 does");
           }
-          return gather;
+          return waiting;
         },
         () -> Jobs.leaveAfterFault(job.ranks()));
   }

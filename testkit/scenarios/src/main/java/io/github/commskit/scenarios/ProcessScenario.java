@@ -111,7 +111,7 @@ class ProcessScenario {
       checks =
           "A rank that is stopped and continued while it waits, as by Ctrl-Z or a debugger, goes"
               + " on.",
-      needs = Capability.BOOTSTRAP)
+      needs = Capability.JOIN)
   void stopAndContinue(Job job) {
     stopInEachWait(job, new JobWorkload(job));
   }

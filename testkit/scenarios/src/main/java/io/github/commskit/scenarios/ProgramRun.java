@@ -32,8 +32,9 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
   static ProgramRun prepareOnSeveralHosts(Job job) {
     Assumptions.assumeFalse(
         job.stack().declares("launcher")
-            && job.rank(0).host().name().equals(job.rank(1).host().name()),
-        "a launcher's ranks cannot be told apart on one host; run with -Dcomms.runtime=container");
+            && job.rank(0).host().name().equals(Jobs.last(job).host().name()),
+        "a launcher's ranks cannot be told apart on one host; run with -Dcomms.runtime=container,"
+            + " and with fewer ranks on a host than the job has");
     return prepare(job);
   }
 

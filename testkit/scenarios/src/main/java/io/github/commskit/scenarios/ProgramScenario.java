@@ -94,21 +94,22 @@ class ProgramScenario {
       checks = "The run succeeds when the last rank starts late, and when rank 0 does.",
       minRanks = 2)
   void lateRank(Job job) {
-    startLate(job, job.size() - 1);
+    startLate(job, ProgramRun::last);
     if (job.stack().declares("rank-0-first")) {
       job.note("rank 0 cannot be late, since the others start after it");
     } else {
-      startLate(job, 0);
+      startLate(job, run -> run.programs().get(0));
     }
   }
 
-  private static void startLate(Job job, int rank) {
+  private static void startLate(Job job, Function<ProgramRun, Program> choice) {
     ProgramRun run = ProgramRun.prepareOnSeveralHosts(job);
+    Program late = choice.apply(run);
     run.during(
-        run.heldBack(run.programs().get(rank)),
+        run.heldBack(late),
         () -> {
-          run.startWithout(run.programs().get(rank));
-          run.programs().get(rank).start();
+          run.startWithout(late);
+          late.start();
           run.awaitSuccess();
         });
   }
@@ -126,7 +127,8 @@ class ProgramScenario {
   @Scenario(
       id = "program.slow-link",
       checks = "The run succeeds over a rate-limited link with some loss.",
-      minRanks = 2)
+      minRanks = 2,
+      ranksPerHost = 1)
   void slowLink(Job job) {
     ProgramRun run = ProgramRun.prepare(job);
     Host slow = job.rank(1).host();

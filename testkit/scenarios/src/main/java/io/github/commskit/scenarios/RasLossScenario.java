@@ -129,7 +129,7 @@ class RasLossScenario {
     job.during(
         "after " + victim.rank() + " had run again",
         () -> victim.awaitDeadEverywhere(job.timeout()));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   /** The last rank, and a time just before its fault. */

@@ -62,7 +62,7 @@ class RasScenario {
       job.during(
           "while the ranks joined",
           () -> queryUntil(job, ras, Jobs.plus(early, List.of(late.beginJoin(id)))));
-      Jobs.work(job.ranks());
+      Jobs.work(job, job.ranks());
       job.during(
           "while the ranks left",
           () -> queryUntil(job, ras, job.ranks().list().stream().map(Rank::beginLeave).toList()));
@@ -109,7 +109,7 @@ class RasScenario {
     Rank outlier = Jobs.last(job);
     outlier.process().setVariable("NCCL_SOCKET_MAGIC", String.valueOf(OTHER_COOKIE));
     ras.formWithShortTimers();
-    Jobs.work(job.ranks());
+    Jobs.work(job, job.ranks());
     if (ras.tryPeerPort(outlier, OTHER_COOKIE).isEmpty()) {
       job.stack().require(Capability.COOKIE);
       throw new StackFailure(
@@ -127,7 +127,7 @@ class RasScenario {
         status ->
             status.ranksAnswering() == job.size() - 1
                 && (status.missing().contains(process) || status.dead().contains(process)));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Scenario(
@@ -152,7 +152,7 @@ class RasScenario {
         .leaks()
         .warmUp(
             () -> {
-              Jobs.work(job.ranks());
+              Jobs.work(job, job.ranks());
               RasStatusChecks.awaitAllAlive(job, ras);
             })
         .assertNoneAfter(

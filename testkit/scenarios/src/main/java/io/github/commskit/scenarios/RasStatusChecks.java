@@ -85,6 +85,6 @@ final class RasStatusChecks {
   /** Shows that both RAS and the job still work. */
   static void finish(Job job, RasNetwork ras) {
     awaitAllAlive(job, ras);
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 }

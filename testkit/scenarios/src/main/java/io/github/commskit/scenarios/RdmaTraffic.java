@@ -1,10 +1,12 @@
 package io.github.commskit.scenarios;
 
 import io.github.commskit.FailureKind;
+import io.github.commskit.Host;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -18,8 +20,10 @@ final class RdmaTraffic {
   }
 
   private static Map<String, Long> counters(Ranks ranks) {
-    return ranks.list().stream()
-        .flatMap(rank -> rank.host().rdmaCounters().entrySet().stream())
+    Map<String, Host> hosts = new HashMap<>();
+    ranks.forEach(rank -> hosts.put(rank.host().name(), rank.host()));
+    return hosts.values().stream()
+        .flatMap(host -> host.rdmaCounters().entrySet().stream())
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
   }
 

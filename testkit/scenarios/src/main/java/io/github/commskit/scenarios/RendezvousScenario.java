@@ -48,7 +48,7 @@ class RendezvousScenario {
               joins.add(rank.beginJoin(id));
             }
             job.awaitAll(joins);
-            Jobs.finish(job.ranks());
+            Jobs.finish(job, job.ranks());
           });
     }
   }
@@ -64,7 +64,7 @@ class RendezvousScenario {
                     () -> {
                       Ranks members = job.ranks(IntStream.range(0, size).toArray());
                       members.join(job.rank(0).root(size));
-                      Jobs.finish(members);
+                      Jobs.finish(job, members);
                     }));
   }
 
@@ -85,9 +85,9 @@ class RendezvousScenario {
         job.ranks().list().stream()
             .map(rank -> rank.beginJoin(ids.get(rank.index() % 2), rank.index() / 2))
             .toList());
-    jobs.forEach(Jobs::work);
+    jobs.forEach(members -> Jobs.work(job, members));
     jobs.get(0).leave();
-    job.during("after the other job has left", () -> Jobs.finish(jobs.get(1)));
+    job.during("after the other job has left", () -> Jobs.finish(job, jobs.get(1)));
   }
 
   @Scenario(
@@ -147,7 +147,7 @@ class RendezvousScenario {
           job.settle();
           root.beginRoot(id).await();
           job.awaitAll(Jobs.plus(early, List.of(root.beginJoin(id))));
-          Jobs.finish(job.ranks());
+          Jobs.finish(job, job.ranks());
         });
   }
 
@@ -163,7 +163,7 @@ class RendezvousScenario {
         () -> {
           root.beginRoot(id).await();
           job.ranks().join(id);
-          Jobs.work(job.ranks());
+          Jobs.work(job, job.ranks());
           // The side that closes first keeps the port in TIME_WAIT.
           Call first = root.beginLeave();
           job.settle();

@@ -37,14 +37,14 @@ class ResourcePolicyScenario {
   @Scenario(
       id = "policy.idle-cpu",
       checks = "A rank that waits 2 s for a late peer uses less than half a core.",
-      needs = Capability.BOOTSTRAP)
+      needs = Capability.JOIN)
   void idleCpu(Job job) {
     Jobs.runWhole(job);
     JobId id = job.rank(0).root();
     Call join = job.rank(0).within(Jobs.holdTimeout(job).plus(WAIT)).beginJoin(id);
     requireIdle(job, join.rank(), "for a late peer");
     job.awaitAll(List.of(join, job.rank(1).beginJoin(id)));
-    Jobs.finish(job.ranks());
+    Jobs.finish(job, job.ranks());
   }
 
   @Tag("alone")

@@ -52,7 +52,7 @@ class StrayScenario {
       id = "stray.joining",
       checks =
           "A stray at every listener, while one rank is still awaited, does not disturb the job.",
-      needs = Capability.BOOTSTRAP,
+      needs = Capability.JOIN,
       minRanks = 2)
   void duringJoin(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
@@ -80,13 +80,17 @@ class StrayScenario {
       checks =
           "A stray at every listener of a running job disturbs neither its collectives nor new"
               + " connections.",
-      needs = Capability.BOOTSTRAP,
+      needs = Capability.JOIN,
       minRanks = 2)
   void inRunningJob(Job job, Behaviour behaviour) {
     behaviour.require(job.stack());
     JobId id = job.rank(0).root();
     job.ranks().join(id);
-    job.ranks().allGather(8);
+    if (Jobs.gathers(job)) {
+      job.ranks().allGather(8);
+    } else {
+      Jobs.work(job, job.ranks());
+    }
     StrayVisits strays =
         StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));
     StrayVisits.requireAny(List.of(strays));

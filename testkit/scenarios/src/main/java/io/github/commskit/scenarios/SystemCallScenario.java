@@ -20,7 +20,7 @@ class SystemCallScenario {
   @Scenario(
       id = "syscall.short-io",
       checks = "A job works when each read and write moves 3 bytes at most.",
-      needs = Capability.BOOTSTRAP)
+      needs = Capability.JOIN)
   void shortIo(Job job) {
     shorten(job, new JobWorkload(job)::runClean);
   }
@@ -104,7 +104,7 @@ class SystemCallScenario {
       checks =
           "When each socket call of a join fails in turn, the job works or gets an error, and"
               + " leaves nothing; a new job works. Needs `deadline` or `abort`.",
-      needs = Capability.BOOTSTRAP)
+      needs = Capability.JOIN)
   void errorSweep(Job job) {
     Jobs.requireDeadlineOrAbort(job);
     CallSweep.failEachCall(job, new JobWorkload(job));
@@ -127,7 +127,7 @@ class SystemCallScenario {
       checks =
           "When a rank is killed at each socket call of its join in turn, the other is left with"
               + " nothing; a new job works. Needs `deadline` or `abort`.",
-      needs = Capability.BOOTSTRAP)
+      needs = Capability.JOIN)
   void killSweep(Job job) {
     Jobs.requireDeadlineOrAbort(job);
     CallSweep.killAtEachCall(job, new JobWorkload(job));

@@ -118,7 +118,8 @@ class TransportFaultScenario {
   @Scenario(
       id = "transport.lossy",
       checks = "Data arrives whole although packets are lost, and nothing is left.",
-      onlyFor = Scenario.RDMA)
+      onlyFor = Scenario.RDMA,
+      ranksPerHost = 1)
   void lossy(Job job) {
     impair(job, "5% of the packets lost", () -> job.rank(1).host().losePackets(5));
   }
@@ -126,7 +127,8 @@ class TransportFaultScenario {
   @Scenario(
       id = "transport.delayed",
       checks = "Data arrives whole although packets are late, and nothing is left.",
-      onlyFor = Scenario.RDMA)
+      onlyFor = Scenario.RDMA,
+      ranksPerHost = 1)
   void delayed(Job job) {
     impair(job, "packets 20 ms late", () -> job.rank(0).host().delay(Duration.ofMillis(20)));
   }

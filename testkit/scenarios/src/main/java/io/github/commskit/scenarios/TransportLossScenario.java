@@ -99,7 +99,8 @@ class TransportLossScenario {
       checks =
           "When the peer is cut off, a read ends by its deadline, close returns, and nothing is"
               + " left.",
-      needs = Capability.DEADLINE)
+      needs = Capability.DEADLINE,
+      ranksPerHost = 1)
   void partitioned(Job job) {
     PeerLoss loss = new PeerLoss(job);
     cut(job, loss, "the two ranks cut off", host -> host.partitionFrom(job.ranks()));
@@ -117,7 +118,8 @@ class TransportLossScenario {
               + " itself under `peer-loss`, else by its deadline. Close returns, and nothing is"
               + " left.",
       needs = Capability.DEADLINE,
-      onlyFor = Scenario.RDMA)
+      onlyFor = Scenario.RDMA,
+      ranksPerHost = 1)
   void rdmaCut(Job job) {
     PeerLoss loss = new PeerLoss(job);
     cut(job, loss, "RoCE cut and TCP left alone", host -> host.cutRdmaFrom(job.ranks()));

@@ -22,6 +22,8 @@ public record Frame(
       Pattern.compile(
           "(lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|ffi|python[\\d.]*|(a|l|t|ub|hwa)san)[.-]|ld-|libclang_rt|vgpreload|python[\\d.]*$|\\[|.*\\.cpython-.*_ctypes).*"
               + "|_(socket|ctypes)\\.cpython.*|select\\.cpython.*|(ba|da)?sh|busybox|cat|python[\\d.]*");
+  private static final String SIMULATED_GPU = "libcomms-gpu.so";
+  private static final String NATIVE_RANK_PROGRAM = "comms-rank";
   private static final Pattern JVM_MODULE =
       Pattern.compile("lib(jvm|java|jli|nio|net|jsig|jnidispatch)\\.so|java|jna\\d+\\.tmp");
   private static final Pattern RUNTIME_FUNCTION =
@@ -51,7 +53,7 @@ public record Frame(
   enum Owner {
     /** The stack under test, and its wrapper. */
     STACK,
-    /** The C library, an interpreter or a sanitizer. */
+    /** The C library, an interpreter, a sanitizer or the simulated GPU. */
     RUNTIME,
     /** The kit's SDK, or the JVM. All further out belongs to the rank program's loop. */
     HOST
@@ -59,7 +61,10 @@ public record Frame(
 
   Owner owner() {
     String file = moduleName();
-    if (JVM_MODULE.matcher(file).matches()
+    if (file.equals(SIMULATED_GPU)) {
+      return Owner.RUNTIME;
+    } else if (JVM_MODULE.matcher(file).matches()
+        || file.equals(NATIVE_RANK_PROGRAM)
         || source.filter(line -> line.file().matches("(.*/)?comms_\\w+\\.h")).isPresent()
         || function.startsWith("comms_")) {
       return Owner.HOST;

@@ -5,6 +5,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The errors that the kernel can give at each call, with the socket left as it was. */
 final class CallErrors {
@@ -33,7 +35,7 @@ final class CallErrors {
           Map.entry("EHOSTUNREACH", 113));
 
   /** The first of each is the one for a shortage. */
-  private static final Map<String, List<String>> BY_CALL =
+  private static final Map<String, List<String>> OF_SOCKET_CALLS =
       Map.ofEntries(
           Map.entry(
               "socket", List.of("EMFILE", "ENFILE", "ENOBUFS", "ENOMEM", "EACCES", "EAFNOSUPPORT")),
@@ -75,9 +77,18 @@ final class CallErrors {
           Map.entry("select", List.of("ENOMEM", "EINTR")),
           Map.entry("epoll_wait", List.of("EINTR")));
 
+  /** Functions of libraries, each with the errors of the system call that it stands or falls by. */
+  private static final Map<String, List<String>> OF_LIBRARY_CALLS =
+      Map.of("gpu-alloc", List.of("ENOMEM"));
+
+  private static final Map<String, List<String>> BY_CALL =
+      Stream.of(OF_SOCKET_CALLS, OF_LIBRARY_CALLS)
+          .flatMap(table -> table.entrySet().stream())
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+
   private CallErrors() {}
 
-  /** Refuses a name that is none of the calls; no name stands for all. */
+  /** Refuses a name that is none of the calls; no name stands for all socket calls. */
   static Set<String> calls(List<String> names) {
     for (String name : names) {
       if (!BY_CALL.containsKey(name)) {
@@ -85,7 +96,7 @@ final class CallErrors {
             "`" + name + "` is none of the calls " + new TreeSet<>(BY_CALL.keySet()));
       }
     }
-    return new TreeSet<>(names.isEmpty() ? BY_CALL.keySet() : names);
+    return new TreeSet<>(names.isEmpty() ? OF_SOCKET_CALLS.keySet() : names);
   }
 
   static String usualAt(String call) {

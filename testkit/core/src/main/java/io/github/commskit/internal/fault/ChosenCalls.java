@@ -6,11 +6,13 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Effect;
+import io.github.commskit.wire.agent.GpuObject;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A choice of a rank's system calls.
@@ -27,9 +29,11 @@ public record ChosenCalls(
 
   @Override
   public SystemCalls on(String name) {
-    if (!name.matches("(accepted |earlier )?socket [1-9]\\d*")) {
+    if (!name.matches("(accepted |earlier )?socket [1-9]\\d*")
+        && Stream.of(GpuObject.values()).map(GpuObject::word).noneMatch(name::equals)) {
       throw new IllegalArgumentException(
-          "a socket is named like `socket 2`, `accepted socket 1` or `earlier socket 1`, not `"
+          "a socket is named like `socket 2`, `accepted socket 1` or `earlier socket 1`,"
+              + " and an object of the GPU like `device-memory`, not `"
               + name
               + "`");
     }

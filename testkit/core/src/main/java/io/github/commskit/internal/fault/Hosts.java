@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.opentest4j.TestAbortedException;
 
 /** The hosts of one job's ranks, and the faults that span several. */
@@ -36,7 +35,7 @@ public final class Hosts {
   }
 
   /**
-   * Gives each node a host.
+   * Gives each node a host. Ranks that share a node share its faults.
    *
    * @param timeout for a wait that is part of setting a fault
    * @param portNumbers one count for the run, whose jobs may share loopback
@@ -51,8 +50,11 @@ public final class Hosts {
     this.monitor = monitor;
     this.timeout = timeout;
     this.portNumbers = portNumbers;
-    IntStream.range(0, nodes.size())
-        .forEach(rank -> hosts.add(new HostFaults(rank, nodes, faults)));
+    for (Node node : nodes) {
+      int first = nodes.indexOf(node);
+      boolean isNew = first == hosts.size() || node.network().shared();
+      hosts.add(isNew ? new HostFaults(hosts.size(), nodes, faults) : hosts.get(first));
+    }
   }
 
   /** Its {@link Host#address} is the one that the rank's next process is to use. */
@@ -62,13 +64,18 @@ public final class Hosts {
 
   /** Sets a fault on a rank's host, and on the peers' if it has two ends. */
   public PacketFault set(int rank, HostFault fault) {
+    if (fault instanceof HostFault.Cut cut) {
+      requireApart(rank, cut.peers());
+    } else if (fault instanceof HostFault.SilentArp silent) {
+      requireApart(rank, silent.peers());
+    }
     List<HostFaults.Member> ends = new ArrayList<>(List.of(hosts.get(rank).add(fault)));
     if (fault instanceof HostFault.Cut cut && cut.traffic() != HostFault.Traffic.ALL_TCP_BUT_SYN) {
       HostFault otherEnd = new HostFault.Cut(List.of(rank), cut.traffic());
-      cut.peers().forEach(peer -> ends.add(hosts.get(peer).add(otherEnd)));
+      hostsOf(cut.peers()).forEach(peer -> ends.add(peer.add(otherEnd)));
     } else if (fault instanceof HostFault.SilentArp silent) {
       HostFault otherEnd = new HostFault.SilentArp(List.of(rank));
-      silent.peers().forEach(peer -> ends.add(hosts.get(peer).add(otherEnd)));
+      hostsOf(silent.peers()).forEach(peer -> ends.add(peer.add(otherEnd)));
       // An entry that has used up its requests would fail a connect of the next scenario.
       faults.cleanUpOnClose(this::forgetNeighbours);
       // Until now, entries left from an earlier scenario may have caused requests.
@@ -78,6 +85,27 @@ public final class Hosts {
       requireIpv6(hosts.get(rank));
     }
     return new AllEnds(ends);
+  }
+
+  private List<HostFaults> hostsOf(List<Integer> ranks) {
+    return ranks.stream().map(hosts::get).distinct().toList();
+  }
+
+  /**
+   * Ranks of one host would go on talking, and the scenario would judge them as if they could not.
+   */
+  private void requireApart(int rank, List<Integer> peers) {
+    for (int peer : peers) {
+      if (peer != rank && hosts.get(peer).equals(hosts.get(rank))) {
+        throw new TestAbortedException(
+            "no fault in the network can part rank "
+                + rank
+                + " from rank "
+                + peer
+                + ", which is on the same host; give the scenario ranksPerHost = 1, or lower"
+                + " comms.ranksPerHost");
+      }
+    }
   }
 
   private void forgetNeighbours() {

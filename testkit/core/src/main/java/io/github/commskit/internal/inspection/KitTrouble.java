@@ -23,8 +23,16 @@ public record KitTrouble(JobProcesses processes, Faults faults, RankOutput outpu
       requireNetwork();
     }
     return lostHost()
+        .or(this::standInError)
         .or(() -> output.sanitizerTrouble().filter(words -> failure.kind() == FailureKind.EXIT))
         .or(() -> missingInstruction().filter(words -> failure.kind() == FailureKind.CRASH));
+  }
+
+  /** Another rank's death may have been announced before the line that tells its cause. */
+  private Optional<String> standInError() {
+    return processes.slots().stream()
+        .flatMap(slot -> slot.log().standInError().stream())
+        .findFirst();
   }
 
   /** Throws if a cluster's network has broken since its hosts last reached each other. */

@@ -89,7 +89,7 @@ record Verification(
         "Running "
             + Text.count(choice.share().size(), "scenario")
             + " with "
-            + Text.count(settings.schedule().ranks(), "rank")
+            + settings.schedule().describeRanks()
             + " and seed "
             + settings.schedule().seed()
             + ", "
@@ -126,7 +126,7 @@ record Verification(
         specs.stream().mapToInt(run::sizeOf).max().orElse(0),
         specs.stream()
             .filter(spec -> run.survey().stack(spec.transport()).usesRdma())
-            .mapToInt(run::sizeOf)
+            .mapToInt(run::hostsOf)
             .max()
             .orElse(0));
   }

@@ -72,6 +72,7 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     return switch (origin.thing().kind()) {
       case THREAD, PROCESS -> "started";
       case SHARED_MAPPING -> "mapped";
+      case DEVICE_ALLOCATION, PINNED_ALLOCATION, GPU_STREAM, GPU_EVENT -> "made";
       default -> origin.maker().thread().call().equals("accept") ? "accepted" : "opened";
     };
   }

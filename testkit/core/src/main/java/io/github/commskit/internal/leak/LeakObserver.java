@@ -46,7 +46,11 @@ final class LeakObserver {
     List<SupervisedProcess> processes = living();
     processes.stream().filter(process -> !seen.contains(process)).forEach(seen::add);
     List<ResourceSnapshot> snapshots =
-        Parallel.map(processes, process -> ResourceSnapshot.take(seen.indexOf(process), process));
+        Parallel.map(
+            processes,
+            process ->
+                ResourceSnapshot.take(
+                    seen.indexOf(process), process, scope.answersForItsHost(process.rank())));
     Map<Integer, ResourceSnapshot> byRank = new TreeMap<>();
     for (int index = 0; index < processes.size(); index++) {
       int rank = processes.get(index).rank();

@@ -5,9 +5,11 @@ import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.slot.JobProcesses;
+import io.github.commskit.internal.slot.RankSlot;
 import io.github.commskit.internal.time.Timing;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The ranks whose holdings a leak check counts.
@@ -32,5 +34,15 @@ public record LeakScope(
   Optional<SupervisedProcess> process(int rank) {
     return Optional.of(processes.main(processes.slots().get(rank)))
         .filter(process -> !process.isExitExpected());
+  }
+
+  /**
+   * A file in {@code /dev/shm} has no owner. So it is held against a host's first rank, and only if
+   * all ranks there are counted: one that is left out may have been killed, and could not clean up.
+   */
+  boolean answersForItsHost(int rank) {
+    RankSlot slot = processes.slots().get(rank);
+    return slot.localRank() == 0
+        && IntStream.range(rank, rank + slot.localSize(processes.size())).allMatch(ranks::contains);
   }
 }

@@ -34,7 +34,11 @@ public record Resource(
     SHARED_MAPPING(false),
     SHARED_MEMORY_FILE(false),
     THREAD(false),
-    PROCESS(false);
+    PROCESS(false),
+    DEVICE_ALLOCATION(false),
+    PINNED_ALLOCATION(false),
+    GPU_STREAM(false),
+    GPU_EVENT(false);
 
     /** False for what runtimes make once, on first need, and keep. */
     final boolean oneIsALeak;
@@ -44,7 +48,7 @@ public record Resource(
     }
 
     String noun() {
-      return Text.word(this).replace('-', ' ');
+      return Text.word(this).replace('-', ' ').replace("gpu", "GPU");
     }
   }
 

@@ -3,6 +3,7 @@ package io.github.commskit.internal.leak;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.leak.Resource.Kind;
 import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.GpuObject;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.Part;
@@ -27,11 +28,14 @@ record ResourceSnapshot(int start, Resources held) {
           "C[12] CompilerThre.*|GC Thread#.*|G1 .*|ParGC Thread.*|Z(Worker|Driver).*|Sweeper"
               + " thread|process reaper.*|iou-wrk-.*");
 
-  static ResourceSnapshot take(int start, SupervisedProcess process) {
+  /**
+   * {@code withHostFiles} says whether the files in its host's {@code /dev/shm} count as its own.
+   */
+  static ResourceSnapshot take(int start, SupervisedProcess process, boolean withHostFiles) {
     Observation observation =
         process.handle().observe(Part.SOCKETS, Part.THREADS, Part.SHARED_MAPPINGS);
     List<Resource> held = new ArrayList<>(resourcesIn(observation).list());
-    for (Path file : process.node().files().sharedMemory()) {
+    for (Path file : withHostFiles ? process.node().files().sharedMemory() : List.<Path>of()) {
       held.add(new Resource(Kind.SHARED_MEMORY_FILE, file.toString(), file.toString()));
     }
     process.node().rdma().stream()
@@ -56,12 +60,7 @@ record ResourceSnapshot(int start, Resources held) {
               new Resource.Handle(task.id(), "task " + task.id())));
       process.descriptors().forEach(descriptor -> held.add(resource(task, descriptor)));
       for (Observation.Mapping mapping : process.sharedMappings()) {
-        held.add(
-            new Resource(
-                Kind.SHARED_MAPPING,
-                identity(task) + " mapping " + mapping.start() + " " + mapping.inode(),
-                "mapping of " + mapping.path() + ", " + Text.bytes(mapping.end() - mapping.start()),
-                new Resource.Handle(task.id(), "mapping " + mapping.start())));
+        held.add(resource(task, mapping));
       }
       process.threads().stream()
           .filter(
@@ -81,6 +80,30 @@ record ResourceSnapshot(int start, Resources held) {
 
   private static String identity(Task task) {
     return task.id() + "@" + task.startTicks();
+  }
+
+  private static Resource resource(Task process, Observation.Mapping mapping) {
+    Kind kind =
+        GpuObject.inFile(mapping.path()).map(ResourceSnapshot::kindOf).orElse(Kind.SHARED_MAPPING);
+    String size = Text.bytes(mapping.end() - mapping.start());
+    return new Resource(
+        kind,
+        identity(process) + " mapping " + mapping.start() + " " + mapping.inode(),
+        switch (kind) {
+          case SHARED_MAPPING -> "mapping of " + mapping.path() + ", " + size;
+          case GPU_STREAM, GPU_EVENT -> kind.noun();
+          default -> kind.noun() + " of " + size;
+        },
+        new Resource.Handle(process.id(), "mapping " + mapping.start()));
+  }
+
+  private static Kind kindOf(GpuObject object) {
+    return switch (object) {
+      case DEVICE_MEMORY -> Kind.DEVICE_ALLOCATION;
+      case PINNED_MEMORY -> Kind.PINNED_ALLOCATION;
+      case STREAM -> Kind.GPU_STREAM;
+      case EVENT -> Kind.GPU_EVENT;
+    };
   }
 
   private static Resource resource(Task process, Descriptor descriptor) {

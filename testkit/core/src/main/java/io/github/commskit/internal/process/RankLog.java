@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 public final class RankLog implements AutoCloseable {
   private static final String CALL = "@comms-call";
   private static final String NOTE = "@comms-note ";
+  private static final String ERROR = "@comms-error ";
   private static final String NEW_RUN = "@comms: a new run begins";
   private static final int LONGEST_LINE = 64 << 10;
   private static final int LONGEST_REMARK = 300;
@@ -42,6 +44,8 @@ public final class RankLog implements AutoCloseable {
   private String call = "";
   private String warningLine = "";
   private boolean leakSanitizerGaveUp;
+  private Optional<String> standInError = Optional.empty();
+  private Consumer<String> onStandInError = words -> {};
 
   /** One stream, cut into lines. */
   private final class Lines {
@@ -105,6 +109,11 @@ public final class RankLog implements AutoCloseable {
       call = remarkAfter(CALL, line);
     } else if (line.contains(NOTE)) {
       timeline.note(Text.rank(rank) + ": " + remarkAfter(NOTE, line));
+    } else if (line.contains(ERROR) && standInError.isEmpty()) {
+      standInError =
+          Optional.of(
+              "no verdict on the stack: in " + Text.rank(rank) + ", " + remarkAfter(ERROR, line));
+      standInError.ifPresent(onStandInError);
     }
     return hidden;
   }
@@ -117,6 +126,17 @@ public final class RankLog implements AutoCloseable {
   /** The call of the stack that the rank has said it is in. */
   public synchronized Optional<String> call() {
     return Optional.of(call).filter(name -> !name.isEmpty());
+  }
+
+  /**
+   * What a stand-in has said that it could not do. All that the stack does next may follow from it.
+   */
+  public synchronized Optional<String> standInError() {
+    return standInError;
+  }
+
+  synchronized void onStandInError(Consumer<String> action) {
+    onStandInError = action;
   }
 
   /** The last warning, from its source line on. */

@@ -68,6 +68,7 @@ public final class SupervisedProcess {
 
   public void start(Launch launch, Owner owner) {
     log.endCall();
+    log.onStandInError(words -> monitor.report(new KitException(words)));
     timeline.add(rank, Event.Kind.START, "started on the host " + node.hostName());
     traced = launch.traceCrashes();
     handle = node.spawn(launch, new Events(owner));

@@ -75,7 +75,15 @@ public final class JobPrograms implements AutoCloseable {
       String rank = String.valueOf(slot.index());
       Map<String, String> variables = new TreeMap<>(common);
       variables.putAll(
-          Map.of("RANK", rank, "GROUP_RANK", rank, "LOCAL_RANK", "0", "LOCAL_WORLD_SIZE", "1"));
+          Map.of(
+              "RANK",
+              rank,
+              "GROUP_RANK",
+              String.valueOf(slot.hostIndex()),
+              "LOCAL_RANK",
+              String.valueOf(slot.localRank()),
+              "LOCAL_WORLD_SIZE",
+              String.valueOf(slot.localSize(processes.size()))));
       Map<String, String> values = new TreeMap<>(variables);
       values.put(Placeholders.SERVER, slot.index() == 0 ? "" : hosts.of(0).address());
       Supplier<Launch> launch =
@@ -152,15 +160,16 @@ public final class JobPrograms implements AutoCloseable {
     List<SlotProgram> programs =
         new ArrayList<>(
             List.of(new CommandProgram(ranks.apply(0), "the launcher", launch, () -> {})));
-    for (int rank = 1; rank < processes.size(); rank++) {
-      RankSlot slot = slots().get(rank);
+    // A launcher enters a host once, and starts all of its ranks there.
+    for (RankSlot slot : slots().stream().skip(1).filter(each -> each.localRank() == 0).toList()) {
       Supplier<Map<String, String>> environment =
           () -> {
             Map<String, String> own = slot.environment(processes.size());
             common.forEach(own::putIfAbsent);
             return own;
           };
-      programs.add(new LaunchedProgram(ranks.apply(rank), programs.get(0), shell, environment));
+      programs.add(
+          new LaunchedProgram(ranks.apply(slot.index()), programs.get(0), shell, environment));
     }
     return programs;
   }

@@ -76,7 +76,9 @@ public final class RemoteShell implements AutoCloseable {
     List<Integer> unused =
         IntStream.range(1, hosts.size())
             .filter(
-                rank -> !used.contains(rank) && !hosts.get(rank).node().equals(hosts.get(0).node()))
+                rank ->
+                    Stream.concat(Stream.of(0), used.stream())
+                        .noneMatch(other -> hosts.get(other).node().equals(hosts.get(rank).node())))
             .boxed()
             .toList();
     if (!unused.isEmpty()) {

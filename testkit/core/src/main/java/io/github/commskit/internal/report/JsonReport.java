@@ -29,6 +29,7 @@ final class JsonReport {
     top.put("ended", report.ended());
     top.put("runtime", report.facts().runtime());
     top.put("ranks", report.settings().schedule().ranks());
+    top.put("ranksPerHost", report.settings().schedule().ranksPerHost());
     top.put("seed", report.settings().schedule().seed());
     top.put("stackTraces", report.facts().stackTraces());
     report

@@ -69,7 +69,7 @@ public record RunFacts(
   }
 
   String circumstances() {
-    return (Text.count(settings.schedule().ranks(), "rank")
+    return (settings.schedule().describeRanks()
             + ", runtime "
             + runtime
             + ", seed "

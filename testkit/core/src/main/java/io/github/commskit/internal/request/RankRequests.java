@@ -2,6 +2,7 @@ package io.github.commskit.internal.request;
 
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
+import io.github.commskit.Communicator;
 import io.github.commskit.Connection;
 import io.github.commskit.Host;
 import io.github.commskit.JobId;
@@ -77,11 +78,20 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
 
   @Override
   public Call beginJoin(JobId id, int asRank) {
+    return begin("join", joining(id, asRank));
+  }
+
+  static Fields joining(JobId id, int asRank) {
     Fields root =
         id.address()
             .map(address -> Fields.NONE.with("address", address))
             .orElseGet(() -> Fields.NONE.with("id", id.bytes()));
-    return begin("join", root.with("rank", asRank).with("size", id.size()));
+    return root.with("rank", asRank).with("size", id.size());
+  }
+
+  @Override
+  public Communicator communicator(int number) {
+    return new CommunicatorRequests(this, number);
   }
 
   @Override

@@ -77,6 +77,12 @@ record SentCall(
     return bytes("data");
   }
 
+  @Override
+  public String value(String key) {
+    await();
+    return exchange.read(fields -> fields.text(key));
+  }
+
   byte[] bytes(String key) {
     await();
     return exchange.read(fields -> fields.bytes(key));

@@ -15,7 +15,8 @@ import java.util.stream.Collectors;
 
 /** The requests whose answers a scenario has never asked for. */
 public final class UnreadCalls {
-  private static final Set<String> COLLECTIVES = Set.of("join", "allgather", "barrier", "leave");
+  private static final Set<String> COLLECTIVES =
+      Set.of("join", "allgather", "barrier", "leave", "allreduce", "split");
 
   private final JobProcesses processes;
   private final Set<SentCall> calls = new LinkedHashSet<>();

@@ -40,9 +40,7 @@ public record Catalogue(StackSurvey survey) {
     List<Optional<Enum<?>>> variants =
         own.isPresent() ? variants(method) : List.of(Optional.empty());
     List<Optional<String>> transports =
-        own.isPresent() && needs.contains(Capability.TRANSPORT)
-            ? survey.general().transports().stream().map(Optional::of).toList()
-            : List.of(Optional.empty());
+        own.isPresent() ? transportsFor(needs) : List.of(Optional.empty());
     String only = own.map(Scenario::onlyFor).orElse("");
     List<ScenarioSpec> specs = new ArrayList<>();
     for (Optional<String> transport : transports) {
@@ -63,11 +61,23 @@ public record Catalogue(StackSurvey survey) {
                   transport,
                   needs,
                   ranks,
-                  own.map(Scenario::minRanks).orElse(1)));
+                  own.map(Scenario::minRanks).orElse(1),
+                  own.map(Scenario::ranksPerHost).orElse(0)));
         }
       }
     }
     return specs;
+  }
+
+  private List<Optional<String>> transportsFor(Set<Capability> needs) {
+    if (needs.contains(Capability.TRANSPORT)) {
+      return survey.general().transports().stream().map(Optional::of).toList();
+    }
+    List<Optional<String>> transports = new ArrayList<>(List.of(Optional.empty()));
+    if (needs.contains(Capability.COMMUNICATORS)) {
+      survey.general().commTransports().forEach(name -> transports.add(Optional.of(name)));
+    }
+    return transports;
   }
 
   private static Optional<CommsScenario> classSettings(Class<?> owner) {

@@ -101,6 +101,14 @@ public final class Run implements AutoCloseable {
         spec.minRanks(), spec.ranks() == 0 ? settings.schedule().ranks() : spec.ranks());
   }
 
+  private int ranksPerHostOf(ScenarioSpec spec) {
+    return spec.ranksPerHost() == 0 ? settings.schedule().ranksPerHost() : spec.ranksPerHost();
+  }
+
+  public int hostsOf(ScenarioSpec spec) {
+    return (sizeOf(spec) - 1) / ranksPerHostOf(spec) + 1;
+  }
+
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     DeclaredStack stack = survey.stack(spec.transport());
@@ -115,6 +123,8 @@ public final class Run implements AutoCloseable {
     spec.needs().forEach(stack::require);
     if (spec.ranks() < 0) {
       throw new KitException(id + " asks for " + spec.ranks() + " ranks");
+    } else if (spec.ranksPerHost() < 0) {
+      throw new KitException(id + " asks for " + spec.ranksPerHost() + " ranks on a host");
     }
     Path evidence =
         settings
@@ -129,6 +139,7 @@ public final class Run implements AutoCloseable {
                 id,
                 program,
                 stack,
+                ranksPerHostOf(spec),
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),
             settings.schedule(),
             StackConventions.runsOnTimers(spec.needs()),
@@ -137,7 +148,7 @@ public final class Run implements AutoCloseable {
             unwinder,
             portNumbers,
             turn == Turn.CONFIRMING ? new CleanRun() : cleanRun),
-        runtime.lease(sizeOf(spec), stack.usesRdma()),
+        runtime.lease(hostsOf(spec), stack.usesRdma()).forRanks(sizeOf(spec), ranksPerHostOf(spec)),
         clock,
         progress);
   }

@@ -10,6 +10,7 @@ import java.util.Set;
  *
  * @param variant the value of the method's enum parameter
  * @param ranks the job's size, or 0 for {@code comms.ranks}
+ * @param ranksPerHost or 0 for {@code comms.ranksPerHost}
  */
 public record ScenarioSpec(
     String id,
@@ -19,7 +20,8 @@ public record ScenarioSpec(
     Optional<String> transport,
     Set<Capability> needs,
     int ranks,
-    int minRanks) {
+    int minRanks,
+    int ranksPerHost) {
   /** What a selection may call it: its id, or its id with the class's package. */
   public List<String> names() {
     return id.contains("#") ? List.of(id, owner.getPackageName() + "." + id) : List.of(id);

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The stack's answers to {@code hello}: one with no transport set, and one for each transport. */
 public record StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
@@ -21,7 +22,10 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
     }
     HelloReply general = ask(trials, Optional.empty());
     Map<String, HelloReply> byTransport = new LinkedHashMap<>();
-    for (String transport : general.transports()) {
+    for (String transport :
+        Stream.concat(general.transports().stream(), general.commTransports().stream())
+            .distinct()
+            .toList()) {
       byTransport.put(
           transport,
           general.unavailable().contains(transport)

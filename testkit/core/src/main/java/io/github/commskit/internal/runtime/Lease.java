@@ -4,6 +4,7 @@ import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.node.Node;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * One job's nodes. Closing it resets them and gives them back.
@@ -20,6 +21,14 @@ public record Lease(List<Node> nodes, Consumer<Boolean> giveBack) implements Aut
     } finally {
       giveBack.accept(clean);
     }
+  }
+
+  /**
+   * The same lease with a node for each rank. Neighbours share one, and the last may have fewer.
+   */
+  public Lease forRanks(int ranks, int perNode) {
+    return new Lease(
+        IntStream.range(0, ranks).mapToObj(rank -> nodes.get(rank / perNode)).toList(), giveBack);
   }
 
   /** That of the slowest node. */

@@ -5,6 +5,7 @@ import io.github.commskit.Stack;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Text;
 import io.github.commskit.wire.nccl.WireProfile;
+import java.util.List;
 import java.util.Optional;
 
 /** A `hello` reply, read for one transport or for none. */
@@ -30,12 +31,17 @@ public record DeclaredStack(HelloReply hello, Optional<String> transport) implem
   @Override
   public boolean offers(Capability capability) {
     return switch (capability) {
-      case ROOT -> declares("root") || declares("bootstrap");
+      case ROOT -> declares("root") || offers(Capability.JOIN);
+      case JOIN, BARRIER -> offers(Capability.BOOTSTRAP) || (declares("join") && isOwn(capability));
       case WIRE -> wire().flatMap(WireProfile::parse).isPresent();
       // Stand-in ranks can be timed out and aborted, which lets a scenario about the root end.
       case DEADLINE, ABORT, ADDRESS -> declares(Text.word(capability));
-      default -> declares(Text.word(capability)) && !declares("root");
+      default -> isOwn(capability);
     };
+  }
+
+  private boolean isOwn(Capability capability) {
+    return declares(Text.word(capability)) && !declares("root");
   }
 
   @Override
@@ -77,9 +83,17 @@ public record DeclaredStack(HelloReply hello, Optional<String> transport) implem
     throw new Unsupported(
         declares("root")
             ? "only the root is the stack's own code"
-            : "the stack does not declare `"
-                + Text.word(capability == Capability.ROOT ? Capability.BOOTSTRAP : capability)
-                + "`; if it offers that, a rank program of your own needs its requests, and that"
+            : "the stack does not declare "
+                + wordsFor(capability)
+                + "; if it offers that, a rank program of your own needs its requests, and that"
                 + " word in `can=`");
+  }
+
+  private String wordsFor(Capability capability) {
+    boolean aboutJobs =
+        List.of(Capability.ROOT, Capability.JOIN, Capability.BARRIER).contains(capability);
+    return aboutJobs && !declares("join")
+        ? "`bootstrap` or `join`"
+        : "`" + Text.word(capability) + "`";
   }
 }

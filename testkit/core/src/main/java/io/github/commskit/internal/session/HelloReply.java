@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 /**
  * A rank program's answer to {@code hello}.
  *
+ * @param commTransports those that communicators can use besides sockets
  * @param transportWire the format of the transport's hello, where it is not that of {@code wire}
  * @param preload what the program wants in {@code LD_PRELOAD} at its later starts
  * @param note a sentence that the program wants shown in reports, or empty
@@ -20,6 +21,7 @@ public record HelloReply(
     String version,
     List<String> can,
     List<String> transports,
+    List<String> commTransports,
     List<String> needsRdma,
     List<String> unavailable,
     Optional<String> wire,
@@ -40,6 +42,7 @@ public record HelloReply(
         "",
         Stream.concat(Stream.of(PLAIN_PROGRAM), traits.stream()).toList(),
         List.of("default"),
+        List.of(),
         onRdma ? List.of(PLAIN_PROGRAM) : List.of(),
         List.of(),
         Optional.empty(),
@@ -61,13 +64,13 @@ public record HelloReply(
       throw new MalformedLineException(
           "`can=` is missing; it lists what the program offers, such as can=bootstrap");
     }
-    List<String> transports =
-        fields.list("transports").stream().filter(name -> !name.isEmpty()).distinct().toList();
+    List<String> transports = names(fields, "transports");
     return new HelloReply(
         fields.text("stack"),
         fields.find("version").orElse(""),
         fields.list("can"),
         transports.isEmpty() ? List.of("default") : transports,
+        names(fields, "comm-transports"),
         fields.list("needs-rdma"),
         fields.list("unavailable"),
         fields.find("wire"),
@@ -88,12 +91,17 @@ public record HelloReply(
         version,
         can,
         general.transports,
+        general.commTransports,
         Stream.concat(general.needsRdma.stream(), needsRdma.stream()).distinct().toList(),
         general.unavailable,
         wire,
         transportWire,
         preload,
         note);
+  }
+
+  private static List<String> names(Fields fields, String key) {
+    return fields.list(key).stream().filter(name -> !name.isEmpty()).distinct().toList();
   }
 
   private static String decoded(String note) {

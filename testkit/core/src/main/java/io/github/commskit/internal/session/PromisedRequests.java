@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The requests that a declared capability promises. A program may decline a form of a verb, such as
@@ -35,14 +36,30 @@ public final class PromisedRequests {
           Map.entry("write", "transport"),
           Map.entry("read", "transport"),
           Map.entry("close", "transport"),
-          Map.entry("check", "check"));
+          Map.entry("check", "check"),
+          Map.entry("members", "communicators"),
+          Map.entry("split", "split"),
+          Map.entry("shrink", "shrink"),
+          Map.entry("join nonblocking", "nonblocking"),
+          Map.entry("status", "async-error"),
+          Map.entry("enqueue", "async-error"),
+          Map.entry("allreduce", "allreduce"),
+          Map.entry("exchange", "peer-data"));
+
+  /** For a stack that has only a part of {@code bootstrap}. */
+  private static final Map<String, String> PARTS =
+      Map.of("root", "join", "join", "join", "leave", "join", "barrier", "barrier");
 
   private PromisedRequests() {}
 
   static String formOf(Request request) {
     Fields fields = request.fields();
     return request.verb()
-        + (fields.has("address") ? " address" : fields.has("ranks") ? " ranks" : "");
+        + Stream.of("address", "ranks", "nonblocking")
+            .filter(fields::has)
+            .findFirst()
+            .map(key -> " " + key)
+            .orElse("");
   }
 
   /**
@@ -51,8 +68,10 @@ public final class PromisedRequests {
    * @param jobSize the size of the scenario's job, which is the plain one
    */
   public static Optional<String> capabilityBehind(Request request, Stack stack, int jobSize) {
-    return Optional.ofNullable(CAPABILITIES.get(formOf(request)))
+    return Stream.of(CAPABILITIES, PARTS)
+        .flatMap(table -> Stream.ofNullable(table.get(formOf(request))))
         .filter(stack::declares)
+        .findFirst()
         .filter(capability -> isPlain(request.fields(), jobSize));
   }
 

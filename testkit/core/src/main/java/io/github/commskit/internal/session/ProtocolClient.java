@@ -46,7 +46,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
   private final Set<String> formsThatWorked = ConcurrentHashMap.newKeySet();
   private final AtomicLong numbers = new AtomicLong();
   private volatile boolean greeted;
-  private volatile boolean inJob;
+  private final Set<String> communicators = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Exchange lastRefused;
 
   /** The process is still to be started, with this as its owner. */
@@ -112,17 +112,22 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
     Exchange exchange = new Exchange(process.who(), request, limit, polling, monitor);
 
     open.put(request.number(), exchange);
-    inJob =
-        switch (request.verb()) {
-          case "root", "join" -> true;
-          case "leave" -> false;
-          default -> inJob;
-        };
+    followCommunicators(request);
     timeline.add(
         process.rank(), Event.Kind.REQUEST, request.number(), request.verb(), request.toString());
     write(request);
     refuseForTheDead();
     return exchange;
+  }
+
+  private void followCommunicators(Request request) {
+    Optional<String> named = request.fields().find("comm");
+    switch (request.verb()) {
+      case "root", "join" -> communicators.add(named.orElse("0"));
+      case "split", "shrink" -> request.fields().find("as").ifPresent(communicators::add);
+      case "leave" -> named.ifPresentOrElse(communicators::remove, communicators::clear);
+      default -> {}
+    }
   }
 
   /**
@@ -149,7 +154,7 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
 
   /** Whether it has been asked for a root or a join, and not to leave since. */
   public boolean isInJob() {
-    return inJob;
+    return !communicators.isEmpty();
   }
 
   /** The last request that got an error, unless a later one has done some work. */

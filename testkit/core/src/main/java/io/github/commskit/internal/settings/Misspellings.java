@@ -44,6 +44,7 @@ public final class Misspellings {
           "podTemplate",
           "program",
           "ranks",
+          "ranksPerHost",
           "rdma",
           "reportsDirectory",
           "runtime",

@@ -120,6 +120,7 @@ public final class SettingsReader {
     return new Schedule(
         Selection.of(values.list("scenarios"), values.text("shard")),
         (int) values.number("ranks", 1, MOST_RANKS).orElse(4),
+        (int) values.number("ranksPerHost", 1, MOST_RANKS).orElse(1),
         values
             .number("seed", Long.MIN_VALUE, Long.MAX_VALUE)
             .orElseGet(() -> new SecureRandom().nextInt(1_000_000)),

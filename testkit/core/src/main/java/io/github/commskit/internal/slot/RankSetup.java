@@ -9,4 +9,8 @@ import java.util.Map;
  * @param variables what the scenario's needs put into their environment, unless it is set
  */
 public record RankSetup(
-    String scenario, RankProgram program, DeclaredStack stack, Map<String, String> variables) {}
+    String scenario,
+    RankProgram program,
+    DeclaredStack stack,
+    int ranksPerHost,
+    Map<String, String> variables) {}

@@ -42,6 +42,21 @@ public final class RankSlot {
     return index;
   }
 
+  /** Its host's number in the job. */
+  public int hostIndex() {
+    return index / setup.ranksPerHost();
+  }
+
+  /** Its place among the ranks of its host. */
+  public int localRank() {
+    return index % setup.ranksPerHost();
+  }
+
+  /** How many ranks its host has in a job of this size. */
+  public int localSize(int size) {
+    return Math.min(setup.ranksPerHost(), size - (index - localRank()));
+  }
+
   public Node node() {
     return node;
   }
@@ -99,6 +114,8 @@ public final class RankSlot {
         setup.program().environment(node, index, size, setup.stack().transport());
     directories.describeIn(environment);
     environment.put("COMMS_ADDRESS", address());
+    environment.put("COMMS_LOCAL_RANK", String.valueOf(localRank()));
+    environment.put("COMMS_LOCAL_SIZE", String.valueOf(localSize(size)));
     environment.put("COMMS_SCENARIO", setup.scenario());
     setup.variables().forEach(environment::putIfAbsent);
     return environment;

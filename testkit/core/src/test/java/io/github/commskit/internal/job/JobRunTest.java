@@ -81,7 +81,7 @@ class JobRunTest {
         new DeclaredStack(HelloReplies.of("stack=scripted can=bootstrap"), Optional.empty());
     JobSpec spec =
         new JobSpec(
-            new RankSetup("a.b", new RankProgram(settings.subject(), false), stack, Map.of()),
+            new RankSetup("a.b", new RankProgram(settings.subject(), false), stack, 1, Map.of()),
             settings.schedule(),
             false,
             false,

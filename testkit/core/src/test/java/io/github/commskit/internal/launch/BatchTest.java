@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 class BatchTest {
   private static Batch batch(String id, boolean alone, String... tags) {
     ScenarioSpec spec =
-        new ScenarioSpec(id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1);
+        new ScenarioSpec(
+            id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1, 0);
     return new Batch(
         List.of(new DiscoveredScenario(spec, id, Object.class, Set.of(tags), true)), alone);
   }

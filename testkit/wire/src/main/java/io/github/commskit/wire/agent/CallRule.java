@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What is done to which of a program's calls on its network sockets.
+ * What is done to which of a program's calls.
  *
  * @param calls by name, such as {@code recv}, which stands for all ways to read: the error's number
  *     for that call, or the most bytes that it may move
- * @param socket such as "socket 2"; empty for any
+ * @param socket what the calls work on, such as "socket 2" or "device-memory"; empty for any
  * @param nth which of the matching calls, from 1; 0 for all
  */
 public record CallRule(Map<String, Integer> calls, String socket, int nth, Effect effect) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Applies one rule to a program's calls on its network sockets. */
+/** Applies one rule to a program's calls. */
 final class CallInterceptor implements Hook {
   private static final int MOST_SITES = 4096;
 
@@ -28,7 +28,7 @@ final class CallInterceptor implements Hook {
   private static final int SIGABRT = 6;
 
   private final CallRule rule;
-  private final NetworkSockets sockets;
+  private final List<CallFamily> families;
   private final Runnable killProgram;
   private final Interruptions interruptions;
   private final CallEffects effects;
@@ -43,7 +43,7 @@ final class CallInterceptor implements Hook {
 
   CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
     this.rule = rule;
-    this.sockets = new NetworkSockets(program.hostPaths());
+    this.families = List.of(new NetworkSockets(program.hostPaths()), new GpuCalls());
     this.interruptions = new Interruptions(program.plain());
     this.effects = new CallEffects(interruptions);
     this.killProgram = killProgram;
@@ -59,38 +59,43 @@ final class CallInterceptor implements Hook {
       notRepeated.values().removeAll(own);
     }
     interruptions.onCall(call);
-    boolean named = rule.calls().containsKey(call.name());
-    // Sockets get their names in the order of their first use, whatever the rule is about.
-    Optional<NetworkSockets.Socket> socket =
-        named || !isWait(call) ? sockets.of(call) : Optional.empty();
-    if (!named
-        || socket.isEmpty()
-        || !(rule.socket().isEmpty() || rule.socket().equals(socket.get().name()))) {
-      return;
+    for (CallFamily family : families) {
+      family
+          .recognise(call, rule.calls().keySet())
+          .filter(this::isNamed)
+          .ifPresent(member -> meet(call, member));
     }
-    String key = call.name() + " " + socket.get().name();
+  }
+
+  private boolean isNamed(CallFamily.Member member) {
+    return rule.calls().containsKey(member.call())
+        && (rule.socket().isEmpty() || rule.socket().equals(member.object()));
+  }
+
+  private void meet(SystemCall call, CallFamily.Member member) {
+    String key = member.call() + " " + member.object();
     if (sites.size() < MOST_SITES) {
-      sites.add(new Site(call.name(), socket.get().name(), counts.getOrDefault(key, 0) + 1));
+      sites.add(new Site(member.call(), member.object(), counts.getOrDefault(key, 0) + 1));
     }
     boolean chosen = rule.nth() == 0 || (hits == 0 && rule.nth() == counts.getOrDefault("", 0) + 1);
-    count(call, key);
+    count(call, member, key);
     StackCopy interrupted = notRepeated.get(call.thread().id());
     if (interrupted != null && interrupted.registers().stackPointer() == call.stackPointer()) {
       notRepeated.remove(call.thread().id());
     }
     if (chosen) {
-      act(call, socket.get());
+      act(call, member);
     }
   }
 
-  private void act(SystemCall call, NetworkSockets.Socket socket) {
+  private void act(SystemCall call, CallFamily.Member member) {
     boolean once =
         List.of(CallRule.Effect.FAIL, CallRule.Effect.HOLD, CallRule.Effect.KILL)
             .contains(rule.effect());
     if (once && hits == 0) {
       first.add(dump(StackCopy.of(call.thread())));
     }
-    if (apply(call, socket)) {
+    if (apply(call, member)) {
       hits++;
     }
   }
@@ -99,13 +104,9 @@ final class CallInterceptor implements Hook {
     return new LoadedCode(thread.pid()).dump(0, List.of(thread), each -> false);
   }
 
-  private static boolean isWait(SystemCall call) {
-    return List.of("poll", "select", "epoll_wait").contains(call.name());
-  }
-
-  private void count(SystemCall call, String key) {
+  private void count(SystemCall call, CallFamily.Member member, String key) {
     Runnable once = () -> List.of("", key).forEach(each -> counts.merge(each, 1, Integer::sum));
-    if (!POLLED.contains(call.name())) {
+    if (!POLLED.contains(member.call())) {
       once.run();
       return;
     }
@@ -119,11 +120,11 @@ final class CallInterceptor implements Hook {
         });
   }
 
-  private boolean apply(SystemCall call, NetworkSockets.Socket socket) {
+  private boolean apply(SystemCall call, CallFamily.Member member) {
     switch (rule.effect()) {
       case SHORTEN -> {
-        return socket.isStream()
-            && effects.shorten(call, rule.calls().getOrDefault(call.name(), 0));
+        return member.isStream()
+            && effects.shorten(call, rule.calls().getOrDefault(member.call(), 0));
       }
       case INTERRUPT -> {
         Optional<StackCopy> before =
@@ -138,7 +139,7 @@ final class CallInterceptor implements Hook {
         return before.isPresent();
       }
       case FAIL -> {
-        int error = rule.calls().getOrDefault(call.name(), 0);
+        int error = rule.calls().getOrDefault(member.call(), 0);
         if (error == Libc.EINTR && !effects.canEndWithEintr(call)) {
           return false;
         }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Follows a program's network sockets, and names each by its order of making. */
-final class NetworkSockets {
+final class NetworkSockets implements CallFamily {
   private static final Set<Long> FAMILIES = Set.of(2L, 10L);
 
   private final List<String> hostPaths;
@@ -21,14 +21,23 @@ final class NetworkSockets {
   private final Map<String, Integer> made = new HashMap<>();
 
   /** {@code name} is such as "socket 2", "accepted socket 1" or "earlier socket 1". */
-  record Socket(String name, boolean isStream) {}
+  private record Socket(String name, boolean isStream) {}
 
   NetworkSockets(List<String> hostPaths) {
     this.hostPaths = hostPaths;
   }
 
+  @Override
+  public Optional<Member> recognise(SystemCall call, Set<String> wanted) {
+    boolean isWait = List.of("poll", "select", "epoll_wait").contains(call.name());
+    // Sockets get their names in the order of their first use, whatever the rule is about.
+    return isWait && !wanted.contains(call.name())
+        ? Optional.empty()
+        : of(call).map(socket -> new Member(call.name(), socket.name(), socket.isStream()));
+  }
+
   /** The socket that a call makes or works on, or the first that it waits for. */
-  Optional<Socket> of(SystemCall call) {
+  private Optional<Socket> of(SystemCall call) {
     if (call.number() == SystemCall.SOCKET) {
       return making(call);
     }

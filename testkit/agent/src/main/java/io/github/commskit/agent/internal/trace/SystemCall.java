@@ -28,6 +28,7 @@ final class SystemCall {
   static final int FCNTL = 72;
   static final int RESTART = 219;
   static final int PPOLL = 271;
+  static final int MEMFD_CREATE = 319;
   static final int EPOLL_PWAIT2 = 441;
 
   private static final int MOST_POLLED = 1024;
@@ -50,6 +51,7 @@ final class SystemCall {
     name("select", 23, 270);
     name("epoll_wait", 232, 281, EPOLL_PWAIT2);
     name("futex", 202);
+    name("memfd_create", MEMFD_CREATE);
     name("sleep", 34, 35, 230);
   }
 
@@ -97,7 +99,7 @@ final class SystemCall {
   /** The descriptors that it works on or waits for. */
   List<Integer> descriptors() {
     return switch (name()) {
-      case "", "socket", "futex", "sleep" -> List.of();
+      case "", "socket", "futex", "sleep", "memfd_create" -> List.of();
       case "poll" -> polled();
       case "select" -> selected();
       case "epoll_wait" -> List.copyOf(Epoll.registered(thread.pid(), (int) arguments[0]).keySet());
