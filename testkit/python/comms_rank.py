@@ -10,8 +10,9 @@ Python 3.9 or newer, and nothing else.
     comms_rank.serve(MyStack(), "mystack")
 
 The callbacks are those of comms_rank.h. One returns the bytes of its answer, or
-None. An exception becomes an error answer. All but on_abort run on the thread
-that called serve, one at a time. Later versions add names and change none.
+None; on_members returns its rank and the size. An exception becomes an error
+answer. All but on_abort run on the thread that called serve, one at a time.
+Later versions add names and change none.
 """
 
 from __future__ import annotations
@@ -29,24 +30,36 @@ __all__ = ["Call", "Pending", "Unsupported", "serve"]
 
 _IMPLIED = {
     "bootstrap": ("root", "join", "allgather", "barrier", "leave"),
+    "join": ("root", "join", "leave"),
+    "barrier": ("root", "join", "leave", "barrier"),
     "messages": ("send", "recv"),
     "abort": ("abort",),
     "transport": ("listen", "connect", "accept", "write", "read", "close"),
     "check": ("check",),
     "batch": ("write_batch", "read_batch"),
     "finalize": ("finalize",),
+    "communicators": ("members",),
+    "split": ("split",),
+    "shrink": ("shrink",),
+    "async-error": ("status", "enqueue"),
+    "allreduce": ("allreduce",),
+    "peer-data": ("exchange",),
 }
 _REPLY_KEYS = {
     "root": "id",
     "listen": "handle",
     **dict.fromkeys(("allgather", "recv", "read", "read-batch"), "data"),
+    **dict.fromkeys(("allreduce", "exchange"), "data"),
 }
 _NEEDED_FOR_KEYS = {
     "ranks": "groups",
     "address": "address",
     "tags": "tags",
     "flush": "flush",
+    "comm": "communicators",
+    "nonblocking": "nonblocking",
 }
+_OFF_AT_ZERO = ("flush", "comm", "nonblocking")
 _LENGTH = struct.Struct("<I")
 _IDLE_SECONDS = 0.001
 _EXIT_GRACE_SECONDS = 0.5
@@ -57,7 +70,10 @@ class Unsupported(Exception):
 
 
 class Pending(Exception):
-    """From on_connect or on_accept: one step was made. From on_idle: call again now."""
+    """From on_connect or on_accept: one step was made. From on_status: it is busy.
+
+    From on_idle: call again now.
+    """
 
 
 class Call:
@@ -78,7 +94,7 @@ class Call:
         self.data = bytes.fromhex(keys.get("data", ""))
         self.peer = int(keys.get("peer", 0))
         self.tag = int(keys.get("tag", 0))
-        #: The most that a recv or a read may return.
+        #: The most that a recv or a read may return, or what an exchange must.
         self.most_bytes = int(keys.get("bytes", 0))
         self.handle = bytes.fromhex(keys.get("handle", ""))
         #: The number of the listener or connection that the request is about.
@@ -87,6 +103,23 @@ class Call:
         )
         self.listener = int(keys.get("listener", 0))
         self.flush = keys.get("flush") == "1"
+        #: The communicator's number. In a leave or an abort of all, it is None.
+        self.comm: int | None = int(keys.get("comm", 0))
+        self.nonblocking = keys.get("nonblocking") == "1"
+        #: The number of the communicator that a split or a shrink makes.
+        self.child = int(keys.get("as", 0))
+        #: None if this rank is to get no child.
+        self.color = self._optional("color")
+        self.key = int(keys.get("key", 0))
+        self.excluded = self._numbers("exclude")
+        #: Whether a shrink is to end what the parent has queued.
+        self.abort_parent = keys.get("abort") == "1"
+        #: The peers of an exchange or an enqueue; None leaves that part out.
+        self.to_rank = self._optional("to")
+        self.from_rank = self._optional("from")
+
+    def _optional(self, key: str) -> int | None:
+        return int(self._keys[key]) if key in self._keys else None
 
     def _numbers(self, key: str) -> list[int]:
         return [int(word) for word in self._keys.get(key, "").split(",") if word]
@@ -168,7 +201,7 @@ class _Server:
             keys = dict(word.partition("=")[::2] for word in words[2:])
             result = self._hello if words[1] == "hello" else self._run(words[1], keys)
         except Pending:
-            result = "pending"
+            result = "ok state=busy" if words[1] == "status" else "pending"
         except Unsupported as reason:
             result = f"unsupported {reason}"
         except Exception as error:  # noqa: BLE001 (it becomes the answer)
@@ -184,13 +217,21 @@ class _Server:
         if callback is None or verb == "idle":
             raise Unsupported(f"no verb {verb}")
         for key, capability in _NEEDED_FOR_KEYS.items():
-            used = key in keys and (key, keys[key]) != ("flush", "0")
+            used = key in keys and not (key in _OFF_AT_ZERO and keys[key] == "0")
             if used and capability not in self._can:
                 raise Unsupported(f"{key}= needs the capability {capability}")
         call = Call(keys, self._rank, self._size)
         if verb == "join":
             self._rank, self._size = call.rank, call.size
+        elif verb in ("leave", "abort") and "comm" not in keys:
+            call.comm = None
         reply = callback(call)
+        if verb == "members":
+            return f"ok rank={reply[0]} size={reply[1]}"
+        if verb == "status":
+            return "ok state=ready"
+        if verb == "exchange" and call.from_rank is None:
+            reply = b""
         if verb == "read-batch":
             reply = b"".join(_LENGTH.pack(len(part)) + part for part in reply)
         key = _REPLY_KEYS.get(verb, "")
@@ -208,6 +249,7 @@ def serve(
     unavailable: Sequence[str] = (),
     wire: str = "",
     transport_wire: str = "",
+    comm_transports: Sequence[str] = (),
 ) -> None:
     """Answers requests until quit or the end of the input.
 
@@ -220,10 +262,16 @@ def serve(
         capability
         for capability, verbs in _IMPLIED.items()
         if all(hasattr(stack, "on_" + verb) for verb in verbs)
-    ] + list(can)
+    ]
+    if "bootstrap" in capabilities:
+        capabilities = [
+            word for word in capabilities if word not in ("join", "barrier")
+        ]
+    capabilities += can
     optional = {
         "version": version,
         "transports": ",".join(transports),
+        "comm-transports": ",".join(comm_transports),
         "needs-rdma": ",".join(needs_rdma),
         "unavailable": ",".join(unavailable),
         "wire": wire,

@@ -96,6 +96,10 @@ struct mailbox* mailbox_open(union address* address, uint64_t cookie, int rank,
   return NULL;
 }
 
+int mailbox_rejections(const struct mailbox* mailbox) {
+  return acceptor_rejections(mailbox->worker.acceptor);
+}
+
 void mailbox_close(struct mailbox* mailbox) {
   if (!mailbox) return;
   worker_stop(&mailbox->worker);
@@ -159,7 +163,7 @@ int mailbox_receive(struct mailbox* mailbox, int peer, int32_t tag, void* data,
   // As in a stack that accepts only when a request needs a new connection.
   if (((defect("stray-breaks-next-recv") && tag >= 0) ||
        (defect("stray-breaks-next-group") && tag == TAG_GATHER)) &&
-      acceptor_rejections(mailbox->worker.acceptor) > 0) {
+      mailbox_rejections(mailbox) > 0) {
     return fail("the first connection in the queue is no peer");
   }
   for (;;) {

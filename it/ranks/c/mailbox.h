@@ -23,6 +23,9 @@ int mailbox_send(const struct mailbox* mailbox, const union address* to,
 int mailbox_receive(struct mailbox* mailbox, int peer, int32_t tag, void* data,
                     size_t capacity, struct limit limit);
 
+// How many peers its listener has turned away.
+int mailbox_rejections(const struct mailbox* mailbox);
+
 // Takes NULL too.
 void mailbox_close(struct mailbox* mailbox);
 

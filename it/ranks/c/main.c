@@ -21,6 +21,7 @@ struct options {
   bool close_late;
   bool no_deadline;
   bool send_arp;
+  const char* without;  // NULL unless it has communicators
 };
 
 static int parse_arguments(char** arguments, struct options* options) {
@@ -31,6 +32,10 @@ static int parse_arguments(char** arguments, struct options* options) {
       options->no_deadline = true;
     } else if (strcmp(*arguments, "--send-arp") == 0) {
       options->send_arp = true;
+    } else if (strcmp(*arguments, "--communicators") == 0) {
+      options->without = "";
+    } else if (strcmp(*arguments, "--without") == 0 && arguments[1]) {
+      options->without = *++arguments;
     } else if (strcmp(*arguments, "--block") == 0) {
       transport_options.blocks = true;
     } else if (strcmp(*arguments, "--lose-writes") == 0) {
@@ -49,6 +54,15 @@ static int parse_arguments(char** arguments, struct options* options) {
   return 0;
 }
 
+static int offer(comms_stack* stack, const struct options* options) {
+  if (options->without) return offer_communicators(stack, options->without);
+  stack->can = options->no_deadline ? "groups,address,cookie"
+                                    : "groups,address,cookie,deadline";
+  return offer_bootstrap(stack, !options->no_deadline) < 0
+             ? -1
+             : offer_transports(stack);
+}
+
 int main(int count, char** arguments) {
   if (count == 2 && strcmp(arguments[1], "--list-defects") == 0) {
     list_defects();
@@ -59,15 +73,12 @@ int main(int count, char** arguments) {
   if (parse_arguments(arguments + 1, &options) < 0 ||
       plant_input_defects() < 0 || leaks_start(options.close_late) < 0 ||
       (options.send_arp && traffic_start() < 0) ||
-      offer_bootstrap(&stack, !options.no_deadline) < 0 ||
-      offer_transports(&stack) < 0) {
+      offer(&stack, &options) < 0) {
     log_failure("rank");
     return 2;
   }
   stack.version = "1";
   stack.wire = "nccl-2.22.3";
-  stack.can = options.no_deadline ? "groups,address,cookie"
-                                  : "groups,address,cookie,deadline";
   if (defect("exit-crashes")) atexit(abort);
   return comms_serve(&stack);
 }

@@ -15,6 +15,8 @@ extern struct transport_options {
 } transport_options;
 
 int offer_transports(comms_stack* stack);
+// In place of both. The list names the capabilities to leave out.
+int offer_communicators(comms_stack* stack, const char* without);
 
 static inline comms_status status_of(comms_call* call, int result) {
   return result < 0 ? comms_error(call, "%s", failure()) : COMMS_OK;

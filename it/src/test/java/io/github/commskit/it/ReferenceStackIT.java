@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Order(Build.TAKES_LONG)
 class ReferenceStackIT {
   private static final String MOST_STRAYS =
-      "!stray.joining.*t*,!stray.running.*t*,!cleanup.root.*t*,!cleanup.accept-failure.*t*";
+      "!comm.stray.*e*,!comm.stray.*l*,!stray.joining.*t*,!stray.running.*t*,!cleanup.root.*t*,!cleanup.accept-failure.*t*";
   private static final List<String> FAMILIES =
       List.of(
           "protocol.*",
@@ -32,8 +32,7 @@ class ReferenceStackIT {
           "cookie.bootstrap-unaffected",
           "transport.transfer@socket",
           "loss.killed",
-          "abort.*",
-          "network.*");
+          "abort.*", "comm.*", "network.*");
 
   @Test
   void passesInContainers() {

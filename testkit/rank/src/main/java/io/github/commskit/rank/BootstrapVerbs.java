@@ -10,9 +10,9 @@ final class BootstrapVerbs {
 
   private BootstrapVerbs() {}
 
-  static Fields call(RankStack stack, Request request, Deadline deadline) throws Exception {
-    Bootstrap bootstrap = stack.bootstrap();
+  static Fields call(RankStack stack, JobTable jobs, Request request, Deadline deadline) throws Exception {
     Fields fields = request.fields();
+Bootstrap bootstrap = jobs.of(fields);
     switch (request.verb()) {
       case "root" -> {
         int size = fields.integer("size", 1, Integer.MAX_VALUE);
@@ -56,7 +56,7 @@ final class BootstrapVerbs {
         return Fields.NONE.with(
             "data", bootstrap.receive(peer(fields), tag(fields), bytes, deadline));
       }
-      case "leave" -> bootstrap.leave(deadline);
+      case "leave" -> jobs.leave(fields, deadline);
       default -> throw new AssertionError("not a bootstrap verb: " + request.verb());
     }
     return Fields.NONE;

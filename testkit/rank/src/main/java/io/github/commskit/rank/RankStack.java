@@ -1,5 +1,7 @@
 package io.github.commskit.rank;
 
+import java.util.function.IntFunction;
+
 import io.github.commskit.wire.protocol.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,19 +15,19 @@ import org.jspecify.annotations.Nullable;
 public final class RankStack {
   private final Fields details;
   private final Set<Capability> capabilities;
-  private final @Nullable Bootstrap bootstrap;
+  private final @Nullable IntFunction<? extends Bootstrap> jobs;
   private final @Nullable TransportFactory transport;
   private final @Nullable AutoCloseable shutdown;
 
   private RankStack(
       Fields details,
       Set<Capability> capabilities,
-      @Nullable Bootstrap bootstrap,
+      @Nullable IntFunction<? extends Bootstrap> jobs,
       @Nullable TransportFactory transport,
       @Nullable AutoCloseable shutdown) {
     this.details = details;
     this.capabilities = capabilities;
-    this.bootstrap = bootstrap;
+    this.jobs = jobs;
     this.transport = transport;
     this.shutdown = shutdown;
   }
@@ -62,29 +64,37 @@ public final class RankStack {
 
   /** Adds any other key to the answer to {@code hello}. The value cannot hold spaces. */
   public RankStack withDetail(String key, String value) {
-    return new RankStack(details.with(key, value), capabilities, bootstrap, transport, shutdown);
+    return new RankStack(details.with(key, value), capabilities, jobs, transport, shutdown);
   }
 
   public RankStack withCapabilities(Capability... more) {
     Set<Capability> all = new LinkedHashSet<>(capabilities);
     Collections.addAll(all, more);
-    return new RankStack(details, Collections.unmodifiableSet(all), bootstrap, transport, shutdown);
+    return new RankStack(details, Collections.unmodifiableSet(all), jobs, transport, shutdown);
   }
 
   public RankStack withBootstrap(Bootstrap bootstrap) {
-    return new RankStack(details, capabilities, bootstrap, transport, shutdown)
-        .withCapabilities(Capability.BOOTSTRAP);
-  }
+    return new RankStack(details, capabilities, number -> bootstrap, transport, shutdown).withCapabilities(Capability.BOOTSTRAP);
+}
+
+/**
+ * In place of {@link #withBootstrap}, for a stack that has no allGather or has more than one job at a time.
+ *
+ * @param communicators gives one that has not joined, for a number's first request and its first after a leave
+ */
+public RankStack withCommunicators(IntFunction<Communicator> communicators) {
+return new RankStack(details, capabilities, communicators, transport, shutdown).withCapabilities(Capability.JOIN);
+}
 
   /** Sets the transport that {@code COMMS_TRANSPORT} names, or the only one. */
   public RankStack withTransport(TransportFactory transport) {
-    return new RankStack(details, capabilities, bootstrap, transport, shutdown)
+    return new RankStack(details, capabilities, jobs, transport, shutdown)
         .withCapabilities(Capability.TRANSPORT);
   }
 
   /** Sets what to close when the program ends, unless a call is still running. */
   public RankStack withShutdown(AutoCloseable shutdown) {
-    return new RankStack(details, capabilities, bootstrap, transport, shutdown);
+    return new RankStack(details, capabilities, jobs, transport, shutdown);
   }
 
   boolean can(Capability capability) {
@@ -97,12 +107,16 @@ public final class RankStack {
     }
   }
 
-  Bootstrap bootstrap() {
-    if (bootstrap == null) {
-      throw undeclared(Capability.BOOTSTRAP);
-    }
-    return bootstrap;
-  }
+  boolean hasJobs() {
+return jobs != null;
+}
+
+Bootstrap job(int number) {
+if (jobs == null) {
+throw undeclared(Capability.BOOTSTRAP);
+}
+return jobs.apply(number);
+}
 
   TransportFactory transport() {
     if (transport == null) {
@@ -111,12 +125,7 @@ public final class RankStack {
     return transport;
   }
 
-  void abort() throws Exception {
-    require(Capability.ABORT);
-    if (bootstrap != null) {
-      bootstrap.abort();
-    }
-  }
+  
 
   void shutDown() throws Exception {
     if (shutdown != null) {

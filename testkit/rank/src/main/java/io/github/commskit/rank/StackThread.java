@@ -46,8 +46,8 @@ final class StackThread implements Runnable {
       if (dispatcher.refusesAbort()) {
         answer(Answer.unsupported(request.number(), "this stack does not offer `abort`"));
         return;
-      }
-      abortOpenCalls();
+}
+abortOpenCalls(fields);
     }
     synchronized (this) {
       open.add(new Call(request, Deadline.afterMillis(timeout)));
@@ -78,21 +78,24 @@ final class StackThread implements Runnable {
         starting = !dispatcher.hasStarted();
         thread.join(END_GRACE_MILLIS);
       } while (starting && thread.isAlive() && start.remainingMillis() > 0);
-      abortOpenCalls();
+      abortOpenCalls(Fields.NONE);
       thread.join(END_GRACE_MILLIS);
     } catch (InterruptedException e) {
-      abortOpenCalls();
+      abortOpenCalls(Fields.NONE);
       Thread.currentThread().interrupt();
     }
   }
 
-  private void abortOpenCalls() {
+  /** Those on the communicator that the abort names, or all. */
+private void abortOpenCalls(Fields abort) {
     List<Call> calls;
     synchronized (this) {
       calls = new ArrayList<>(open);
     }
     for (Call call : calls) {
-      call.deadline().abort();
+      if (!abort.has("comm") || abort.text("comm").equals(call.request().fields().find("comm").orElse("0"))) {
+call.deadline().abort();
+}
     }
   }
 

@@ -5,7 +5,7 @@ import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.Transport;
 import io.github.commskit.rank.TransportFactory;
 import io.github.commskit.stacks.internal.bootstrap.JobMonitor;
-import io.github.commskit.stacks.internal.bootstrap.ReferenceBootstrap;
+import io.github.commskit.stacks.internal.bootstrap.ReferenceCommunicator;
 import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.TransportProvider;
 import io.github.commskit.stacks.internal.ofi.OfiProvider;
@@ -70,18 +70,17 @@ public final class ReferenceStack {
         chosen.needsRdma() && environment.containsKey("COMMS_SCENARIO")
             ? tryOpen(chosen, loop, environment)
             : Optional.empty();
-    RankStack stack =
-        RankStack.named("reference")
+    ReferenceCommunicator first = new ReferenceCommunicator(loop, profile, environment, monitor);
+RankStack stack = RankStack.named("reference")
             .withVersion(version == null ? "unpackaged" : version)
             .withTransportNames(names, needingRdma, unavailable)
-            .withBootstrap(new ReferenceBootstrap(loop, profile, environment, monitor))
-            .withCapabilities(
+            .withCommunicators(number -> number == 0 ? first : first.sibling()).withCapabilities(Capability.BOOTSTRAP,
                 Capability.MESSAGES,
                 Capability.GROUPS,
                 Capability.ADDRESS,
                 Capability.DEADLINE,
                 Capability.ABORT,
-                Capability.CHECK)
+                Capability.CHECK, Capability.COMMUNICATORS, Capability.SPLIT, Capability.SHRINK, Capability.NONBLOCKING, Capability.ASYNC_ERROR, Capability.ALLREDUCE, Capability.PEER_DATA)
             .withTransport(
                 new TransportFactory() {
                   @Override

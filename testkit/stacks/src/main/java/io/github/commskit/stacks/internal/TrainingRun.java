@@ -1,5 +1,8 @@
 package io.github.commskit.stacks.internal;
 
+import io.github.commskit.stacks.internal.bootstrap.ReferenceCommunicator;
+import io.github.commskit.stacks.internal.bootstrap.JobMonitor;
+
 import io.github.commskit.rank.Bootstrap;
 import io.github.commskit.rank.Connection;
 import io.github.commskit.rank.Deadline;
@@ -30,7 +33,7 @@ final class TrainingRun {
     Deadline deadline = Deadline.afterMillis(LIMIT_MILLIS);
     byte[] data = new byte[1];
     try (EventLoop loop = EventLoop.start()) {
-      Bootstrap job = new ReferenceBootstrap(loop, WireProfile.NEWEST_NCCL, LOOPBACK);
+      Bootstrap job = new ReferenceCommunicator(loop, WireProfile.NEWEST_NCCL, LOOPBACK, JobMonitor.NONE);
       job.join(job.root(1, deadline), 0, 1, deadline);
       job.allGather(data, deadline);
       job.barrier(deadline);

@@ -33,7 +33,11 @@ final class Job {
     this.outbox = outbox;
   }
 
-  byte[] allGather(@Nullable List<Integer> ranks, byte[] slice, Deadline deadline)
+  Group everyone() {
+return everyone;
+}
+
+byte[] allGather(@Nullable List<Integer> ranks, byte[] slice, Deadline deadline)
       throws IOException {
     if (ranks == null) {
       return ring.allGather(slice, deadline);

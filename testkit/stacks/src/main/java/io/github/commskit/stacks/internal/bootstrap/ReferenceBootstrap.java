@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The reference bootstrap in one wire profile. A rank joins whatever root its id names, so the root
  * may as well be a real library's.
  */
-public final class ReferenceBootstrap implements Bootstrap {
+public sealed class ReferenceBootstrap implements Bootstrap permits ReferenceCommunicator {
   private final EventLoop loop;
   private final WireProfile profile;
   private final InterfaceChoice interfaces;
@@ -153,16 +153,31 @@ public final class ReferenceBootstrap implements Bootstrap {
     }
   }
 
-  private Job enter() throws IOException {
-    if (job == null) {
-      throw new IOException("this rank has not joined a job");
-    }
-    if (broken) {
-      throw new IOException("the job has failed or was aborted; only leave can follow");
-    }
-    broken = true;
-    return job;
-  }
+  final boolean hasJoined() {
+return job != null;
+}
+
+/** The job, whether or not it has failed. */
+final Job joined() throws IOException {
+if (job == null) {
+throw new IOException("this rank has not joined a job");
+}
+return job;
+}
+
+final Job healthy() throws IOException {
+Job current = joined();
+if (broken) {
+throw new IOException("the job has failed or was aborted; only leave can follow");
+}
+return current;
+}
+
+private Job enter() throws IOException {
+Job current = healthy();
+broken = true;
+return current;
+}
 
   private byte[] succeeded(byte[] result) {
     broken = false;
