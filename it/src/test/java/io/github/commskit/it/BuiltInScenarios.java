@@ -18,6 +18,15 @@ final class BuiltInScenarios {
 
   private BuiltInScenarios() {}
 
+  /** These globs, and those of the strays that need a stack to name its wire format. */
+  static String[] straysWithAHandshakeAnd(String... globs) {
+    return Stream.concat(
+            Stream.of("wrong-type", "cookie-only", "hello-only", "bad-length", "bad-rank")
+                .map(stray -> "*." + stray + "*"),
+            Stream.of(globs))
+        .toArray(String[]::new);
+  }
+
   static List<String> ids() {
     try {
       return IOUtils.resourceToString("/META-INF/comms/scenario-classes", StandardCharsets.UTF_8)

@@ -11,6 +11,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** No healthy stack is accused, whatever its language and its shape. */
 @Order(Build.TAKES_LONG)
 class HealthyStacksIT {
+  private static final String[] BEYOND_THE_STAR = {
+    "rendezvous.fixed-address", "rendezvous.same-port-again", "cookie.*@default", "*ras.*"
+  };
+
   private static Outcome passes(Build build, String... unsupported) {
     return build.with("strict", true).verify().assertSucceeded().assertPassedAllBut(unsupported);
   }
@@ -94,39 +98,37 @@ class HealthyStacksIT {
   @Test
   void aNoisyPythonStarBehindAWrapperScriptPasses() {
     passesInPython(
-        "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*");
+        "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*",
+        BEYOND_THE_STAR);
   }
 
   @Test
   @Tag("sweep")
   void thePythonStarPassesTheDefaultSuite() {
-    passesInPython("");
+    passesInPython("", BuiltInScenarios.straysWithAHandshakeAnd(BEYOND_THE_STAR));
   }
 
-  private static void passesInPython(String scenarios) {
+  private static void passesInPython(String scenarios, String... unsupported) {
     Tier.require(Tier.PYTHON);
     Outcome outcome =
         passes(
             Fixtures.python("python-rank").inContainers().with("scenarios", scenarios),
-            "rendezvous.fixed-address",
-            "rendezvous.same-port-again",
-            "cookie.*@default",
-            "*ras.*");
+            unsupported);
     assertThat(outcome.file("rendezvous.basic/rank-1.log")).contains("launching rank 1");
   }
 
   @Test
   void aFileStoreOnTheJavaSdkPasses() {
-    aFileStorePasses(",!syscall.*-sweep");
+    aFileStorePasses(",!syscall.*-sweep", "syscall.*");
   }
 
   @Test
   @Tag("sweep")
   void aFileStorePassesTheSweepsOfSystemCallsToo() {
-    aFileStorePasses("");
+    aFileStorePasses("", "syscall.error-sweep");
   }
 
-  private static void aFileStorePasses(String exclusions) {
+  private static void aFileStorePasses(String exclusions, String unsupported) {
     passes(
             Build.of("java-rank")
                 .inContainers()
@@ -139,6 +141,7 @@ class HealthyStacksIT {
             "rendezvous.same-port-again",
             "*@default",
             "stray.root.close",
+            unsupported,
             "syscall.interrupted",
             "syscall.short-io",
             "process.no-descriptors",

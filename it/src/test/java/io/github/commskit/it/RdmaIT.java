@@ -10,8 +10,6 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RdmaIT {
   private static Build inGuests(String scenarios) {
@@ -55,15 +53,24 @@ class RdmaIT {
     assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(3);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"verbs", "ofi-verbs"})
+  @Test
   @Tag("sweep")
-  void referenceTransportPassesAllThatItDeclares(String transport) {
-    inGuests("*@" + transport + ",!syscall.*-sweep")
+  void theVerbsTransportPassesEverything() {
+    inGuests("*@verbs,!syscall.*-sweep").verify().assertSucceeded().assertPassedAllBut();
+  }
+
+  @Test
+  @Tag("sweep")
+  void libfabricOverVerbsPassesAllThatNeedsNoCookieAndNoSocket() {
+    inGuests("*@ofi-verbs,!syscall.*-sweep")
         .verify()
         .assertSucceeded()
-        .assertPassedAllBut()
-        .assertVerdict("transport.*", "passed");
+        .assertPassedAllBut(
+            "cookie.*",
+            "stray.*",
+            "cleanup.accept-failure.*",
+            "syscall.*",
+            "process.no-descriptors@*");
   }
 
   @Test

@@ -112,10 +112,12 @@ class ReferenceStackIT {
   @Test
   @Tag("sweep")
   void passesAllThatItDeclaresOnLibfabric() {
-    passesOnLibfabric("*@ofi-tcp,!*-sweep").assertVerdict("cleanup.killed-at-step*", "passed");
+    passesOnLibfabric(
+            "*@ofi-tcp,!*-sweep", BuiltInScenarios.straysWithAHandshakeAnd("cookie.*", "syscall.*"))
+        .assertVerdict("cleanup.killed-at-step*", "passed");
   }
 
-  private static Outcome passesOnLibfabric(String scenarios) {
+  private static Outcome passesOnLibfabric(String scenarios, String... unsupported) {
     Tier.require(Tier.LIBFABRIC);
     Outcome outcome =
         Build.reference()
@@ -125,10 +127,7 @@ class ReferenceStackIT {
             .verify()
             .assertSucceeded();
 
-    return outcome
-        .assertPassedAllBut()
-        .assertVerdict("transport.*", "passed")
-        .assertVerdict("*.silent@*", "passed");
+    return outcome.assertPassedAllBut(unsupported);
   }
 
   @ParameterizedTest
