@@ -14,6 +14,8 @@ static const char usage[] =
     "  --send-arp       the host keeps asking for an unused address\n"
     "  --block          connect and accept do their whole handshake in one "
     "step\n"
+    "  --communicators  it has those, and neither allGather nor a transport\n"
+    "  --without LIST   the same, less these capabilities\n"
     "  --lose-writes    a write answers ok although it has failed\n"
     "  --connect-early  connect answers at once, and goes on in the background";
 

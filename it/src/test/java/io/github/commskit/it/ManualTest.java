@@ -90,14 +90,19 @@ class ManualTest {
         .formatted(
             scenario.id(),
             variant,
-            needs.contains(Capability.TRANSPORT) ? "@T" : needs.contains(Capability.COMMUNICATORS) ? "[@T]" : "",
+            needs.contains(Capability.TRANSPORT)
+                ? "@T"
+                : needs.contains(Capability.COMMUNICATORS) ? "[@T]" : "",
             Stream.of(method.getAnnotationsByType(Tag.class))
                     .anyMatch(tag -> tag.value().equals("slow"))
                 ? " (slow)"
                 : "",
             scenario.checks(),
             Stream.concat(
-                    needs.stream().map(need -> need.name().toLowerCase(Locale.ROOT).replace('_', '-')),
-                    Stream.of(scenario.onlyFor()).filter(word -> !word.isEmpty())).distinct().collect(Collectors.joining(", ")));
+                    needs.stream()
+                        .map(need -> need.name().toLowerCase(Locale.ROOT).replace('_', '-')),
+                    Stream.of(scenario.onlyFor()).filter(word -> !word.isEmpty()))
+                .distinct()
+                .collect(Collectors.joining(", ")));
   }
 }

@@ -84,7 +84,15 @@ class PlantedDefectsIT {
             .map(line -> line.substring(0, line.indexOf('\t')))
             .toList();
     assertThat(
-            Stream.of("headline", "tcp", "hosts", "no-deadline", "tcp-sweep", "verbs", "communicators", "communicators-sweep")
+            Stream.of(
+                    "headline",
+                    "tcp",
+                    "hosts",
+                    "no-deadline",
+                    "tcp-sweep",
+                    "verbs",
+                    "communicators",
+                    "communicators-sweep")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))
         .hasSameElementsAs(known);

@@ -32,7 +32,9 @@ class ReferenceStackIT {
           "cookie.bootstrap-unaffected",
           "transport.transfer@socket",
           "loss.killed",
-          "abort.*", "comm.*", "network.*");
+          "abort.*",
+          "comm.*",
+          "network.*");
 
   @Test
   void passesInContainers() {

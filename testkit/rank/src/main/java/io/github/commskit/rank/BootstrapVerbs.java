@@ -10,9 +10,10 @@ final class BootstrapVerbs {
 
   private BootstrapVerbs() {}
 
-  static Fields call(RankStack stack, JobTable jobs, Request request, Deadline deadline) throws Exception {
+  static Fields call(RankStack stack, JobTable jobs, Request request, Deadline deadline)
+      throws Exception {
     Fields fields = request.fields();
-Bootstrap bootstrap = jobs.of(fields);
+    Bootstrap bootstrap = jobs.of(fields);
     switch (request.verb()) {
       case "root" -> {
         int size = fields.integer("size", 1, Integer.MAX_VALUE);

@@ -48,24 +48,27 @@ public enum Capability {
    * A known limit: the stack counts on small reads and writes being whole, so none is cut short.
    */
   WHOLE_IO,
-/** Implied by {@link RankStack#withCommunicators}. */
-JOIN,
-/** {@link Communicator#barrier} works. */
-BARRIER,
-/** A process can have several communicators, and {@link Communicator#rank} and {@link Communicator#size} work. */
-COMMUNICATORS,
-/** {@link Communicator#split} works. */
-SPLIT,
-/** {@link Communicator#shrink} works. */
-SHRINK,
-/** {@link Communicator#beginJoin} and {@link Communicator#isReady} work. */
-NONBLOCKING,
-/** {@link Communicator#enqueue} works, and {@link Communicator#isReady} tells of its errors. */
-ASYNC_ERROR,
-/** {@link Communicator#allReduce} works. */
-ALLREDUCE,
-/** {@link Communicator#exchange} works. */
-PEER_DATA,
-/** A known limit: the ranks of a host must leave each communicator together. */
-COLLECTIVE_LEAVE
+  /** Implied by {@link RankStack#withCommunicators}. */
+  JOIN,
+  /** {@link Communicator#barrier} works. */
+  BARRIER,
+  /**
+   * A process can have several communicators, and {@link Communicator#rank} and {@link
+   * Communicator#size} work.
+   */
+  COMMUNICATORS,
+  /** {@link Communicator#split} works. */
+  SPLIT,
+  /** {@link Communicator#shrink} works. */
+  SHRINK,
+  /** {@link Communicator#beginJoin} and {@link Communicator#isReady} work. */
+  NONBLOCKING,
+  /** {@link Communicator#enqueue} works, and {@link Communicator#isReady} tells of its errors. */
+  ASYNC_ERROR,
+  /** {@link Communicator#allReduce} works. */
+  ALLREDUCE,
+  /** {@link Communicator#exchange} works. */
+  PEER_DATA,
+  /** A known limit: the ranks of a host must leave each communicator together. */
+  COLLECTIVE_LEAVE
 }

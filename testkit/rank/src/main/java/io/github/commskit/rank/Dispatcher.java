@@ -15,7 +15,7 @@ final class Dispatcher {
   private final Map<String, String> environment;
   private final TransportVerbs transport = new TransportVerbs();
   private volatile @Nullable RankStack stack;
-private @Nullable JobTable jobs;
+  private @Nullable JobTable jobs;
 
   Dispatcher(StackFactory factory, Map<String, String> environment) {
     this.factory = factory;
@@ -57,9 +57,16 @@ private @Nullable JobTable jobs;
         jobs().abort(request.fields());
         yield Answer.ok(number, Fields.NONE);
       }
-      case "join" -> Answer.ok(number, CommunicatorVerbs.isSet(request.fields(), "nonblocking") ? CommunicatorVerbs.call(started(), jobs(), request, deadline) : BootstrapVerbs.call(started(), jobs(), request, deadline));
-case "root", "allgather", "barrier", "send", "recv", "leave" -> Answer.ok(number, BootstrapVerbs.call(started(), jobs(), request, deadline));
-case "members", "status", "split", "shrink", "enqueue", "allreduce", "exchange" -> Answer.ok(number, CommunicatorVerbs.call(started(), jobs(), request, deadline));
+      case "join" ->
+          Answer.ok(
+              number,
+              CommunicatorVerbs.isSet(request.fields(), "nonblocking")
+                  ? CommunicatorVerbs.call(started(), jobs(), request, deadline)
+                  : BootstrapVerbs.call(started(), jobs(), request, deadline));
+      case "root", "allgather", "barrier", "send", "recv", "leave" ->
+          Answer.ok(number, BootstrapVerbs.call(started(), jobs(), request, deadline));
+      case "members", "status", "split", "shrink", "enqueue", "allreduce", "exchange" ->
+          Answer.ok(number, CommunicatorVerbs.call(started(), jobs(), request, deadline));
       case "listen",
           "check",
           "connect",
@@ -86,13 +93,13 @@ case "members", "status", "split", "shrink", "enqueue", "allreduce", "exchange" 
   }
 
   private JobTable jobs() throws IOException {
-if (jobs == null) {
-jobs = new JobTable(started());
-}
-return jobs;
-}
+    if (jobs == null) {
+      jobs = new JobTable(started());
+    }
+    return jobs;
+  }
 
-private RankStack started() throws IOException {
+  private RankStack started() throws IOException {
     RankStack started = stack;
     if (started == null) {
       throw new IOException("the stack has not started: `hello` must succeed first");

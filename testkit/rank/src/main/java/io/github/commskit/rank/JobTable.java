@@ -1,12 +1,12 @@
 package io.github.commskit.rank;
 
-import java.util.List;
+import io.github.commskit.wire.protocol.Fields;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.Collections;
-import java.io.IOException;
-import io.github.commskit.wire.protocol.Fields;
 
 /** A process's jobs, by the number in {@code comm=}. */
 final class JobTable {
@@ -67,10 +67,10 @@ final class JobTable {
   void abort(Fields fields) throws Exception {
     stack.require(Capability.ABORT);
     if (stack.hasJobs()) {
-for (int number : named(fields)) {
-at(number).abort();
-}
-}
+      for (int number : named(fields)) {
+        at(number).abort();
+      }
+    }
   }
 
   /** One that fails does not keep the others from being released. */

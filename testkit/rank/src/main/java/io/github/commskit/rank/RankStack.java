@@ -1,7 +1,5 @@
 package io.github.commskit.rank;
 
-import java.util.function.IntFunction;
-
 import io.github.commskit.wire.protocol.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What a rank program offers. Immutable: each {@code with} method returns a changed copy. */
@@ -74,17 +73,21 @@ public final class RankStack {
   }
 
   public RankStack withBootstrap(Bootstrap bootstrap) {
-    return new RankStack(details, capabilities, number -> bootstrap, transport, shutdown).withCapabilities(Capability.BOOTSTRAP);
-}
+    return new RankStack(details, capabilities, number -> bootstrap, transport, shutdown)
+        .withCapabilities(Capability.BOOTSTRAP);
+  }
 
-/**
- * In place of {@link #withBootstrap}, for a stack that has no allGather or has more than one job at a time.
- *
- * @param communicators gives one that has not joined, for a number's first request and its first after a leave
- */
-public RankStack withCommunicators(IntFunction<Communicator> communicators) {
-return new RankStack(details, capabilities, communicators, transport, shutdown).withCapabilities(Capability.JOIN);
-}
+  /**
+   * In place of {@link #withBootstrap}, for a stack that has no allGather or has more than one job
+   * at a time.
+   *
+   * @param communicators gives one that has not joined, for a number's first request and its first
+   *     after a leave
+   */
+  public RankStack withCommunicators(IntFunction<Communicator> communicators) {
+    return new RankStack(details, capabilities, communicators, transport, shutdown)
+        .withCapabilities(Capability.JOIN);
+  }
 
   /** Sets the transport that {@code COMMS_TRANSPORT} names, or the only one. */
   public RankStack withTransport(TransportFactory transport) {
@@ -108,15 +111,15 @@ return new RankStack(details, capabilities, communicators, transport, shutdown).
   }
 
   boolean hasJobs() {
-return jobs != null;
-}
+    return jobs != null;
+  }
 
-Bootstrap job(int number) {
-if (jobs == null) {
-throw undeclared(Capability.BOOTSTRAP);
-}
-return jobs.apply(number);
-}
+  Bootstrap job(int number) {
+    if (jobs == null) {
+      throw undeclared(Capability.BOOTSTRAP);
+    }
+    return jobs.apply(number);
+  }
 
   TransportFactory transport() {
     if (transport == null) {
@@ -124,8 +127,6 @@ return jobs.apply(number);
     }
     return transport;
   }
-
-  
 
   void shutDown() throws Exception {
     if (shutdown != null) {

@@ -46,8 +46,8 @@ final class StackThread implements Runnable {
       if (dispatcher.refusesAbort()) {
         answer(Answer.unsupported(request.number(), "this stack does not offer `abort`"));
         return;
-}
-abortOpenCalls(fields);
+      }
+      abortOpenCalls(fields);
     }
     synchronized (this) {
       open.add(new Call(request, Deadline.afterMillis(timeout)));
@@ -87,15 +87,16 @@ abortOpenCalls(fields);
   }
 
   /** Those on the communicator that the abort names, or all. */
-private void abortOpenCalls(Fields abort) {
+  private void abortOpenCalls(Fields abort) {
     List<Call> calls;
     synchronized (this) {
       calls = new ArrayList<>(open);
     }
     for (Call call : calls) {
-      if (!abort.has("comm") || abort.text("comm").equals(call.request().fields().find("comm").orElse("0"))) {
-call.deadline().abort();
-}
+      if (!abort.has("comm")
+          || abort.text("comm").equals(call.request().fields().find("comm").orElse("0"))) {
+        call.deadline().abort();
+      }
     }
   }
 

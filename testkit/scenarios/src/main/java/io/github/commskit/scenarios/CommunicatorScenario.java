@@ -73,11 +73,11 @@ class CommunicatorScenario {
           // A size comes twice, which is when stale data fits.
           for (int count : List.of(1, 1027, 1027)) {
             for (Group group : List.of(first, second)) {
-              job.during("with " + count + " floats", () -> group.allReduce(count).finish(job));
+              job.during("with a count of " + count, () -> group.allReduce(count).finish(job));
             }
           }
           int many = large(job) / Float.BYTES;
-          job.during("with " + many + " floats", () -> first.allReduce(many).finish(job));
+          job.during("with a count of " + many, () -> first.allReduce(many).finish(job));
         });
     second.finish();
     first.finish();

@@ -71,16 +71,26 @@ public final class ReferenceStack {
             ? tryOpen(chosen, loop, environment)
             : Optional.empty();
     ReferenceCommunicator first = new ReferenceCommunicator(loop, profile, environment, monitor);
-RankStack stack = RankStack.named("reference")
+    RankStack stack =
+        RankStack.named("reference")
             .withVersion(version == null ? "unpackaged" : version)
             .withTransportNames(names, needingRdma, unavailable)
-            .withCommunicators(number -> number == 0 ? first : first.sibling()).withCapabilities(Capability.BOOTSTRAP,
+            .withCommunicators(number -> number == 0 ? first : first.sibling())
+            .withCapabilities(
+                Capability.BOOTSTRAP,
                 Capability.MESSAGES,
                 Capability.GROUPS,
                 Capability.ADDRESS,
                 Capability.DEADLINE,
                 Capability.ABORT,
-                Capability.CHECK, Capability.COMMUNICATORS, Capability.SPLIT, Capability.SHRINK, Capability.NONBLOCKING, Capability.ASYNC_ERROR, Capability.ALLREDUCE, Capability.PEER_DATA)
+                Capability.CHECK,
+                Capability.COMMUNICATORS,
+                Capability.SPLIT,
+                Capability.SHRINK,
+                Capability.NONBLOCKING,
+                Capability.ASYNC_ERROR,
+                Capability.ALLREDUCE,
+                Capability.PEER_DATA)
             .withTransport(
                 new TransportFactory() {
                   @Override

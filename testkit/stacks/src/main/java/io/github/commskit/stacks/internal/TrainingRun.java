@@ -1,14 +1,12 @@
 package io.github.commskit.stacks.internal;
 
-import io.github.commskit.stacks.internal.bootstrap.ReferenceCommunicator;
-import io.github.commskit.stacks.internal.bootstrap.JobMonitor;
-
 import io.github.commskit.rank.Bootstrap;
 import io.github.commskit.rank.Connection;
 import io.github.commskit.rank.Deadline;
 import io.github.commskit.rank.Listener;
 import io.github.commskit.rank.Transport;
-import io.github.commskit.stacks.internal.bootstrap.ReferenceBootstrap;
+import io.github.commskit.stacks.internal.bootstrap.JobMonitor;
+import io.github.commskit.stacks.internal.bootstrap.ReferenceCommunicator;
 import io.github.commskit.stacks.internal.library.Libc;
 import io.github.commskit.stacks.internal.net.EventLoop;
 import io.github.commskit.stacks.internal.net.InterfaceChoice;
@@ -33,7 +31,8 @@ final class TrainingRun {
     Deadline deadline = Deadline.afterMillis(LIMIT_MILLIS);
     byte[] data = new byte[1];
     try (EventLoop loop = EventLoop.start()) {
-      Bootstrap job = new ReferenceCommunicator(loop, WireProfile.NEWEST_NCCL, LOOPBACK, JobMonitor.NONE);
+      Bootstrap job =
+          new ReferenceCommunicator(loop, WireProfile.NEWEST_NCCL, LOOPBACK, JobMonitor.NONE);
       job.join(job.root(1, deadline), 0, 1, deadline);
       job.allGather(data, deadline);
       job.barrier(deadline);

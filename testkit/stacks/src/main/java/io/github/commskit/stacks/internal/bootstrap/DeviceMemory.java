@@ -1,14 +1,16 @@
 package io.github.commskit.stacks.internal.bootstrap;
 
-import java.nio.FloatBuffer;
-import java.io.IOException;
-import java.io.Closeable;
 import com.sun.jna.Pointer;
-import io.github.commskit.wire.agent.GpuObject;
 import io.github.commskit.stacks.internal.library.Libc;
 import io.github.commskit.stacks.internal.library.NativeFunction;
+import io.github.commskit.wire.agent.GpuObject;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.FloatBuffer;
 
-/** Memory that is made as the simulated GPU makes it, so that the kit can count it and refuse it. */
+/**
+ * Memory that is made as the simulated GPU makes it, so that the kit can count it and refuse it.
+ */
 final class DeviceMemory implements Closeable {
   private static final int CLOSE_ON_EXEC = 1;
   private static final int READ_AND_WRITE = 3;
@@ -31,7 +33,9 @@ final class DeviceMemory implements Closeable {
     int file = libc.check("memfd_create", GpuObject.DEVICE_MEMORY.fileName(), CLOSE_ON_EXEC);
     try {
       libc.check("ftruncate", file, bytes);
-      long address = libc.function("mmap").callLong(NativeFunction.NULL, bytes, READ_AND_WRITE, SHARED, file, 0L);
+      long address =
+          libc.function("mmap")
+              .callLong(NativeFunction.NULL, bytes, READ_AND_WRITE, SHARED, file, 0L);
       if (address == MAP_FAILED) {
         throw libc.lastFailure("mmap");
       }

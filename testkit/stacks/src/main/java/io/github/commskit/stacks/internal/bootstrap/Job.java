@@ -34,10 +34,10 @@ final class Job {
   }
 
   Group everyone() {
-return everyone;
-}
+    return everyone;
+  }
 
-byte[] allGather(@Nullable List<Integer> ranks, byte[] slice, Deadline deadline)
+  byte[] allGather(@Nullable List<Integer> ranks, byte[] slice, Deadline deadline)
       throws IOException {
     if (ranks == null) {
       return ring.allGather(slice, deadline);

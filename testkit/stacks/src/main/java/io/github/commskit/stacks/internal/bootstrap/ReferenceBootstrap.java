@@ -154,30 +154,30 @@ public sealed class ReferenceBootstrap implements Bootstrap permits ReferenceCom
   }
 
   final boolean hasJoined() {
-return job != null;
-}
+    return job != null;
+  }
 
-/** The job, whether or not it has failed. */
-final Job joined() throws IOException {
-if (job == null) {
-throw new IOException("this rank has not joined a job");
-}
-return job;
-}
+  /** The job, whether or not it has failed. */
+  final Job joined() throws IOException {
+    if (job == null) {
+      throw new IOException("this rank has not joined a job");
+    }
+    return job;
+  }
 
-final Job healthy() throws IOException {
-Job current = joined();
-if (broken) {
-throw new IOException("the job has failed or was aborted; only leave can follow");
-}
-return current;
-}
+  final Job healthy() throws IOException {
+    Job current = joined();
+    if (broken) {
+      throw new IOException("the job has failed or was aborted; only leave can follow");
+    }
+    return current;
+  }
 
-private Job enter() throws IOException {
-Job current = healthy();
-broken = true;
-return current;
-}
+  private Job enter() throws IOException {
+    Job current = healthy();
+    broken = true;
+    return current;
+  }
 
   private byte[] succeeded(byte[] result) {
     broken = false;

@@ -1,21 +1,21 @@
 package io.github.commskit.stacks.internal.bootstrap;
 
+import io.github.commskit.rank.Communicator;
+import io.github.commskit.rank.Deadline;
+import io.github.commskit.stacks.internal.net.EventLoop;
+import io.github.commskit.wire.nccl.MessageHeader;
+import io.github.commskit.wire.nccl.WireProfile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Comparator;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.FloatBuffer;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import io.github.commskit.rank.Deadline;
-import io.github.commskit.rank.Communicator;
-import java.nio.IntBuffer;
-import io.github.commskit.stacks.internal.net.EventLoop;
-import io.github.commskit.wire.nccl.MessageHeader;
-import io.github.commskit.wire.nccl.WireProfile;
 
 /** The reference bootstrap, with children, queued work and data on top. */
 public final class ReferenceCommunicator extends ReferenceBootstrap implements Communicator {
@@ -31,7 +31,8 @@ public final class ReferenceCommunicator extends ReferenceBootstrap implements C
   private final WorkQueue queue;
   private @Nullable DeviceMemory sums;
 
-  public ReferenceCommunicator(EventLoop loop, WireProfile profile, Map<String, String> environment, JobMonitor monitor) {
+  public ReferenceCommunicator(
+      EventLoop loop, WireProfile profile, Map<String, String> environment, JobMonitor monitor) {
     super(loop, profile, environment, monitor);
     this.loop = loop;
     this.profile = profile;
@@ -119,13 +120,17 @@ public final class ReferenceCommunicator extends ReferenceBootstrap implements C
   }
 
   @Override
-  public byte[] exchange(OptionalInt to, byte[] data, OptionalInt from, int bytes, Deadline deadline) throws IOException {
+  public byte[] exchange(
+      OptionalInt to, byte[] data, OptionalInt from, int bytes, Deadline deadline)
+      throws IOException {
     queue.drain(deadline);
     return exchangeNow(to, data, from, bytes, deadline);
   }
 
   /** The peer reads messages as they arrive, so sending first cannot deadlock. */
-  private byte[] exchangeNow(OptionalInt to, byte[] data, OptionalInt from, int bytes, Deadline deadline) throws IOException {
+  private byte[] exchangeNow(
+      OptionalInt to, byte[] data, OptionalInt from, int bytes, Deadline deadline)
+      throws IOException {
     if (to.isPresent()) {
       send(to.getAsInt(), EXCHANGE_TAG, data, deadline);
     }
@@ -136,42 +141,59 @@ public final class ReferenceCommunicator extends ReferenceBootstrap implements C
   public void enqueue(OptionalInt to, OptionalInt from, Deadline deadline) throws IOException {
     byte[] zeros = new byte[QUEUED_BYTES];
     // Nobody gets the sums, so gathering is all that there is to do.
-    queue.add(to.isEmpty() && from.isEmpty() ? limit -> super.allGather(zeros, limit) : limit -> exchangeNow(to, zeros, from, zeros.length, limit));
+    queue.add(
+        to.isEmpty() && from.isEmpty()
+            ? limit -> super.allGather(zeros, limit)
+            : limit -> exchangeNow(to, zeros, from, zeros.length, limit));
   }
 
   @Override
-  public Optional<Communicator> split(OptionalInt color, int key, Deadline deadline) throws IOException {
-    byte[] wish = ByteBuffer.allocate(2 * Integer.BYTES).putInt(color.orElse(NO_COLOR)).putInt(key).array();
+  public Optional<Communicator> split(OptionalInt color, int key, Deadline deadline)
+      throws IOException {
+    byte[] wish =
+        ByteBuffer.allocate(2 * Integer.BYTES).putInt(color.orElse(NO_COLOR)).putInt(key).array();
     IntBuffer wishes = ByteBuffer.wrap(allGather(wish, deadline)).asIntBuffer();
     if (color.isEmpty()) {
       allGather(new byte[ID_BYTES], deadline);
       return Optional.empty();
     }
-    List<Integer> members = everyone().ranks().stream().filter(rank -> wishes.get(2 * rank) == color.getAsInt())
-        .sorted(Comparator.comparingInt(rank -> wishes.get(2 * rank + 1))).toList();
+    List<Integer> members =
+        everyone().ranks().stream()
+            .filter(rank -> wishes.get(2 * rank) == color.getAsInt())
+            .sorted(Comparator.comparingInt(rank -> wishes.get(2 * rank + 1)))
+            .toList();
     int first = members.get(0) * ID_BYTES;
-    return Optional.of(child(members, own -> Arrays.copyOfRange(allGather(own, deadline), first, first + ID_BYTES), deadline));
+    return Optional.of(
+        child(
+            members,
+            own -> Arrays.copyOfRange(allGather(own, deadline), first, first + ID_BYTES),
+            deadline));
   }
 
   /** The ring may be broken, so the id goes to each member in a message. */
   @Override
-  public Communicator shrink(List<Integer> excluded, boolean abort, Deadline deadline) throws IOException {
+  public Communicator shrink(List<Integer> excluded, boolean abort, Deadline deadline)
+      throws IOException {
     if (abort) {
       abort();
     }
     queue.drain(deadline);
-    List<Integer> members = everyone().ranks().stream().filter(rank -> !excluded.contains(rank)).toList();
-    return child(members, own -> {
-      synchronized (loop) {
-        if (rank() != members.get(0)) {
-          return joined().receive(members.get(0), SHRINK_TAG, ID_BYTES, deadline);
-        }
-        for (int member : members.subList(1, members.size())) {
-          joined().send(member, SHRINK_TAG, own, deadline);
-        }
-        return own;
-      }
-    }, deadline);
+    List<Integer> members =
+        everyone().ranks().stream().filter(rank -> !excluded.contains(rank)).toList();
+    return child(
+        members,
+        own -> {
+          synchronized (loop) {
+            if (rank() != members.get(0)) {
+              return joined().receive(members.get(0), SHRINK_TAG, ID_BYTES, deadline);
+            }
+            for (int member : members.subList(1, members.size())) {
+              joined().send(member, SHRINK_TAG, own, deadline);
+            }
+            return own;
+          }
+        },
+        deadline);
   }
 
   private interface IdSharing {
@@ -179,11 +201,13 @@ public final class ReferenceCommunicator extends ReferenceBootstrap implements C
     byte[] share(byte[] own) throws IOException;
   }
 
-  private Communicator child(List<Integer> members, IdSharing sharing, Deadline deadline) throws IOException {
+  private Communicator child(List<Integer> members, IdSharing sharing, Deadline deadline)
+      throws IOException {
     int place = everyone().subset(members).place();
     ReferenceCommunicator child = sibling();
     try {
-      byte[] id = sharing.share(place == 0 ? child.root(members.size(), deadline) : new byte[ID_BYTES]);
+      byte[] id =
+          sharing.share(place == 0 ? child.root(members.size(), deadline) : new byte[ID_BYTES]);
       child.join(id, place, members.size(), deadline);
       return child;
     } catch (IOException e) {

@@ -1,11 +1,11 @@
 package io.github.commskit.stacks.internal.bootstrap;
 
-import java.util.Deque;
-import java.util.ArrayDeque;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.github.commskit.rank.Deadline;
 import io.github.commskit.stacks.internal.net.EventLoop;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a communicator's work in order, on a thread that lives only while there is some. */
 final class WorkQueue {
