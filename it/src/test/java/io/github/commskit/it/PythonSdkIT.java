@@ -32,6 +32,25 @@ class PythonSdkIT {
       comms_rank.serve(Probe(), "python probe", can=["deadline"])
       """;
 
+  private static final String COMMUNICATORS =
+      """
+      import comms_rank
+
+      class Probe:
+          def on_root(self, call): return bytes([call.comm])
+          def on_join(self, call): self.busy = call.nonblocking
+          def on_leave(self, call): raise OSError(call.comm)
+          def on_members(self, call): return call.comm, 9
+          def on_split(self, call): raise ValueError(call.child, call.color, call.key)
+          def on_shrink(self, call): raise ValueError(call.excluded, call.abort_parent)
+          def on_enqueue(self, call): self.busy = False
+          def on_exchange(self, call): return call.data + bytes([call.from_rank])
+          def on_status(self, call):
+              if self.busy: raise comms_rank.Pending
+
+      comms_rank.serve(Probe(), "p", can=["nonblocking"], comm_transports=["ib"])
+      """;
+
   private final Build build = Build.withNoPom();
 
   @BeforeAll
@@ -39,17 +58,22 @@ class PythonSdkIT {
     Tier.require(Tier.PYTHON);
     build.paste(Manual.lineWith("wrapping-a-stack.md", ":jar:python")).assertSucceeded();
     Files.writeString(build.directory().resolve("probe.py"), PROBE);
-  }
+Files.writeString(build.directory().resolve("communicators.py"), COMMUNICATORS);
+}
 
   /** The requests are a script's output, so that it can pause. */
   private List<String> answers(String script) {
+return answers(script, "probe.py");
+}
+
+private List<String> answers(String script, String program) {
     return Shell.run(
             "env",
             "-C",
             build.directory().toString(),
             "sh",
             "-c",
-            "(" + script + ") | /usr/bin/python3 -B probe.py 2>log")
+            "(" + script + ") | /usr/bin/python3 -B " + program + " 2>log")
         .lines()
         .toList();
   }
@@ -88,4 +112,14 @@ class PythonSdkIT {
   void quitEndsAProgramThatIsStuck() {
     assertThat(answers("echo 1 barrier; echo 2 quit")).isEmpty();
   }
+
+@Test
+void answersTheRequestsAboutCommunicators() {
+String requests = "'1 hello' '2 root size=1 comm=7' '3 join id= rank=0 size=1 nonblocking=1' '4 status' '5 enqueue' '6 status' '7 members comm=3' '8 split as=2 key=-1' '9 shrink as=1 exclude=1,2 abort=1' '10 exchange to=1 data=aa from=2 bytes=2' '11 leave' '12 leave comm=0'";
+
+assertThat(answers("printf '%s\\n' " + requests, "communicators.py")).containsExactly(
+"@comms 1 ok protocol=1 stack=p can=join,communicators,split,shrink,async-error,peer-data,nonblocking comm-transports=ib",
+"@comms 2 ok id=07", "@comms 3 ok", "@comms 4 ok state=busy", "@comms 5 ok", "@comms 6 ok state=ready", "@comms 7 ok rank=3 size=9",
+"@comms 8 error ValueError: (2, None, -1)", "@comms 9 error ValueError: ([1, 2], True)", "@comms 10 ok data=aa02", "@comms 11 error OSError: None", "@comms 12 error OSError: 0");
+}
 }

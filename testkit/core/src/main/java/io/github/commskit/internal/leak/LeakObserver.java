@@ -50,7 +50,7 @@ final class LeakObserver {
             processes,
             process ->
                 ResourceSnapshot.take(
-                    seen.indexOf(process), process, scope.answersForItsHost(process.rank())));
+                    seen.indexOf(process), process, answersForItsHost(process)));
     Map<Integer, ResourceSnapshot> byRank = new TreeMap<>();
     for (int index = 0; index < processes.size(); index++) {
       int rank = processes.get(index).rank();
@@ -69,7 +69,17 @@ final class LeakObserver {
     scope.monitor().throwFirstFailure();
   }
 
-  /** Looks often at first, since most stacks release things at once. */
+  /**
+ * A file in {@code /dev/shm} has no owner. So it is held against a host's first rank, unless it
+ * may be that of a neighbour that is not counted, or that was killed and could not clean up.
+ */
+private boolean answersForItsHost(SupervisedProcess process) {
+List<Integer> ranks = scope.neighboursOf(process.rank());
+List<SupervisedProcess> others = seen.stream().filter(other -> other.rank() != process.rank() && ranks.contains(other.rank())).toList();
+return ranks.get(0) == process.rank() && others.size() == ranks.size() - 1 && others.stream().noneMatch(SupervisedProcess::isExitExpected);
+}
+
+/** Looks often at first, since most stacks release things at once. */
   boolean waitUntil(Duration unscaledLimit, BooleanSupplier condition) {
     if (condition.getAsBoolean()) {
       return true;

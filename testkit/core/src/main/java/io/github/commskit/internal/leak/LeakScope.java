@@ -36,13 +36,9 @@ public record LeakScope(
         .filter(process -> !process.isExitExpected());
   }
 
-  /**
-   * A file in {@code /dev/shm} has no owner. So it is held against a host's first rank, and only if
-   * all ranks there are counted: one that is left out may have been killed, and could not clean up.
-   */
-  boolean answersForItsHost(int rank) {
-    RankSlot slot = processes.slots().get(rank);
-    return slot.localRank() == 0
-        && IntStream.range(rank, rank + slot.localSize(processes.size())).allMatch(ranks::contains);
-  }
+/** The ranks of the job that are on this rank's host, in order. */
+List<Integer> neighboursOf(int rank) {
+int host = processes.slots().get(rank).hostIndex();
+return processes.slots().stream().filter(slot -> slot.hostIndex() == host).map(RankSlot::index).toList();
+}
 }

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.leak;
 
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.wire.agent.Endpoint;
@@ -54,4 +56,11 @@ class ResourceSnapshotTest {
             "1 unix socket and 1 event descriptor and 1 file and 1 shared mapping and 1 thread and"
                 + " 1 process");
   }
+
+@Test
+void tellsTheObjectsOfASimulatedGpuFromOtherMappings() {
+List<Observation.Mapping> mappings = Stream.of("device-memory", "pinned-memory", "stream", "event", "other").map(kind -> new Observation.Mapping(0, 4096, 0, kind.hashCode(), "/memfd:comms-gpu:" + kind + " (deleted)")).toList();
+
+assertThat(holding(List.of(), mappings).totals()).isEqualTo("1 shared mapping and 1 process and 1 device allocation and 1 pinned allocation and 1 GPU stream and 1 GPU event");
+}
 }
