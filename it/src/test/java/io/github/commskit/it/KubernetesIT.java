@@ -93,13 +93,21 @@ class KubernetesIT {
   }
 
   @Test
-@Tag("sweep")
-void ranksShareAPod() throws IOException {
-Cluster.cRank("--communicators").with("ranksPerHost", 2).with("parallel", 1).with("scenarios", "comm.destroy-order,comm.shrink,comm.allreduce,comm.allocation-sweep,stray.running.junk").verify().assertSucceeded().assertVerdict("*", "passed");
-}
+  @Tag("sweep")
+  void ranksShareAPod() throws IOException {
+    Cluster.cRank("--communicators")
+        .with("ranksPerHost", 2)
+        .with("parallel", 1)
+        .with(
+            "scenarios",
+            "comm.destroy-order,comm.shrink,comm.allreduce,comm.allocation-sweep,stray.running.junk")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
+  }
 
-@Test
-void aMissingPermissionIsNamed() throws IOException {
+  @Test
+  void aMissingPermissionIsNamed() throws IOException {
     Cluster.cRank("")
         .variable("KUBECONFIG", "/run/comms-cluster/visitor")
         .verify()

@@ -58,15 +58,15 @@ class PythonSdkIT {
     Tier.require(Tier.PYTHON);
     build.paste(Manual.lineWith("wrapping-a-stack.md", ":jar:python")).assertSucceeded();
     Files.writeString(build.directory().resolve("probe.py"), PROBE);
-Files.writeString(build.directory().resolve("communicators.py"), COMMUNICATORS);
-}
+    Files.writeString(build.directory().resolve("communicators.py"), COMMUNICATORS);
+  }
 
   /** The requests are a script's output, so that it can pause. */
   private List<String> answers(String script) {
-return answers(script, "probe.py");
-}
+    return answers(script, "probe.py");
+  }
 
-private List<String> answers(String script, String program) {
+  private List<String> answers(String script, String program) {
     return Shell.run(
             "env",
             "-C",
@@ -113,13 +113,29 @@ private List<String> answers(String script, String program) {
     assertThat(answers("echo 1 barrier; echo 2 quit")).isEmpty();
   }
 
-@Test
-void answersTheRequestsAboutCommunicators() {
-String requests = "'1 hello' '2 root size=1 comm=7' '3 join id= rank=0 size=1 nonblocking=1' '4 status' '5 enqueue' '6 status' '7 members comm=3' '8 split as=2 key=-1' '9 shrink as=1 exclude=1,2 abort=1' '10 exchange to=1 data=aa from=2 bytes=2' '11 leave' '12 leave comm=0'";
+  @Test
+  void answersTheRequestsAboutCommunicators() {
+    String requests =
+        "'1 hello' '2 root size=1 comm=7' '3 join id= rank=0 size=1 nonblocking=1' '4 status' '5"
+            + " enqueue' '6 status' '7 members comm=3' '8 split as=2 key=-1' '9 shrink as=1"
+            + " exclude=1,2 abort=1' '10 exchange to=1 data=aa from=2 bytes=2' '11 leave' '12 leave"
+            + " comm=0'";
 
-assertThat(answers("printf '%s\\n' " + requests, "communicators.py")).containsExactly(
-"@comms 1 ok protocol=1 stack=p can=join,communicators,split,shrink,async-error,peer-data,nonblocking comm-transports=ib",
-"@comms 2 ok id=07", "@comms 3 ok", "@comms 4 ok state=busy", "@comms 5 ok", "@comms 6 ok state=ready", "@comms 7 ok rank=3 size=9",
-"@comms 8 error ValueError: (2, None, -1)", "@comms 9 error ValueError: ([1, 2], True)", "@comms 10 ok data=aa02", "@comms 11 error OSError: None", "@comms 12 error OSError: 0");
-}
+    assertThat(answers("printf '%s\\n' " + requests, "communicators.py"))
+        .containsExactly(
+            "@comms 1 ok protocol=1 stack=p"
+                + " can=join,communicators,split,shrink,async-error,peer-data,nonblocking"
+                + " comm-transports=ib",
+            "@comms 2 ok id=07",
+            "@comms 3 ok",
+            "@comms 4 ok state=busy",
+            "@comms 5 ok",
+            "@comms 6 ok state=ready",
+            "@comms 7 ok rank=3 size=9",
+            "@comms 8 error ValueError: (2, None, -1)",
+            "@comms 9 error ValueError: ([1, 2], True)",
+            "@comms 10 ok data=aa02",
+            "@comms 11 error OSError: None",
+            "@comms 12 error OSError: 0");
+  }
 }

@@ -1,20 +1,19 @@
 package io.github.commskit.rank;
 
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.commskit.rank.testing.ServedRank;
+import io.github.commskit.wire.protocol.Status;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Collections;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import io.github.commskit.rank.testing.ServedRank;
-import io.github.commskit.wire.protocol.Status;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.api.Test;
 
 class CommunicatorVerbsTest {
   private final List<String> calls = Collections.synchronizedList(new ArrayList<>());
@@ -63,7 +62,10 @@ class CommunicatorVerbsTest {
   }
 
   private ServedRank serve(Capability... more) throws IOException {
-    return new ServedRank(environment -> RankStack.named("s").withCommunicators(Recording::new).withCapabilities(more), Map.of());
+    return new ServedRank(
+        environment ->
+            RankStack.named("s").withCommunicators(Recording::new).withCapabilities(more),
+        Map.of());
   }
 
   @Test
@@ -71,7 +73,14 @@ class CommunicatorVerbsTest {
     try (ServedRank rank = serve()) {
       assertThat(rank.ok("hello").text("can")).isEqualTo("join");
       rank.ok("join id=00 rank=0 size=1 comm=0 nonblocking=0");
-      for (String request : List.of("root size=1 comm=1", "allgather data=00", "members", "status", "join id=00 rank=0 size=1 nonblocking=1", "allreduce data=00000000")) {
+      for (String request :
+          List.of(
+              "root size=1 comm=1",
+              "allgather data=00",
+              "members",
+              "status",
+              "join id=00 rank=0 size=1 nonblocking=1",
+              "allreduce data=00000000")) {
         assertThat(rank.ask(request).status()).as(request).isEqualTo(Status.UNSUPPORTED);
       }
     }
@@ -79,7 +88,8 @@ class CommunicatorVerbsTest {
 
   @Test
   void childrenTakeTheirNumbersAndALeaveOfAllReachesEach() throws Exception {
-    try (ServedRank rank = serve(Capability.COMMUNICATORS, Capability.SPLIT, Capability.ALLREDUCE)) {
+    try (ServedRank rank =
+        serve(Capability.COMMUNICATORS, Capability.SPLIT, Capability.ALLREDUCE)) {
       rank.ok("hello");
       rank.ok("split as=3 key=0");
       rank.ok("split as=3 key=-1 color=9");

@@ -49,8 +49,7 @@ final class LeakObserver {
         Parallel.map(
             processes,
             process ->
-                ResourceSnapshot.take(
-                    seen.indexOf(process), process, answersForItsHost(process)));
+                ResourceSnapshot.take(seen.indexOf(process), process, answersForItsHost(process)));
     Map<Integer, ResourceSnapshot> byRank = new TreeMap<>();
     for (int index = 0; index < processes.size(); index++) {
       int rank = processes.get(index).rank();
@@ -70,16 +69,21 @@ final class LeakObserver {
   }
 
   /**
- * A file in {@code /dev/shm} has no owner. So it is held against a host's first rank, unless it
- * may be that of a neighbour that is not counted, or that was killed and could not clean up.
- */
-private boolean answersForItsHost(SupervisedProcess process) {
-List<Integer> ranks = scope.neighboursOf(process.rank());
-List<SupervisedProcess> others = seen.stream().filter(other -> other.rank() != process.rank() && ranks.contains(other.rank())).toList();
-return ranks.get(0) == process.rank() && others.size() == ranks.size() - 1 && others.stream().noneMatch(SupervisedProcess::isExitExpected);
-}
+   * A file in {@code /dev/shm} has no owner. So it is held against a host's first rank, unless it
+   * may be that of a neighbour that is not counted, or that was killed and could not clean up.
+   */
+  private boolean answersForItsHost(SupervisedProcess process) {
+    List<Integer> ranks = scope.neighboursOf(process.rank());
+    List<SupervisedProcess> others =
+        seen.stream()
+            .filter(other -> other.rank() != process.rank() && ranks.contains(other.rank()))
+            .toList();
+    return ranks.get(0) == process.rank()
+        && others.size() == ranks.size() - 1
+        && others.stream().noneMatch(SupervisedProcess::isExitExpected);
+  }
 
-/** Looks often at first, since most stacks release things at once. */
+  /** Looks often at first, since most stacks release things at once. */
   boolean waitUntil(Duration unscaledLimit, BooleanSupplier condition) {
     if (condition.getAsBoolean()) {
       return true;

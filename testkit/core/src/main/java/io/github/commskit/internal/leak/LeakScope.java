@@ -9,7 +9,6 @@ import io.github.commskit.internal.slot.RankSlot;
 import io.github.commskit.internal.time.Timing;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * The ranks whose holdings a leak check counts.
@@ -36,9 +35,12 @@ public record LeakScope(
         .filter(process -> !process.isExitExpected());
   }
 
-/** The ranks of the job that are on this rank's host, in order. */
-List<Integer> neighboursOf(int rank) {
-int host = processes.slots().get(rank).hostIndex();
-return processes.slots().stream().filter(slot -> slot.hostIndex() == host).map(RankSlot::index).toList();
-}
+  /** The ranks of the job that are on this rank's host, in order. */
+  List<Integer> neighboursOf(int rank) {
+    int host = processes.slots().get(rank).hostIndex();
+    return processes.slots().stream()
+        .filter(slot -> slot.hostIndex() == host)
+        .map(RankSlot::index)
+        .toList();
+  }
 }

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.leak;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.wire.agent.Endpoint;
@@ -9,6 +7,7 @@ import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ResourceSnapshotTest {
@@ -57,10 +56,19 @@ class ResourceSnapshotTest {
                 + " 1 process");
   }
 
-@Test
-void tellsTheObjectsOfASimulatedGpuFromOtherMappings() {
-List<Observation.Mapping> mappings = Stream.of("device-memory", "pinned-memory", "stream", "event", "other").map(kind -> new Observation.Mapping(0, 4096, 0, kind.hashCode(), "/memfd:comms-gpu:" + kind + " (deleted)")).toList();
+  @Test
+  void tellsTheObjectsOfASimulatedGpuFromOtherMappings() {
+    List<Observation.Mapping> mappings =
+        Stream.of("device-memory", "pinned-memory", "stream", "event", "other")
+            .map(
+                kind ->
+                    new Observation.Mapping(
+                        0, 4096, 0, kind.hashCode(), "/memfd:comms-gpu:" + kind + " (deleted)"))
+            .toList();
 
-assertThat(holding(List.of(), mappings).totals()).isEqualTo("1 shared mapping and 1 process and 1 device allocation and 1 pinned allocation and 1 GPU stream and 1 GPU event");
-}
+    assertThat(holding(List.of(), mappings).totals())
+        .isEqualTo(
+            "1 shared mapping and 1 process and 1 device allocation and 1 pinned allocation and 1"
+                + " GPU stream and 1 GPU event");
+  }
 }

@@ -1,21 +1,20 @@
 package io.github.commskit.internal.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.commskit.Capability;
+import io.github.commskit.Scenario;
+import io.github.commskit.Stack;
+import io.github.commskit.internal.session.HelloReplies;
+import io.github.commskit.internal.session.HelloReply;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.stream.Collectors;
-import io.github.commskit.Stack;
-import io.github.commskit.Capability;
-import io.github.commskit.Scenario;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import io.github.commskit.internal.session.HelloReply;
-import io.github.commskit.internal.session.HelloReplies;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 
 class CatalogueTest {
   /** Never run: only its annotation is read. */
@@ -35,12 +34,15 @@ class CatalogueTest {
 
   @Test
   void communicatorsRunOnSocketsAndOnEachOfTheirOwnTransports() throws NoSuchMethodException {
-    StackSurvey survey = survey("can=join,communicators transports=ofi comm-transports=ib needs-rdma=ib");
+    StackSurvey survey =
+        survey("can=join,communicators transports=ofi comm-transports=ib needs-rdma=ib");
 
     List<ScenarioSpec> specs = expand(survey);
 
     assertThat(specs).extracting(ScenarioSpec::id).containsExactly("comm.x", "comm.x@ib");
-    assertThat(specs).extracting(spec -> survey.stack(spec.transport()).usesRdma()).containsExactly(false, true);
+    assertThat(specs)
+        .extracting(spec -> survey.stack(spec.transport()).usesRdma())
+        .containsExactly(false, true);
   }
 
   @Test
@@ -49,10 +51,24 @@ class CatalogueTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"bootstrap | ROOT,BOOTSTRAP,JOIN,BARRIER", "join | ROOT,JOIN", "join,barrier | ROOT,JOIN,BARRIER", "barrier | ''", "bootstrap,root | ROOT", "join,barrier,root | ROOT"})
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "bootstrap | ROOT,BOOTSTRAP,JOIN,BARRIER",
+        "join | ROOT,JOIN",
+        "join,barrier | ROOT,JOIN,BARRIER",
+        "barrier | ''",
+        "bootstrap,root | ROOT",
+        "join,barrier,root | ROOT"
+      })
   void aCapabilityImpliesItsParts(String can, String offered) {
     Stack stack = survey("can=" + can).stack(Optional.empty());
 
-    assertThat(Stream.of(Capability.values()).filter(stack::offers).map(Capability::name).collect(Collectors.joining(","))).isEqualTo(offered);
+    assertThat(
+            Stream.of(Capability.values())
+                .filter(stack::offers)
+                .map(Capability::name)
+                .collect(Collectors.joining(",")))
+        .isEqualTo(offered);
   }
 }
