@@ -352,9 +352,9 @@ class CommunicatorScenario {
     Group group = Group.of(job, job.ranks(), 0);
     JobId id = group.root();
     job.awaitAll(group.each(member -> member.beginJoin(id)));
-// A rank's first connection to its own proxy would end an accept that a stray has left waiting.
-group.work();
-StrayVisits strays =
+    // A rank's first connection to its own proxy would end an accept that a stray has left waiting.
+    group.work();
+    StrayVisits strays =
         StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));
     StrayVisits.requireAny(List.of(strays));
     job.during(
