@@ -1,0 +1,159 @@
+#include "rank/communicator.h"
+#include "rank/requests.h"
+
+// With an address, the library makes its root when rank 0 joins.
+static comms_status unique_id(comms_call* call, nccl_id* id) {
+  if (call->address) {
+    setenv("NCCL_COMM_ID", call->address, 1);
+  } else if (getenv("NCCL_COMM_ID")) {
+    unsetenv("NCCL_COMM_ID");
+  }
+  int result = nccl.GetUniqueId(id);
+  return result ? library_error(call, "ncclGetUniqueId", result) : COMMS_OK;
+}
+
+static comms_status root(comms_call* call) {
+  nccl_id id;
+  return unique_id(call, &id) ? COMMS_ERROR
+                              : comms_reply_with(call, &id, sizeof id);
+}
+
+static comms_status join(comms_call* call) {
+  nccl_id id;
+  communicator* comm = communicator_at(call->comm);
+  if (call->address) {
+    if (unique_id(call, &id)) return COMMS_ERROR;
+  } else if (call->id.size == sizeof id) {
+    memcpy(&id, call->id.data, sizeof id);
+  } else {
+    return comms_error(call, "an id has %zu bytes, not %zu", sizeof id,
+                       call->id.size);
+  }
+  if (!communicator_claim(call, comm, call->nonblocking) ||
+      !communicator_enter(call, comm))
+    return COMMS_ERROR;
+  if (!call->nonblocking) {
+    return communicator_exit(
+        call, comm, "ncclCommInitRank",
+        nccl.CommInitRank(&comm->handle, call->size, id, call->rank));
+  }
+  nccl_config config = {sizeof config, 0xcafebeef, 21400, 0, INT_MIN};
+  return communicator_exit(call, comm, "ncclCommInitRankConfig",
+                           nccl.CommInitRankConfig(&comm->handle, call->size,
+                                                   id, call->rank, &config));
+}
+
+static comms_status members(comms_call* call) {
+  int rank = -1, size = -1;
+  communicator* comm = communicator_at(call->comm);
+  if (communicator_await(call, comm, false) || !communicator_enter(call, comm))
+    return COMMS_ERROR;
+  int result = nccl.CommUserRank(comm->handle, &rank);
+  if (!result) result = nccl.CommCount(comm->handle, &size);
+  return communicator_exit(call, comm, "ncclCommUserRank or ncclCommCount",
+                           result)
+             ? COMMS_ERROR
+             : comms_reply_members(call, rank, size);
+}
+
+static comms_status status(comms_call* call) {
+  return communicator_status(call, communicator_at(call->comm));
+}
+
+// A non-blocking parent sets the child's handle when the child is made.
+static comms_status await_child(comms_call* call, communicator* parent,
+                                communicator* child) {
+  while (parent->nonblocking &&
+         !__atomic_load_n(&child->handle, __ATOMIC_ACQUIRE)) {
+    if (communicator_status(call, parent) == COMMS_ERROR) return COMMS_ERROR;
+    poll(NULL, 0, 1);
+  }
+  return parent->nonblocking && communicator_await(call, parent, false)
+             ? COMMS_ERROR
+             : communicator_await(call, child, false);
+}
+
+static comms_status split_into(comms_call* call, communicator* child, int color,
+                               int key) {
+  static void* no_child;
+  communicator* parent = communicator_at(call->comm);
+  bool has_child = color != NCCL_NO_COLOR;
+  if ((has_child && !communicator_claim(call, child, parent->nonblocking)) ||
+      !communicator_enter(call, parent) ||
+      communicator_exit(
+          call, parent, "ncclCommSplit",
+          nccl.CommSplit(parent->handle, color, key,
+                         has_child ? &child->handle : &no_child, NULL))) {
+    return COMMS_ERROR;
+  }
+  return has_child ? await_child(call, parent, child)
+                   : communicator_await(call, parent, false);
+}
+
+static comms_status split(comms_call* call) {
+  return split_into(call, communicator_at(call->child),
+                    call->color == COMMS_NONE ? NCCL_NO_COLOR : call->color,
+                    call->key);
+}
+
+static comms_status shrink(comms_call* call) {
+  communicator *parent = communicator_at(call->comm),
+               *child = communicator_at(call->child);
+  // The library sorts the list, and a non-blocking call reads it later.
+  size_t bytes = (size_t)call->excluded_count * sizeof(int);
+  int* excluded =
+      memcpy(communicator_buffer(parent, bytes), call->excluded, bytes);
+  if (!communicator_claim(call, child, parent->nonblocking) ||
+      !communicator_enter(call, parent))
+    return COMMS_ERROR;
+  // Its manual wants a parent aborted whose work was cut off.
+  parent->unfinished |= call->abort_parent;
+  int result = nccl.CommShrink(parent->handle, excluded, call->excluded_count,
+                               &child->handle, NULL, call->abort_parent);
+  return communicator_exit(call, parent, "ncclCommShrink", result)
+             ? COMMS_ERROR
+             : await_child(call, parent, child);
+}
+
+// With no kernel, a split is the only call that waits for all ranks.
+static comms_status barrier_by_split(comms_call* call) {
+  communicator* spare = communicator_at(SPARE_COMMUNICATOR);
+  return split_into(call, spare, 0, 0) ? COMMS_ERROR
+                                       : communicator_release(call, spare);
+}
+
+// Children usually have the higher numbers, and go first.
+static comms_status for_each(comms_call* call,
+                             comms_status (*action)(comms_call*,
+                                                    communicator*)) {
+  if (call->comm != COMMS_NONE)
+    return action(call, communicator_at(call->comm));
+  bool failed = false;
+  for (int number = SPARE_COMMUNICATOR; number >= 0; number--) {
+    failed |= action(call, communicator_at(number)) != COMMS_OK;
+  }
+  return failed ? COMMS_ERROR : COMMS_OK;
+}
+
+static comms_status leave(comms_call* call) {
+  return for_each(call, communicator_release);
+}
+
+static comms_status abort_request(comms_call* call) {
+  return for_each(call, communicator_abort);
+}
+
+void offer_membership(comms_stack* stack) {
+  stack->can = nccl.CommInitRankConfig && nccl.CommFinalize
+                   ? "address,nonblocking"
+                   : "address";
+  stack->on_root = root;
+  stack->on_join = join;
+  stack->on_leave = leave;
+  stack->on_abort = abort_request;
+  stack->on_members = members;
+  stack->on_status = status;
+  if (nccl.CommSplit) stack->on_split = split;
+  if (nccl.CommShrink) stack->on_shrink = shrink;
+  if (nccl.CommSplit && nccl.is_rccl) stack->on_barrier = barrier_by_split;
+}

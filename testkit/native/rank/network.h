@@ -1,0 +1,17 @@
+// Which network the library's proxy uses.
+#ifndef RANK_NETWORK_H_
+#define RANK_NETWORK_H_
+
+#include "comms_rank.h"
+
+// Names it in NCCL_NET, since the library would otherwise fall back on another
+// one in silence. Returns NULL, or a sentence that says what is wrong.
+const char* network_choose(void);
+
+// The name of the net plugin that was chosen, or NULL.
+const char* network_plugin(void);
+
+// Says in the answer to hello what the transport "ib" needs.
+void network_describe_ib(comms_stack* stack);
+
+#endif
