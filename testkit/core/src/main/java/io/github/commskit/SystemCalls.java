@@ -10,6 +10,10 @@ package io.github.commskit;
  * getsockname}, {@code getpeername}, {@code connect}, {@code accept}, {@code send}, {@code recv},
  * {@code poll}, {@code select} and {@code epoll_wait}. Each name covers its variants: {@code recv}
  * is also {@code read}, {@code readv}, {@code recvfrom} and {@code recvmsg}.
+ *
+ * <p>One more is chosen only by name. {@code gpu-alloc} is each allocation of a simulated GPU,
+ * which fails as out of memory. In place of a socket it has {@code device-memory}, {@code
+ * pinned-memory}, {@code stream} or {@code event}.
  */
 public interface SystemCalls {
   /** Only those on one socket, as {@link SystemCallFault.Site#socket} names it. */
@@ -35,7 +39,10 @@ public interface SystemCalls {
   /** Lets each read and write of a TCP socket move at most this many bytes. */
   SystemCallFault shorten(int mostBytes);
 
-  /** Makes each that can block end with {@code EINTR}, and lets the thread's next one through. */
+  /**
+   * Makes each that can block end with {@code EINTR}, and lets the thread's next one through. In a
+   * plain program, it must be one that a signal could interrupt.
+   */
   SystemCallFault interrupt();
 
   /** Keeps the thread that makes one waiting before it, until the fault is undone. */
