@@ -105,19 +105,20 @@ static const struct collective {
   const char* name;
   bool (*plan)(const gpu_transfer*, size_t, gpu_move*);
   size_t slices;  // of a chunk; a slice has as many steps
-} kCollectives[] = {{"AllReduce", all_reduce, 2},
-                    {"AllGather", all_gather, 2},
-                    {"ReduceScatter", reduce_scatter, 2},
-                    {"Broadcast", broadcast, 1},
-                    {"Reduce", reduce, 1},
-                    {NULL, NULL, 0}};
+ bool reduces;
+} kCollectives[] = {{"AllReduce", all_reduce, 2, true},
+                    {"AllGather", all_gather, 2, false},
+                    {"ReduceScatter", reduce_scatter, 2, true},
+                    {"Broadcast", broadcast, 1, false},
+                    {"Reduce", reduce, 1, true},
+                    {NULL, NULL, 0, false}};
 
 static int refusal(const gpu_function* function,
                    const struct collective* collective,
                    const struct type* type) {
   const char* name = function->collective;
   if (!collective->name) return gpu_unserved("NCCL's %s", name);
-  if (!type->name)
+  if (!type->name || collective->reduces != (type->sum != NULL))
     return gpu_unserved("%s of the data type %s", name, function->type);
   if (type->sum && strcmp(function->reduction, "Sum") != 0) {
     return gpu_unserved("%s with the reduction %s", name, function->reduction);

@@ -20,6 +20,8 @@ int gpu_pci_domain(void);
 int gpu_pci_bus(void);
 bool gpu_is_at(const char* bus_id);
 
+int gpu_current_device(void);
+
 // The result code for a call about this device number.
 int gpu_check_device(int device);
 

@@ -113,8 +113,8 @@ static int describe_pointer(pointer_attributes* attributes, void* pointer) {
   gpu_object* object = gpu_containing(pointer);
   *attributes = !object ? (pointer_attributes){UNREGISTERED, -2, NULL, pointer}
                 : object->kind == GPU_DEVICE_MEMORY
-                    ? (pointer_attributes){DEVICE, 0, pointer, NULL}
-                    : (pointer_attributes){HOST, 0, pointer, pointer};
+                    ? (pointer_attributes){DEVICE, gpu_current_device(), pointer, NULL}
+                    : (pointer_attributes){HOST, gpu_current_device(), pointer, pointer};
   gpu_unlock_objects();
   return GPU_OK;
 }

@@ -127,9 +127,12 @@ gpu_function gpu_function_with_id(size_t id) {
   if (!name) return function;
   snprintf(function.collective, sizeof function.collective, "%.*s",
            (int)strcspn(name, "_"), name);
-  const char* type = strstr(name, "_Sum_");
-  if (type) {
-    type += strlen("_Sum_");
+  // The type comes just before the algorithm.
+  const char* algorithm = strstr(name, "_TREE");
+  bool is_tree = algorithm;
+  if (!is_tree) algorithm = strstr(name, "_RING");
+  const char* type = algorithm ? memrchr(name, '_', (size_t)(algorithm - name)) : NULL;
+  if (type) { type++;
     snprintf(function.type, sizeof function.type, "%.*s",
              (int)strcspn(type, "_"), type);
   }
@@ -137,7 +140,7 @@ gpu_function gpu_function_with_id(size_t id) {
   for (size_t back = 0; back < 3 && back <= id; back++) {
     if (is_marked[id - back] && kernel_of_id[id - back] == kernel_of_id[id]) {
       function.reduction = type ? "Sum" : "";
-      function.algorithm = strstr(name, "_TREE_") ? "Tree" : "Ring";
+      function.algorithm = is_tree ? "Tree" : "Ring";
       function.protocol = kProtocols[back];
       return function;
     }

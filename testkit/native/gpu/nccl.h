@@ -25,7 +25,7 @@ const char* gpu_adopt_nccl(const elf_file* library, char* base);
 const gpu_nccl* gpu_the_nccl(void);
 bool gpu_is_in_nccl(const void* address);
 
-// Such as "AllReduce_Sum_f32_RING_LL"; NULL unless it is a ncclDevKernel.
+// Such as "AllReduce_f32_RING"; NULL unless it is a ncclDevKernel.
 const char* gpu_kernel_name(const void* kernel);
 gpu_function gpu_function_with_id(size_t id);
 

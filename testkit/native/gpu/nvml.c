@@ -61,6 +61,18 @@ static int peer_status(void* one, void* other, int capability, int* status) {
 }
 SERVE(nvmlDeviceGetP2PStatus, peer_status);
 
+static int link_generation(void* device, unsigned* generation) {
+  *generation = 4;
+  return device == &the_device ? SUCCESS : INVALID_ARGUMENT;
+}
+SERVE(nvmlDeviceGetCurrPcieLinkGeneration, link_generation);
+
+static int link_width(void* device, unsigned* lanes) {
+  *lanes = 16;
+  return device == &the_device ? SUCCESS : INVALID_ARGUMENT;
+}
+SERVE(nvmlDeviceGetCurrPcieLinkWidth, link_width);
+
 // What a real device without these features answers too.
 static int lacking(void) { return NOT_SUPPORTED; }
 SERVE(nvmlDeviceGetNvLinkState, lacking);
@@ -72,7 +84,6 @@ SERVE(nvmlDeviceGetPlatformInfo, lacking);
 SERVE(nvmlDeviceGetPciInfo_v3, lacking);
 SERVE(nvmlDeviceGetPciInfoExt, lacking);
 SERVE(nvmlDeviceGetPcieLinkMaxSpeed, lacking);
-SERVE(nvmlDeviceGetCurrPcieLinkGeneration, lacking);
-SERVE(nvmlDeviceGetCurrPcieLinkWidth, lacking);
+
 SERVE(nvmlSystemGetConfComputeState, lacking);
 SERVE(nvmlSystemGetConfComputeSettings, lacking);

@@ -52,7 +52,11 @@ static comms_stack open_library(const char* path, bool as_rccl) {
   stack.version = nccl.version;
   stack.wire = wire();
   if (as_rccl && offer_transports(&stack)) return stack;
-  if ((problem = network_choose())) return refusal("%s", problem);
+  if ((problem = network_choose())) {
+    // A wrong setting, unlike a library that cannot run here, must end the run.
+    fprintf(stderr, "%s\n", problem);
+    exit(1);
+  }
   if (!communicators_start())
     return refusal("the simulated GPU could not make its streams");
   offer_membership(&stack);

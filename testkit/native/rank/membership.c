@@ -144,9 +144,8 @@ static comms_status abort_request(comms_call* call) {
 }
 
 void offer_membership(comms_stack* stack) {
-  stack->can = nccl.CommInitRankConfig && nccl.CommFinalize
-                   ? "address,nonblocking"
-                   : "address";
+  // NCCL's manual has the ranks of a host destroy a communicator together.
+stack->can = nccl.CommInitRankConfig && nccl.CommFinalize ? "address,collective-leave,nonblocking" : "address,collective-leave";
   stack->on_root = root;
   stack->on_join = join;
   stack->on_leave = leave;

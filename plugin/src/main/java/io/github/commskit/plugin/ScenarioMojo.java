@@ -23,11 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters that say which stack runs, where, and through which scenarios. */
 public abstract class ScenarioMojo extends ForkingMojo {
-  /** The built-in stack to test: {@code reference}, {@code nccl} or {@code net-plugin}. */
+  /**
+   * The built-in stack to test: {@code reference}, {@code nccl}, {@code rccl} or {@code
+   * net-plugin}.
+   */
   @Parameter(property = "comms.stack", defaultValue = "reference")
   private @Nullable String stack;
 
-  /** The shared library for the stacks {@code nccl} and {@code net-plugin}. */
+  /**
+   * The shared library for the stacks {@code nccl}, {@code rccl} and {@code net-plugin}. It may be
+   * a path in {@code image}.
+   */
   @Parameter(property = "comms.library")
   private @Nullable String library;
 
@@ -54,6 +60,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
   /** More host paths that the ranks' containers see, read-only. Pods get copies. */
   @Parameter(property = "comms.mounts")
   private List<String> mounts = List.of();
+
+  /** With {@code simulated}, a plain program that calls NCCL or RCCL gets the simulated GPU. */
+  @Parameter(property = "comms.gpu", defaultValue = "none")
+  private @Nullable String gpu;
 
   /** The job's size, from 1 to 256. */
   @Parameter(property = "comms.ranks", defaultValue = "4")

@@ -78,8 +78,14 @@ public final class HostFiles {
       paths.addAll(userPackages(subject));
     } else if (subject.command().isEmpty()) {
       paths.addAll(java(context.programs()));
-      subject.library().ifPresent(library -> paths.addAll(List.of(library, real(library))));
+      NamedFiles.libraries(subject)
+          .forEach(library -> paths.addAll(List.of(library, real(library))));
     } else {
+      if (subject.gpu() == Subject.GpuChoice.SIMULATED) {
+        paths.add(context.programs().directory());
+        NamedFiles.libraries(subject)
+            .forEach(library -> paths.addAll(List.of(library, real(library))));
+      }
       // Only the project's own files, for a project that is too wide to be mounted: the image has
       // the rest.
       stackFiles(context).stream()

@@ -125,7 +125,7 @@ record Verification(
         batch.alone(),
         specs.stream().mapToInt(run::sizeOf).max().orElse(0),
         specs.stream()
-            .filter(spec -> run.survey().stack(spec.transport()).usesRdma())
+            .filter(spec -> run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma())
             .mapToInt(run::hostsOf)
             .max()
             .orElse(0));
@@ -140,7 +140,7 @@ record Verification(
       for (DiscoveredScenario scenario : choose(run, true).share()) {
         ScenarioSpec spec = scenario.spec();
         List<String> needs = new ArrayList<>(spec.needs().stream().map(Text::word).toList());
-        if (run.survey().stack(spec.transport()).usesRdma()) {
+        if (run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma()) {
           needs.add("an RDMA guest");
         }
         console.print(

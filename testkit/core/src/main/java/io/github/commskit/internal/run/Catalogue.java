@@ -44,7 +44,7 @@ public record Catalogue(StackSurvey survey) {
     String only = own.map(Scenario::onlyFor).orElse("");
     List<ScenarioSpec> specs = new ArrayList<>();
     for (Optional<String> transport : transports) {
-      DeclaredStack stack = survey.stack(transport);
+      DeclaredStack stack = survey.serving(needs).stack(transport);
       if (only.isEmpty()
           || (only.equals(Scenario.RDMA) ? stack.usesRdma() : stack.declares(only))) {
         for (Optional<Enum<?>> variant : variants) {
@@ -75,7 +75,11 @@ public record Catalogue(StackSurvey survey) {
     }
     List<Optional<String>> transports = new ArrayList<>(List.of(Optional.empty()));
     if (needs.contains(Capability.COMMUNICATORS)) {
-      survey.general().commTransports().forEach(name -> transports.add(Optional.of(name)));
+      survey
+          .serving(needs)
+          .general()
+          .commTransports()
+          .forEach(name -> transports.add(Optional.of(name)));
     }
     return transports;
   }

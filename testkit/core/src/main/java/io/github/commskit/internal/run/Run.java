@@ -111,12 +111,13 @@ public final class Run implements AutoCloseable {
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
-    DeclaredStack stack = survey.stack(spec.transport());
+    StackSurvey serving = survey.serving(spec.needs());
+    DeclaredStack stack = serving.stack(spec.transport());
     if (stack.usesRdma() && settings.placement().rdma() == Placement.RdmaChoice.OFF) {
       throw new NotCheckedException(
           Reason.SWITCHED_OFF, "comms.rdma is off; run with -Dcomms.rdma=guest");
     }
-    if (spec.transport().filter(survey.general().unavailable()::contains).isPresent()) {
+    if (spec.transport().filter(serving.general().unavailable()::contains).isPresent()) {
       throw new TestAbortedException(
           StackConventions.missingLibrary(spec.transport().get(), settings.placement().runtime()));
     }
@@ -137,7 +138,7 @@ public final class Run implements AutoCloseable {
         new JobSpec(
             new RankSetup(
                 id,
-                program,
+                serving.program(),
                 stack,
                 ranksPerHostOf(spec),
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),

@@ -3,6 +3,7 @@ package io.github.commskit.internal.run;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.evidence.Timeline;
 import io.github.commskit.internal.node.Node;
@@ -26,7 +27,16 @@ import java.util.Optional;
 record TrialRanks(
     RankProgram program, RankRuntime runtime, KitClock clock, Timing timing, Path evidence) {
   /** A rank 0 of a job of 1 that has said hello. */
-  record Trial(ProtocolClient client, JobMonitor monitor, HelloReply hello) {}
+  record Trial(
+      ProtocolClient client,
+      JobMonitor monitor,
+      HelloReply hello,
+      Node node,
+      Map<String, String> environment) {}
+
+  TrialRanks of(RankProgram other) {
+    return new TrialRanks(other, runtime, clock, timing, evidence);
+  }
 
   /**
    * Starts a rank, which lives until the closer closes.
@@ -37,7 +47,11 @@ record TrialRanks(
     Secrets secrets = program.subject().secrets();
     Node node = closer.add(runtime.lease(1, false)).nodes().get(0);
     String suffix =
-        EvidenceDirectory.nameOf(name + transport.map(word -> "@" + word).orElse("")) + ".log";
+        EvidenceDirectory.nameOf(
+                (program.role() == RankProgram.Role.ANYTHING ? "" : "-" + Text.word(program.role()))
+                    + name
+                    + transport.map(word -> "@" + word).orElse(""))
+            + ".log";
     Timeline timeline = closer.add(new Timeline(evidence.resolve("transcript" + suffix), secrets));
     RankLog log = closer.add(new RankLog(0, evidence.resolve("rank" + suffix), timeline, secrets));
     Map<String, String> environment = program.environment(node, 0, 1, transport);
@@ -52,7 +66,11 @@ record TrialRanks(
     process.start(program.launch(node, environment, false), client);
     try {
       return new Trial(
-          client, monitor, client.awaitHello(client.sendHello(monitor.timing().start(1))));
+          client,
+          monitor,
+          client.awaitHello(client.sendHello(monitor.timing().start(1))),
+          node,
+          environment);
     } catch (StackFailure beforeAnyScenario) {
       throw new KitException(String.valueOf(beforeAnyScenario.getMessage()), beforeAnyScenario);
     }

@@ -7,14 +7,19 @@ import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.node.KitPrograms;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The agent and the rank program that this jar carries, unpacked, and their command lines. */
+/**
+ * The agent, the rank programs and the simulated GPU that this jar carries, unpacked, and their
+ * command lines.
+ */
 public final class JavaPrograms {
   /** For JVMs that are small, short-lived and many, and whose standard output is the protocol's. */
   private static final List<String> LEAN =
@@ -39,6 +44,12 @@ public final class JavaPrograms {
 
   private static final List<String> JARS = List.of("agent.jar", "rank.jar");
 
+  /** A kit that was built for another processor than x86-64 lacks them. */
+  private static final List<String> NATIVE =
+      Stream.of(KitPrograms.NATIVE_RANK, KitPrograms.SIMULATED_GPU)
+          .filter(name -> JavaPrograms.class.getResource("/META-INF/comms/" + name) != null)
+          .toList();
+
   private final Path directory;
   private final List<List<String>> fastStart;
 
@@ -49,18 +60,34 @@ public final class JavaPrograms {
             JARS, jar -> FastStart.prepare(directory.resolve(jar), jar.equals("rank.jar")));
   }
 
-  /** Unpacks into a directory named by the jars' hash, so that versions never mix. */
+  /** Unpacks into a directory named by the files' hash, so that versions never mix. */
   public static JavaPrograms unpack(Path cacheDirectory) {
-    Map<String, byte[]> jars =
-        new TreeMap<>(Map.of("agent.jar", resource("agent.jar"), "rank.jar", resource("rank.jar")));
-    Path directory = cacheDirectory.resolve("programs").resolve(Hashes.hex(10, jars.values()));
-    jars.forEach(
+    Map<String, byte[]> files = new TreeMap<>();
+    Stream.concat(JARS.stream(), NATIVE.stream()).forEach(name -> files.put(name, resource(name)));
+    Path directory = cacheDirectory.resolve("programs").resolve(Hashes.hex(10, files.values()));
+    files.forEach(
         (name, bytes) -> {
           if (!Directories.holds(directory.resolve(name), bytes)) {
             Directories.write(directory.resolve(name), bytes);
           }
         });
+    NATIVE.forEach(name -> makeExecutable(directory.resolve(name)));
     return new JavaPrograms(directory);
+  }
+
+  private static void makeExecutable(Path file) {
+    try {
+      if (!Files.isExecutable(file)) {
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
+      }
+    } catch (IOException e) {
+      throw new KitException("cannot make " + file + " executable: " + e, e);
+    }
+  }
+
+  /** Whether the simulated GPU and the native rank program can run on this machine. */
+  public static boolean hasSimulatedGpu() {
+    return !NATIVE.isEmpty() && System.getProperty("os.arch").equals("amd64");
   }
 
   public static Path javaHome() {
@@ -103,7 +130,8 @@ public final class JavaPrograms {
 
   /** What {@link #elsewhere} needs of {@link #directory}. */
   public List<Path> files() {
-    return Stream.concat(JARS.stream(), Stream.of(FastStart.DISPATCHER))
+    return Stream.of(JARS, NATIVE, List.of(FastStart.DISPATCHER))
+        .flatMap(List::stream)
         .map(directory::resolve)
         .toList();
   }

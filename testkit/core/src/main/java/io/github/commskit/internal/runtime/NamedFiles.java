@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The files of this machine that a run's settings name. */
@@ -16,7 +17,7 @@ public final class NamedFiles {
    * exist.
    */
   public static List<Path> of(Subject subject) {
-    List<Path> named = new ArrayList<>(subject.library().stream().toList());
+    List<Path> named = new ArrayList<>(libraries(subject));
     subject.command().stream()
         .map(subject.baseDirectory()::resolve)
         .filter(Files::isRegularFile)
@@ -28,5 +29,14 @@ public final class NamedFiles {
           .forEach(named::add);
     }
     return named;
+  }
+
+  /** The library, and the net plugin that NCCL is told to load. They need not exist. */
+  public static List<Path> libraries(Subject subject) {
+    Optional<Path> plugin =
+        Optional.ofNullable(subject.environment().get("NCCL_NET_PLUGIN"))
+            .filter(name -> name.contains("/"))
+            .map(name -> subject.baseDirectory().resolve(name).normalize());
+    return Stream.concat(subject.library().stream(), plugin.stream()).toList();
   }
 }

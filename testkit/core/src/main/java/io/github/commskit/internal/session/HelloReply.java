@@ -100,6 +100,21 @@ public record HelloReply(
         note);
   }
 
+  public HelloReply withSentence(String sentence) {
+    return new HelloReply(
+        name,
+        version,
+        can,
+        transports,
+        commTransports,
+        needsRdma,
+        unavailable,
+        wire,
+        transportWire,
+        preload,
+        (remark() + " " + sentence).strip());
+  }
+
   private static List<String> names(Fields fields, String key) {
     return fields.list(key).stream().filter(name -> !name.isEmpty()).distinct().toList();
   }

@@ -29,6 +29,7 @@ public final class Misspellings {
           "cacheDirectory",
           "command",
           "environment",
+          "gpu",
           "hold",
           "image",
           "jdkToolchain",

@@ -92,6 +92,7 @@ public final class SettingsReader {
             choice.command(),
             disclosure.command(),
             choice.kind(),
+            choice.gpu(),
             Collections.unmodifiableMap(environment),
             disclosure.secrets(),
             values.base());

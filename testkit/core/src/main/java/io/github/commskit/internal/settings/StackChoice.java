@@ -3,6 +3,7 @@ package io.github.commskit.internal.settings;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.settings.Subject.CommandKind;
+import io.github.commskit.internal.settings.Subject.GpuChoice;
 import io.github.commskit.internal.settings.Subject.StackKind;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,7 +11,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What is under test, of the parameters that can name it. */
-record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String> command) {
+record StackChoice(
+    StackKind stack, boolean named, CommandKind kind, List<String> command, GpuChoice gpu) {
   static StackChoice read(TypedValues values) {
     List<CommandKind> named =
         Stream.of(CommandKind.values())
@@ -32,10 +34,18 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
             values.choice("stack", StackKind.REFERENCE),
             !named.isEmpty() || values.text("stack").isPresent(),
             kind,
-            values.words(Text.word(kind)));
+            values.words(Text.word(kind)),
+            values.choice("gpu", GpuChoice.NONE));
     if (kind != CommandKind.COMMAND) {
       choice.requireAlone(values);
       Placeholders.requireKnown(kind, choice.command);
+      library(values);
+    } else if (choice.gpu == GpuChoice.SIMULATED
+        && (!choice.command.isEmpty()
+            || !List.of(StackKind.NCCL, StackKind.RCCL).contains(choice.stack))) {
+      throw new KitException(
+          "comms.gpu=simulated is for comms.program and comms.launcher; the stacks nccl and rccl"
+              + " have the simulated GPU without it");
     } else if (choice.command.isEmpty()) {
       choice.checkLibrary(values);
     }
@@ -44,7 +54,10 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
 
   private void requireAlone(TypedValues values) {
     for (String other : List.of("command", "program", "stack", "library")) {
-      if (!other.equals(Text.word(kind)) && values.text(other).isPresent()) {
+      // The simulated GPU must be told of a library that the program opens late.
+      boolean allowed =
+          other.equals(Text.word(kind)) || (other.equals("library") && gpu == GpuChoice.SIMULATED);
+      if (!allowed && values.text(other).isPresent()) {
         throw new KitException(
             "comms."
                 + Text.word(kind)
@@ -58,10 +71,11 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
     }
   }
 
-  /** A pod's library may be in its image alone. */
+  /** With an image, the library may be in that alone. */
   private static Optional<Path> library(TypedValues values) {
-    return values.choice("runtime", Placement.RuntimeChoice.AUTO)
-            == Placement.RuntimeChoice.KUBERNETES
+    return values.text("image").isPresent()
+            || values.choice("runtime", Placement.RuntimeChoice.AUTO)
+                == Placement.RuntimeChoice.KUBERNETES
         ? values.path("library")
         : values.existingPath("library");
   }
@@ -69,8 +83,8 @@ record StackChoice(StackKind stack, boolean named, CommandKind kind, List<String
   private void checkLibrary(TypedValues values) {
     if (stack == StackKind.REFERENCE && values.text("library").isPresent()) {
       throw new KitException(
-          "comms.library is set, but the reference stack loads none; set comms.stack to nccl or"
-              + " net-plugin");
+          "comms.library is set, but the reference stack loads none; set comms.stack to nccl,"
+              + " rccl or net-plugin");
     } else if (stack != StackKind.REFERENCE && library(values).isEmpty()) {
       throw new KitException(
           "comms.stack="

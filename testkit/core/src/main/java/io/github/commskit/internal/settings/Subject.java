@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param named whether any parameter says what that is; if none does, the reference stack runs
  * @param command the user's program, or empty for a built-in stack
  * @param shownCommand the command for messages and reports, with no secret in it
+ * @param gpu what a plain program gets
  * @param environment what the ranks get from the caller and from the POM
  * @param secrets what must not be published of the command and the environment
  */
@@ -21,6 +22,7 @@ public record Subject(
     List<String> command,
     String shownCommand,
     CommandKind commandKind,
+    GpuChoice gpu,
     Map<String, String> environment,
     Secrets secrets,
     Path baseDirectory) {
@@ -41,6 +43,13 @@ public record Subject(
   public enum StackKind {
     REFERENCE,
     NCCL,
+    RCCL,
     NET_PLUGIN
+  }
+
+  /** The values of {@code comms.gpu}. */
+  public enum GpuChoice {
+    NONE,
+    SIMULATED
   }
 }

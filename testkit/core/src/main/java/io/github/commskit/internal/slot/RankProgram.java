@@ -6,6 +6,7 @@ import io.github.commskit.internal.node.Launch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.settings.Subject;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,8 +17,13 @@ import java.util.stream.Stream;
  * The program under test: its command line, and the environment that the rank protocol promises.
  *
  * @param inImage whether it runs in the user's image, and not on this machine's programs
+ * @param gpuStandIns the libraries that a plain program gets in place of the GPU's, in the kit's
+ *     directory
  */
-public record RankProgram(Subject subject, boolean inImage) {
+public record RankProgram(Subject subject, boolean inImage, Role role, List<Path> gpuStandIns) {
+  /** Below the kit's directory, where they outlast the run and guests see them. */
+  public static final String GPU_LAYOUTS = "gpu-layouts";
+
   private static final List<String> INTERFACE_VARIABLES =
       List.of(
           "COMMS_IFNAME",
@@ -33,30 +39,83 @@ public record RankProgram(Subject subject, boolean inImage) {
   private static final List<String> HOST_VARIABLES =
       List.of("PATH", "HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE");
 
+  /** What the program is started for. All but the first are the native rank program's. */
+  public enum Role {
+    ANYTHING,
+    COMMUNICATORS,
+    PREPARE
+  }
+
+  public RankProgram(Subject subject, boolean inImage) {
+    this(subject, inImage, Role.ANYTHING, List.of());
+  }
+
+  public RankProgram as(Role other) {
+    return new RankProgram(subject, inImage, other, gpuStandIns);
+  }
+
+  public RankProgram withGpuStandIns(List<Path> libraries) {
+    return new RankProgram(subject, inImage, role, List.copyOf(libraries));
+  }
+
+  public boolean isNative() {
+    return role != Role.ANYTHING || (isBuiltIn() && subject.stack() == Subject.StackKind.RCCL);
+  }
+
+  private boolean hasSimulatedGpu() {
+    return isNative() || (subject.isPlainProgram() && subject.gpu() == Subject.GpuChoice.SIMULATED);
+  }
+
   public boolean isBuiltIn() {
     return subject.command().isEmpty();
   }
 
   /** How messages name it. */
   public String name() {
+    if (role == Role.PREPARE) {
+      return "the preparation of the simulated GPU";
+    }
     return isBuiltIn()
         ? "the " + Text.word(subject.stack()) + " stack"
         : "the rank program `" + subject.shownCommand() + "`";
   }
 
   /** The start of a plain program, which waits until it is let go. */
-  Launch plainLaunch(List<String> command, Map<String, String> environment) {
+  Launch plainLaunch(Node node, List<String> command, Map<String, String> environment) {
     Map<String, String> all = new TreeMap<>(environment);
     // Its last lines would otherwise be lost with it.
     all.putIfAbsent("PYTHONUNBUFFERED", "1");
+    if (hasSimulatedGpu()) {
+      preloadGpu(node.files().layout().programs().directory(), all);
+    }
     return new Launch(command, all, subject.baseDirectory(), 0, true, true, List.of());
+  }
+
+  /** After the user's own preloads, since a sanitizer's runtime must come first. */
+  private void preloadGpu(Path kit, Map<String, String> environment) {
+    for (Path library :
+        Stream.concat(Stream.of(Path.of(KitPrograms.SIMULATED_GPU)), gpuStandIns.stream())
+            .map(kit::resolve)
+            .toList()) {
+      // The list of preloads is split at spaces, and that of directories is not.
+      boolean byName = library.toString().contains(" ");
+      if (byName) {
+        append(environment, "LD_LIBRARY_PATH", String.valueOf(library.getParent()));
+      }
+      append(environment, "LD_PRELOAD", String.valueOf(byName ? library.getFileName() : library));
+    }
+    append(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  }
+
+  private static void append(Map<String, String> environment, String name, String value) {
+    environment.merge(name, value, (start, end) -> start.isEmpty() ? end : start + ":" + end);
   }
 
   /** The reference stack is Java, and has no native stack worth tracing. */
   public Launch launch(Node node, Map<String, String> environment, boolean traced) {
     KitPrograms kit = node.files().layout().programs();
     Map<String, String> all = new TreeMap<>(environment);
-    if (hostsALibrary()) {
+    if (hostsALibrary() && !isNative()) {
       // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
       all.putIfAbsent("LD_PRELOAD", kit.javaHome().resolve("lib/libjsig.so").toString());
     }
@@ -75,16 +134,25 @@ public record RankProgram(Subject subject, boolean inImage) {
   }
 
   private List<String> command(Node node) {
-    return isBuiltIn()
-        ? node.files()
-            .layout()
-            .programs()
-            .stack(
-                Stream.concat(
-                        Stream.of(Text.word(subject.stack())),
-                        subject.library().stream().map(Path::toString))
-                    .toList())
-        : subject.command();
+    if (!isBuiltIn() && role == Role.ANYTHING) {
+      return subject.command();
+    }
+    List<String> arguments = new ArrayList<>();
+    arguments.add(Text.word(role == Role.ANYTHING ? subject.stack() : role));
+    subject.library().ifPresent(library -> arguments.add(library.toString()));
+    arguments.addAll(subject.command());
+    KitPrograms kit = node.files().layout().programs();
+    return isNative() ? kit.nativeRank(arguments) : kit.stack(arguments);
+  }
+
+  /**
+   * NCCL tells hosts apart by their names, and process ranks have but one. A launcher is left out,
+   * since it may pass its variables on to other hosts.
+   */
+  void nameHost(int host, Map<String, String> environment) {
+    if (hasSimulatedGpu() && subject.commandKind() != Subject.CommandKind.LAUNCHER) {
+      environment.put("NCCL_HOSTID", "host-" + host);
+    }
   }
 
   public Map<String, String> environment(
@@ -99,6 +167,11 @@ public record RankProgram(Subject subject, boolean inImage) {
     environment.put("COMMS_SIZE", String.valueOf(size));
     environment.put("COMMS_ADDRESS", node.network().address());
     INTERFACE_VARIABLES.forEach(name -> environment.put(name, node.network().interfaceName()));
+    if (hasSimulatedGpu()) {
+      environment.put(
+          "COMMS_GPU_LAYOUTS",
+          node.files().layout().programs().directory().resolve(GPU_LAYOUTS).toString());
+    }
     transport.ifPresent(name -> environment.put("COMMS_TRANSPORT", name));
     return environment;
   }

@@ -116,6 +116,7 @@ public final class RankSlot {
     environment.put("COMMS_ADDRESS", address());
     environment.put("COMMS_LOCAL_RANK", String.valueOf(localRank()));
     environment.put("COMMS_LOCAL_SIZE", String.valueOf(localSize(size)));
+    setup.program().nameHost(hostIndex(), environment);
     environment.put("COMMS_SCENARIO", setup.scenario());
     setup.variables().forEach(environment::putIfAbsent);
     return environment;
@@ -123,12 +124,12 @@ public final class RankSlot {
 
   /** The start of the program under test, if that is a plain one. */
   public Launch launchOfProgram(List<String> command, Map<String, String> environment) {
-    return nextStart.apply(setup.program().plainLaunch(command, environment));
+    return nextStart.apply(setup.program().plainLaunch(node, command, environment));
   }
 
   /** The start of any other command, which a scenario cannot replace. */
   public Launch launchOfCommand(List<String> command, Map<String, String> environment) {
-    return nextStart.applyToCommand(setup.program().plainLaunch(command, environment));
+    return nextStart.applyToCommand(setup.program().plainLaunch(node, command, environment));
   }
 
   ProtocolClient start(int size, JobMonitor monitor) {
