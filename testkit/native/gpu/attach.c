@@ -78,8 +78,9 @@ static const char* redirect_runtime(const elf_file* file, char* base) {
         !gpu_is_runtime_call(name) || strchr(name, '.')) {
       continue;
     }
+    // The runtime must still register modules itself, or its clean-up crashes.
+    if (*name == '_' && !strstr(name, "PushCallConfiguration")) continue;
     elf_function served = stand_in_for(name);
-    if (!served && *name == '_') continue;  // the runtime's own helpers
     if (!elf_redirect(base + symbol->st_value,
                       served ? served : (elf_function)comms_gpu_unserved,
                       served ? NULL : gpu_copy_of(name))) {

@@ -105,7 +105,7 @@ static const struct collective {
   const char* name;
   bool (*plan)(const gpu_transfer*, size_t, gpu_move*);
   size_t slices;  // of a chunk; a slice has as many steps
- bool reduces;
+  bool reduces;
 } kCollectives[] = {{"AllReduce", all_reduce, 2, true},
                     {"AllGather", all_gather, 2, false},
                     {"ReduceScatter", reduce_scatter, 2, true},

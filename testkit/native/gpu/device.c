@@ -16,8 +16,8 @@ bool gpu_is_at(const char* bus_id) {
          strtol(rest + 1, NULL, 16) == gpu_pci_bus();
 }
 
-// Programs choose a device by their place on the host. So the host seems to have
-// one for each rank, and whichever a process chooses is its own.
+// Programs choose a device by their place on the host. So the host seems to
+// have one for each rank, and whichever a process chooses is its own.
 static int devices_of_host(void) {
   const char* ranks = getenv("COMMS_LOCAL_SIZE");
   long count = ranks ? strtol(ranks, NULL, 10) : 1;
@@ -27,14 +27,19 @@ static int devices_of_host(void) {
 static int chosen = -1;
 
 int gpu_check_device(int device) {
-  return gpu_result(device == 0 || (device > 0 && device < devices_of_host()) ? GPU_OK : GPU_INVALID_DEVICE);
+  return gpu_result(device == 0 || (device > 0 && device < devices_of_host())
+                        ? GPU_OK
+                        : GPU_INVALID_DEVICE);
 }
 
 static int set_device(int device) {
   int before = -1;
   if (gpu_check_device(device)) return GPU_INVALID_DEVICE;
-  __atomic_compare_exchange_n(&chosen, &before, device, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return before < 0 || before == device ? GPU_OK : gpu_unserved("a second device in one process");
+  __atomic_compare_exchange_n(&chosen, &before, device, false, __ATOMIC_RELAXED,
+                              __ATOMIC_RELAXED);
+  return before < 0 || before == device
+             ? GPU_OK
+             : gpu_unserved("a second device in one process");
 }
 SERVE_CUDA_AND_HIP(SetDevice, set_device);
 
@@ -79,7 +84,8 @@ static int bus_id(char* text, int size, int device) {
 SERVE_CUDA_AND_HIP(DeviceGetPCIBusId, bus_id);
 
 static int device_at(int* device, const char* text) {
-  *device = gpu_current_device(); return gpu_result(gpu_is_at(text) ? GPU_OK : GPU_INVALID_DEVICE);
+  *device = gpu_current_device();
+  return gpu_result(gpu_is_at(text) ? GPU_OK : GPU_INVALID_DEVICE);
 }
 SERVE_CUDA_AND_HIP(DeviceGetByPCIBusId, device_at);
 

@@ -111,10 +111,11 @@ typedef struct pointer_attributes {
 static int describe_pointer(pointer_attributes* attributes, void* pointer) {
   gpu_lock_objects();
   gpu_object* object = gpu_containing(pointer);
-  *attributes = !object ? (pointer_attributes){UNREGISTERED, -2, NULL, pointer}
-                : object->kind == GPU_DEVICE_MEMORY
-                    ? (pointer_attributes){DEVICE, gpu_current_device(), pointer, NULL}
-                    : (pointer_attributes){HOST, gpu_current_device(), pointer, pointer};
+  *attributes =
+      !object ? (pointer_attributes){UNREGISTERED, -2, NULL, pointer}
+      : object->kind == GPU_DEVICE_MEMORY
+          ? (pointer_attributes){DEVICE, gpu_current_device(), pointer, NULL}
+          : (pointer_attributes){HOST, gpu_current_device(), pointer, pointer};
   gpu_unlock_objects();
   return GPU_OK;
 }

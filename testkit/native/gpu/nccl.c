@@ -131,8 +131,10 @@ gpu_function gpu_function_with_id(size_t id) {
   const char* algorithm = strstr(name, "_TREE");
   bool is_tree = algorithm;
   if (!is_tree) algorithm = strstr(name, "_RING");
-  const char* type = algorithm ? memrchr(name, '_', (size_t)(algorithm - name)) : NULL;
-  if (type) { type++;
+  const char* type =
+      algorithm ? memrchr(name, '_', (size_t)(algorithm - name)) : NULL;
+  if (type) {
+    type++;
     snprintf(function.type, sizeof function.type, "%.*s",
              (int)strcspn(type, "_"), type);
   }

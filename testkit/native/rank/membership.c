@@ -145,7 +145,9 @@ static comms_status abort_request(comms_call* call) {
 
 void offer_membership(comms_stack* stack) {
   // NCCL's manual has the ranks of a host destroy a communicator together.
-stack->can = nccl.CommInitRankConfig && nccl.CommFinalize ? "address,collective-leave,nonblocking" : "address,collective-leave";
+  stack->can = nccl.CommInitRankConfig && nccl.CommFinalize
+                   ? "address,collective-leave,nonblocking"
+                   : "address,collective-leave";
   stack->on_root = root;
   stack->on_join = join;
   stack->on_leave = leave;

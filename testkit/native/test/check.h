@@ -8,17 +8,25 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CHECK(condition)                                                   \
-  do {                                                                     \
-    if (!(condition)) {                                                    \
-      printf("%s:%d: failed: %s\n", __FILE__, __LINE__, #condition);       \
-      exit(1);                                                             \
-    }                                                                      \
+#define CHECK(condition)                                             \
+  do {                                                               \
+    if (!(condition)) {                                              \
+      printf("%s:%d: failed: %s\n", __FILE__, __LINE__, #condition); \
+      exit(1);                                                       \
+    }                                                                \
   } while (0)
 
 #define RUN(test) (test(), printf("ok %s\n", #test))
 
-enum { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_DEVICE = 101, INVALID_HANDLE = 400, NOT_READY = 600, NOT_SUPPORTED = 801 };
+enum {
+  OK = 0,
+  INVALID_VALUE = 1,
+  OUT_OF_MEMORY = 2,
+  INVALID_DEVICE = 101,
+  INVALID_HANDLE = 400,
+  NOT_READY = 600,
+  NOT_SUPPORTED = 801
+};
 
 int cudaMalloc(void** pointer, size_t size);
 int cudaFree(void* pointer);
@@ -27,7 +35,8 @@ int cudaFreeHost(void* pointer);
 int cudaHostRegister(void* pointer, size_t size, unsigned flags);
 int cudaHostUnregister(void* pointer);
 int cudaMemcpy(void* to, const void* from, size_t size, int direction);
-int cudaMemcpyAsync(void* to, const void* from, size_t size, int direction, void* stream);
+int cudaMemcpyAsync(void* to, const void* from, size_t size, int direction,
+                    void* stream);
 int cudaMemsetAsync(void* to, int value, size_t size, void* stream);
 int cudaStreamCreateWithFlags(void** stream, unsigned flags);
 int cudaStreamDestroy(void* stream);
@@ -42,7 +51,8 @@ int cudaEventQuery(void* event);
 int cudaGetLastError(void);
 int cudaSetDevice(int device);
 int cudaGetDevice(int* device);
-int cudaGetDriverEntryPoint(const char* name, void* function, unsigned long long flags, int* status);
+int cudaGetDriverEntryPoint(const char* name, void* function,
+                            unsigned long long flags, int* status);
 
 // As the kit counts them.
 static inline int count_of(const char* kind) {

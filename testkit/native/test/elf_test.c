@@ -25,8 +25,13 @@ struct sample {
   } inner;
 } the_sample;
 
-static const elf_member kMembers[] = {{"sample", ""}, {"sample", "pointers"}, {"sample", "flag"}, {"sample", "inner.plain"},
-                                      {"sample", "inner.next"}, {"sample", "inner.absent"}, {"absent", ""}};
+static const elf_member kMembers[] = {{"sample", ""},
+                                      {"sample", "pointers"},
+                                      {"sample", "flag"},
+                                      {"sample", "inner.plain"},
+                                      {"sample", "inner.next"},
+                                      {"sample", "inner.absent"},
+                                      {"absent", ""}};
 enum { MEMBERS = sizeof kMembers / sizeof *kMembers };
 
 static bool is_at(elf_place place, size_t byte, unsigned bit, size_t bits) {
@@ -36,7 +41,8 @@ static bool is_at(elf_place place, size_t byte, unsigned bit, size_t bits) {
 static void members_are_where_the_compiler_put_them(void) {
   elf_file file;
   elf_place places[MEMBERS];
-  CHECK(!elf_open("/proc/self/exe", &file) && !elf_find_members(&file, kMembers, MEMBERS, places));
+  CHECK(!elf_open("/proc/self/exe", &file) &&
+        !elf_find_members(&file, kMembers, MEMBERS, places));
   CHECK(is_at(places[0], 0, 0, 8 * sizeof the_sample));
   CHECK(is_at(places[1], offsetof(struct sample, pointers), 0, 64));
   CHECK(is_at(places[2], offsetof(struct sample, all), 14, 1));
@@ -56,11 +62,13 @@ static void damaged_debug_information_is_survived(void) {
   damaged.contents.data = copy;
   int changed = 0;
   for (unsigned seed = 0; seed < 300; seed++) {
-    const Elf64_Shdr* part = elf_section_named(&file, seed % 2 ? ".debug_info" : ".debug_abbrev");
+    const Elf64_Shdr* part =
+        elf_section_named(&file, seed % 2 ? ".debug_info" : ".debug_abbrev");
     unsigned state = seed;
     memcpy(copy, file.contents.data, file.contents.size);
     for (int i = 0; i < 20; i++) {
-      copy[part->sh_offset + (size_t)rand_r(&state) % part->sh_size] = (unsigned char)rand_r(&state);
+      copy[part->sh_offset + (size_t)rand_r(&state) % part->sh_size] =
+          (unsigned char)rand_r(&state);
     }
     CHECK(!elf_find_members(&damaged, kMembers, MEMBERS, places));
     changed += places[4].bits != 21;
@@ -78,15 +86,24 @@ static void a_file_that_is_no_library_is_named_so(void) {
 }
 
 static void a_stub_library_names_each_call(void) {
-  const char *functions[] = {"hipFirst", "hipSecond"}, *versions[] = {"hip_4.2", "hip_9.9"};
-  elf_stub_library library = {"libstubs.so.1", "libcomms-gpu.so", "comms_gpu_unserved", functions, 2, versions, 2};
+  const char *functions[] = {"hipFirst", "hipSecond"},
+             *versions[] = {"hip_4.2", "hip_9.9"};
+  elf_stub_library library = {"libstubs.so.1",
+                              "libcomms-gpu.so",
+                              "comms_gpu_unserved",
+                              functions,
+                              2,
+                              versions,
+                              2};
   char path[32];
   int (*function)(void), fd = memfd_create("stubs", 0);
   snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
   CHECK(elf_write_stub_library(&library, fd) && dlopen(path, RTLD_NOW));
   void* loaded = dlopen("libstubs.so.1", RTLD_NOW | RTLD_NOLOAD);
-  CHECK(loaded && dlsym(loaded, "hipFirst") && dlsym(loaded, "hipMalloc") && !dlsym(loaded, "hipThird"));
-  CHECK((*(void**)&function = dlsym(loaded, "hipSecond")) && function() == NOT_SUPPORTED);
+  CHECK(loaded && dlsym(loaded, "hipFirst") && dlsym(loaded, "hipMalloc") &&
+        !dlsym(loaded, "hipThird"));
+  CHECK((*(void**)& function = dlsym(loaded, "hipSecond")) &&
+        function() == NOT_SUPPORTED);
 }
 
 int main(void) {

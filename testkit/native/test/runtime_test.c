@@ -8,11 +8,14 @@
 
 enum { NON_BLOCKING = 1, MEBIBYTE = 1 << 20 };
 
-int cuMemCreate(void** handle, size_t size, const int* properties, unsigned long long flags);
+int cuMemCreate(void** handle, size_t size, const int* properties,
+                unsigned long long flags);
 int cuMemRelease(void* handle);
-int cuMemAddressReserve(void** address, size_t size, size_t alignment, void* wish, unsigned long long flags);
+int cuMemAddressReserve(void** address, size_t size, size_t alignment,
+                        void* wish, unsigned long long flags);
 int cuMemAddressFree(void* address, size_t size);
-int cuMemMap(void* address, size_t size, size_t offset, void* handle, unsigned long long flags);
+int cuMemMap(void* address, size_t size, size_t offset, void* handle,
+             unsigned long long flags);
 int cuMemUnmap(void* address, size_t size);
 int cuMemRetainAllocationHandle(void** handle, void* address);
 int hipExtLaunchKernel(void);
@@ -20,7 +23,8 @@ int hipExtLaunchKernel(void);
 static void each_object_shows_once_until_it_is_released(void) {
   static char own[100];
   void *device, *pinned, *stream, *event;
-  CHECK(!cudaMalloc(&device, 10) && !cudaHostAlloc(&pinned, 10, 0) && !cudaHostRegister(own, sizeof own, 0));
+  CHECK(!cudaMalloc(&device, 10) && !cudaHostAlloc(&pinned, 10, 0) &&
+        !cudaHostRegister(own, sizeof own, 0));
   CHECK(!cudaStreamCreateWithFlags(&stream, 0) && !cudaEventCreate(&event));
   CHECK(count_of("device-memory") == 1 && count_of("pinned-memory") == 2);
   CHECK(count_of("stream") == 1 && count_of("event") == 1);
@@ -33,12 +37,14 @@ static void misuse_is_an_error_and_releases_nothing(void) {
   char bytes[11] = "";
   void *device, *stream;
   CHECK(!cudaMalloc(&device, 10) && !cudaStreamCreateWithFlags(&stream, 0));
-  CHECK(cudaFreeHost(device) == INVALID_VALUE && cudaFree((char*)device + 1) == INVALID_VALUE);
+  CHECK(cudaFreeHost(device) == INVALID_VALUE &&
+        cudaFree((char*)device + 1) == INVALID_VALUE);
   CHECK(cudaMemcpy(device, bytes, sizeof bytes, 0) == INVALID_VALUE);
   CHECK(cudaEventDestroy(stream) == INVALID_HANDLE && count_of("") == 2);
   CHECK(cudaGetLastError() == INVALID_HANDLE && cudaGetLastError() == OK);
   CHECK(!cudaFree(device) && cudaFree(device) == INVALID_VALUE);
-  CHECK(!cudaStreamDestroy(stream) && cudaStreamSynchronize(stream) == INVALID_HANDLE);
+  CHECK(!cudaStreamDestroy(stream) &&
+        cudaStreamSynchronize(stream) == INVALID_HANDLE);
 }
 
 static void a_memory_file_that_fails_is_out_of_memory(void) {
@@ -47,24 +53,33 @@ static void a_memory_file_that_fails_is_out_of_memory(void) {
   getrlimit(RLIMIT_NOFILE, &usual);
   none = (struct rlimit){0, usual.rlim_max};
   setrlimit(RLIMIT_NOFILE, &none);
-  int codes[] = {cudaMalloc(&object, 1), cudaHostAlloc(&object, 1, 0), cudaEventCreate(&object), cudaStreamCreateWithFlags(&object, 0)};
+  int codes[] = {cudaMalloc(&object, 1), cudaHostAlloc(&object, 1, 0),
+                 cudaEventCreate(&object),
+                 cudaStreamCreateWithFlags(&object, 0)};
   setrlimit(RLIMIT_NOFILE, &usual);
   for (int i = 0; i < 4; i++) CHECK(codes[i] == OUT_OF_MEMORY);
-  CHECK(cudaMalloc(&object, (size_t)1 << 50) == OUT_OF_MEMORY && count_of("") == 0);
+  CHECK(cudaMalloc(&object, (size_t)1 << 50) == OUT_OF_MEMORY &&
+        count_of("") == 0);
 }
 
 static void virtual_memory_lives_while_a_handle_or_a_mapping_does(void) {
   const int on_device[] = {1, 0, 1, 0};
   void *handle, *again, *address;
-  CHECK(!cuMemCreate(&handle, 2 * MEBIBYTE, on_device, 0) && !cuMemAddressReserve(&address, 2 * MEBIBYTE, 0, NULL, 0));
-  CHECK(!cuMemMap(address, 2 * MEBIBYTE, 0, handle, 0) && count_of("device-memory") == 1);
+  CHECK(!cuMemCreate(&handle, 2 * MEBIBYTE, on_device, 0) &&
+        !cuMemAddressReserve(&address, 2 * MEBIBYTE, 0, NULL, 0));
+  CHECK(!cuMemMap(address, 2 * MEBIBYTE, 0, handle, 0) &&
+        count_of("device-memory") == 1);
   strcpy(address, "kept");
   CHECK(!cuMemUnmap(address, 2 * MEBIBYTE) && count_of("device-memory") == 1);
-  CHECK(!cuMemMap(address, 2 * MEBIBYTE, 0, handle, 0) && !strcmp(address, "kept"));
+  CHECK(!cuMemMap(address, 2 * MEBIBYTE, 0, handle, 0) &&
+        !strcmp(address, "kept"));
   CHECK(!cuMemRetainAllocationHandle(&again, address) && again == handle);
-  CHECK(!cuMemRelease(handle) && !cuMemRelease(handle) && cuMemRelease(handle) == INVALID_VALUE);
-  CHECK(cuMemAddressFree(address, 2 * MEBIBYTE) == INVALID_VALUE && count_of("device-memory") == 1);
-  CHECK(!cuMemUnmap(address, 2 * MEBIBYTE) && count_of("") == 0 && !cuMemAddressFree(address, 2 * MEBIBYTE));
+  CHECK(!cuMemRelease(handle) && !cuMemRelease(handle) &&
+        cuMemRelease(handle) == INVALID_VALUE);
+  CHECK(cuMemAddressFree(address, 2 * MEBIBYTE) == INVALID_VALUE &&
+        count_of("device-memory") == 1);
+  CHECK(!cuMemUnmap(address, 2 * MEBIBYTE) && count_of("") == 0 &&
+        !cuMemAddressFree(address, 2 * MEBIBYTE));
 }
 
 static int gate[2];
@@ -80,16 +95,21 @@ static void* open_gate_soon(void* unused) {
 static void work_keeps_the_order_of_streams_and_events(void) {
   char text[] = "first", seen[sizeof text];
   void *one, *other, *event, *source, *target;
-  CHECK(!cudaStreamCreateWithFlags(&one, NON_BLOCKING) && !cudaStreamCreateWithFlags(&other, NON_BLOCKING));
-  CHECK(!cudaEventCreate(&event) && !cudaMalloc(&source, sizeof text) && !cudaMalloc(&target, sizeof text));
-  CHECK(!cudaLaunchHostFunc(one, await_gate, NULL) && !cudaMemcpyAsync(source, text, sizeof text, 0, one));
+  CHECK(!cudaStreamCreateWithFlags(&one, NON_BLOCKING) &&
+        !cudaStreamCreateWithFlags(&other, NON_BLOCKING));
+  CHECK(!cudaEventCreate(&event) && !cudaMalloc(&source, sizeof text) &&
+        !cudaMalloc(&target, sizeof text));
+  CHECK(!cudaLaunchHostFunc(one, await_gate, NULL) &&
+        !cudaMemcpyAsync(source, text, sizeof text, 0, one));
   strcpy(text, "later");
   CHECK(!cudaEventRecord(event, one) && !cudaStreamWaitEvent(other, event, 0));
   CHECK(!cudaMemcpyAsync(target, source, sizeof text, 0, other));
-  CHECK(cudaEventQuery(event) == NOT_READY && cudaStreamQuery(other) == NOT_READY);
+  CHECK(cudaEventQuery(event) == NOT_READY &&
+        cudaStreamQuery(other) == NOT_READY);
   CHECK(!cudaStreamDestroy(one) && !cudaEventDestroy(event));
   open_gate_soon(NULL);
-  CHECK(!cudaMemcpyAsync(seen, target, sizeof seen, 0, other) && !strcmp(seen, "first"));
+  CHECK(!cudaMemcpyAsync(seen, target, sizeof seen, 0, other) &&
+        !strcmp(seen, "first"));
   CHECK(!cudaStreamDestroy(other) && !cudaFree(source) && !cudaFree(target));
 }
 
@@ -98,13 +118,15 @@ static void the_default_stream_and_a_free_wait_for_other_work(void) {
   void *stream, *memory;
   pthread_t opener;
   CHECK(!cudaStreamCreateWithFlags(&stream, 0) && !cudaMalloc(&memory, 1));
-  CHECK(!cudaLaunchHostFunc(stream, await_gate, NULL) && !cudaMemsetAsync(memory, 7, 1, stream));
+  CHECK(!cudaLaunchHostFunc(stream, await_gate, NULL) &&
+        !cudaMemsetAsync(memory, 7, 1, stream));
   pthread_create(&opener, NULL, open_gate_soon, NULL);
   CHECK(!cudaMemcpy(&seen, memory, 1, 0) && seen == 7);
   pthread_join(opener, NULL);
   CHECK(!cudaLaunchHostFunc(stream, await_gate, NULL));
   pthread_create(&opener, NULL, open_gate_soon, NULL);
-  CHECK(!cudaFree(memory) && cudaStreamQuery(stream) == OK && !cudaStreamDestroy(stream));
+  CHECK(!cudaFree(memory) && cudaStreamQuery(stream) == OK &&
+        !cudaStreamDestroy(stream));
   pthread_join(opener, NULL);
 }
 
@@ -114,28 +136,35 @@ static void* use_everything(void* unused) {
   for (int round = 0; round < 100; round++) {
     void *stream, *event, *counter;
     int seen = 0;
-    CHECK(!cudaStreamCreateWithFlags(&stream, (unsigned)round % 2) && !cudaEventCreate(&event) && !cudaMalloc(&counter, sizeof seen));
-    for (int i = 0; i < 5; i++) CHECK(!cudaLaunchHostFunc(stream, add_one, counter));
-    CHECK(!cudaEventRecord(event, stream) && !cudaStreamWaitEvent(NULL, event, 0));
+    CHECK(!cudaStreamCreateWithFlags(&stream, (unsigned)round % 2) &&
+          !cudaEventCreate(&event) && !cudaMalloc(&counter, sizeof seen));
+    for (int i = 0; i < 5; i++)
+      CHECK(!cudaLaunchHostFunc(stream, add_one, counter));
+    CHECK(!cudaEventRecord(event, stream) &&
+          !cudaStreamWaitEvent(NULL, event, 0));
     CHECK(!cudaMemcpy(&seen, counter, sizeof seen, 0) && seen == 5);
-    CHECK(!cudaStreamDestroy(stream) && !cudaEventDestroy(event) && !cudaFree(counter));
+    CHECK(!cudaStreamDestroy(stream) && !cudaEventDestroy(event) &&
+          !cudaFree(counter));
   }
   return unused;
 }
 
 static void threads_share_the_gpu(void) {
   pthread_t threads[4];
-  for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, use_everything, NULL);
+  for (int i = 0; i < 4; i++)
+    pthread_create(&threads[i], NULL, use_everything, NULL);
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
   CHECK(count_of("") == 0);
 }
 
 static void what_is_not_served_is_refused(void) {
   int (*function)(void), device = 0;
-  CHECK(!cudaGetDriverEntryPoint("cuMulticastCreate", &function, 0, NULL) && function() == NOT_SUPPORTED);
+  CHECK(!cudaGetDriverEntryPoint("cuMulticastCreate", &function, 0, NULL) &&
+        function() == NOT_SUPPORTED);
   CHECK(hipExtLaunchKernel() == NOT_SUPPORTED);
   setenv("COMMS_LOCAL_SIZE", "2", 1);
-  CHECK(cudaSetDevice(2) == INVALID_DEVICE && !cudaSetDevice(1) && !cudaGetDevice(&device) && device == 1);
+  CHECK(cudaSetDevice(2) == INVALID_DEVICE && !cudaSetDevice(1) &&
+        !cudaGetDevice(&device) && device == 1);
   CHECK(cudaSetDevice(0) == NOT_SUPPORTED);
 }
 
