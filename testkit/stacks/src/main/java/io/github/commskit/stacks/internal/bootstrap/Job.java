@@ -33,6 +33,10 @@ final class Job {
     this.outbox = outbox;
   }
 
+  Group everyone() {
+    return everyone;
+  }
+
   byte[] allGather(@Nullable List<Integer> ranks, byte[] slice, Deadline deadline)
       throws IOException {
     if (ranks == null) {
