@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef HIP
+#ifdef GPU_IS_hip
 #define GPU(name) hip##name
 #else
 #define GPU(name) cuda##name

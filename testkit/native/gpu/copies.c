@@ -1,5 +1,7 @@
 // Copies and fills, in their stream's order.
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "gpu/calls.h"
 #include "gpu/objects.h"
@@ -14,11 +16,28 @@ typedef struct copy {
   char staged[];
 } copy;
 
+// Libraries zero large buffers that they never use. Dropping the pages does the
+// same, and costs no memory. A card may have pinned pages, but none of a
+// device.
+static bool drop_pages(void* start, size_t size) {
+  enum { PAGE = 4096 };
+  gpu_lock_objects();
+  gpu_object* object = gpu_containing(start);
+  bool on_device = object && object->kind == GPU_DEVICE_MEMORY;
+  gpu_unlock_objects();
+  size_t whole = size / PAGE * PAGE;
+  if (!on_device || whole == 0 || (uintptr_t)start % PAGE != 0 ||
+      madvise(start, whole, MADV_REMOVE) != 0)
+    return false;
+  memset((char*)start + whole, 0, size - whole);
+  return true;
+}
+
 static gpu_progress advance_copy(gpu_work* work) {
   copy* it = (copy*)work;
   if (it->from) {
     memmove(it->to, it->from, it->size);
-  } else {
+  } else if (it->value != 0 || !drop_pages(it->to, it->size)) {
     memset(it->to, it->value, it->size);
   }
   return GPU_DONE;

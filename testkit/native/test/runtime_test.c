@@ -82,6 +82,16 @@ static void virtual_memory_lives_while_a_handle_or_a_mapping_does(void) {
         !cuMemAddressFree(address, 2 * MEBIBYTE));
 }
 
+static void a_fill_with_zeros_covers_just_its_range(void) {
+  char* memory;
+  CHECK(!cudaMalloc((void**)&memory, 10000) &&
+        !cudaMemsetAsync(memory, 1, 10000, NULL));
+  CHECK(!cudaMemsetAsync(memory, 0, 9000, NULL) &&
+        !cudaStreamSynchronize(NULL));
+  for (int i = 0; i < 10000; i++) CHECK(memory[i] == (i >= 9000));
+  CHECK(!cudaFree(memory));
+}
+
 static int gate[2];
 
 static void await_gate(void* unused) { CHECK(read(gate[0], &unused, 1) == 1); }
@@ -174,6 +184,7 @@ int main(void) {
   RUN(misuse_is_an_error_and_releases_nothing);
   RUN(a_memory_file_that_fails_is_out_of_memory);
   RUN(virtual_memory_lives_while_a_handle_or_a_mapping_does);
+  RUN(a_fill_with_zeros_covers_just_its_range);
   RUN(work_keeps_the_order_of_streams_and_events);
   RUN(the_default_stream_and_a_free_wait_for_other_work);
   RUN(threads_share_the_gpu);

@@ -101,6 +101,12 @@ enum Tier {
         .findFirst();
   }
 
+  /** The unpacked package of a release of RCCL, or with "system" those of a system for it. */
+  static Path rccl(String version) {
+    require(NCCL);
+    return Path.of(System.getenv("COMMS_NCCL_BUILDS"), "rccl-" + version);
+  }
+
   /** The library of one of the NCCL builds, such as 2.27.3. */
   static Path nccl(String version) {
     require(NCCL);

@@ -352,6 +352,10 @@ class CommunicatorScenario {
     Group group = Group.of(job, job.ranks(), 0);
     JobId id = group.root();
     job.awaitAll(group.each(member -> member.beginJoin(id)));
+    // A rank's first connection to its proxy would free an accept that a stray has left waiting.
+    if (job.stack().offers(Capability.ALLREDUCE)) {
+      group.work();
+    }
     StrayVisits strays =
         StrayVisits.visit(StrayVisits.listeners(job.ranks()), behaviour.at(job.stack(), id));
     StrayVisits.requireAny(List.of(strays));

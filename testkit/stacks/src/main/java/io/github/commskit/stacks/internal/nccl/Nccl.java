@@ -37,8 +37,7 @@ final class Nccl {
         throw file.problem(
             "is RCCL, not NCCL: it links "
                 + dependency
-                + ". Its public API needs a GPU, so build its host code into a rank program, with"
-                + " comms_rank.h and comms_nccl_net.h; see \"RCCL\" in wrapping-a-stack.md");
+                + "; set comms.stack=rccl");
       }
     }
     Set<String> api = Set.of(Internals.ANCHOR, GET_UNIQUE_ID, GET_ERROR_STRING);

@@ -1,0 +1,165 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The simulated GPU and the native rank program: their build, their own tests, their refusals. */
+class SimulatedGpuIT {
+  private static final Path SOURCES = Places.MODULE.resolveSibling("testkit/native");
+  private static final String REFUSAL = "@comms-error the simulated GPU does not serve ";
+
+  @BeforeEach
+  void needsACompiler() {
+    Tier.require(Tier.COMPILER);
+  }
+
+  /** Each sanitizer also gets another version of the debug information to read. */
+  @ParameterizedTest
+  @ValueSource(strings = {"-fsanitize=address,undefined -gdwarf-5", "-fsanitize=thread -gdwarf-4"})
+  void itsOwnTestsPassUnderTheSanitizers(String flags) {
+    Path out = built(flags);
+    String compile =
+        "cc -D_GNU_SOURCE -Wall -Werror -I. -fno-sanitize-recover=all " + flags
+            + " -o \"$1/$2\" \"test/$2.c\" elf/*.c \"$1/libcomms-gpu.so\" -Wl,-rpath,\"$1\" -pthread -ldl"
+            // Older sanitizers fail at random where addresses have many random bits.
+            + " && if setarch -R true; then setarch -R \"$1/$2\"; else \"$1/$2\"; fi";
+
+    assertThat(inSources(compile, out, "runtime_test"))
+        .contains(
+            "ok what_is_not_served_is_refused",
+            REFUSAL + "cuMulticastCreate",
+            REFUSAL + "RCCL's kernels",
+            REFUSAL + "a second device");
+    assertThat(inSources(compile, out, "elf_test"))
+        .contains("ok a_stub_library_names_each_call", REFUSAL + "hipSecond");
+  }
+
+  @Test
+  @Tag("sweep")
+  void theKernelsStandInIsCleanUnderTheAddressSanitizer() {
+    Path rank = built("-fsanitize=address -g").resolve("comms-rank");
+    Build.withNoPom()
+        .inContainers()
+        .with("command", Fixtures.command(rank, "communicators " + Tier.nccl("2.27.3")))
+        .with("environment.ASAN_OPTIONS", "detect_leaks=0")
+        .with("scenarios", "comm.allreduce,comm.send-recv,comm.split,comm.abort-collective,!*@ib")
+        .verify()
+        .assertVerdict("*", "passed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"comms-rank", "libcomms-gpu.so"})
+  void theJarsProgramsAskForNothingAfterGlibc229(String name) throws IOException {
+    Path file = Places.fresh("native").resolve(name);
+    try (FileSystem jar = FileSystems.newFileSystem(Repository.CURRENT.jar("comms-testkit"))) {
+      Files.copy(jar.getPath("META-INF/comms", name), file);
+    }
+    String needs = Shell.run("readelf", "--version-info", "--wide", file.toString());
+
+    assertThat(Pattern.compile("Name: (\\S+)").matcher(needs).results().map(found -> found.group(1)))
+        .isNotEmpty()
+        .allMatch(version -> version.matches("GLIBC_2\\.[12]?\\d(\\.\\d+)?"));
+    // Up to 2.29 the loader looks for a symbol only in the file that its version names.
+    assertThat(needs).contains("File: libpthread.so.0", "File: libdl.so.2");
+  }
+
+  @Test
+  void aMissingCompilerIsOneLine() {
+    assertThat(inSources("! CC=absent-cc sh build.sh \"$1\"", Places.fresh("native"), "").lines())
+        .singleElement()
+        .asString()
+        .contains("needs a C compiler", "apt-get install gcc");
+  }
+
+  @Test
+  void anRcclWithUnknownImportsLoadsAndItsCallOfOneIsAnErrorByName() throws IOException {
+    Build build = Build.withNoPom().asProcesses();
+    Path directory = build.directory();
+    Files.writeString(directory.resolve("versions"), "hip_9.9 { hipSetDevice; hipFromTheFuture; };");
+    Files.writeString(directory.resolve("hip.c"), "void hipSetDevice(void) {} void hipFromTheFuture(void) {}");
+    List<String> rccl =
+        new ArrayList<>(
+            List.of(
+                "int hipSetDevice(int), hipFromTheFuture(void);",
+                "int ncclGetVersion(int* code) { *code = 24000; return 0; }",
+                "const char* ncclGetErrorString(int result) { return \"failed\"; }",
+                "int ncclGetUniqueId(void* id) { return hipSetDevice(0) || hipFromTheFuture(); }"));
+    Stream.of(
+            "CommInitRank CommDestroy CommAbort CommGetAsyncError CommCount CommUserRank GroupStart GroupEnd AllReduce Send Recv"
+                .split(" "))
+        .forEach(name -> rccl.add("int nccl" + name + "(void) { return 3; }"));
+    Files.write(directory.resolve("rccl.c"), rccl);
+    Shell.run(
+        "env", "-C", directory.toString(), "sh", "-c",
+        "cc -shared -fPIC -Wl,-soname,libamdhip64.so.9,--version-script,versions -o hip.so hip.c"
+            + " && cc -shared -fPIC -Wl,-z,now -o librccl.so rccl.c hip.so && rm hip.so");
+
+    build
+        .with("stack", "rccl")
+        .with("library", "librccl.so")
+        .with("scenarios", "rendezvous.basic")
+        .verify()
+        .assertFailed()
+        .assertVerdict("*", "error", "the simulated GPU does not serve hipFromTheFuture");
+  }
+
+  @Test
+  void wrongSettingsAreNamed() {
+    Build.withNoPom()
+        .with("command", "true")
+        .with("gpu", "simulated")
+        .verify()
+        .assertFailed("comms.gpu=simulated is for comms.program and comms.launcher");
+    Build build = Build.withNoPom().asProcesses().with("library", Tier.nccl("2.27.3"));
+    build.with("stack", "rccl").verify().assertFailed("is NCCL, not RCCL; set comms.stack=nccl");
+    build
+        .with("stack", "nccl")
+        .with("environment.NCCL_NET_PLUGIN", "./absent.so")
+        .verify()
+        .assertFailed("the net plugin in NCCL_NET_PLUGIN cannot be loaded");
+  }
+
+  @Test
+  void layoutsAreReadOnceAndKeptForLaterRuns() throws IOException {
+    Path cache = Places.fresh("cache");
+    Build build =
+        Build.withNoPom()
+            .asProcesses()
+            .with("cacheDirectory", cache)
+            .with("stack", "nccl")
+            .with("library", Tier.nccl("2.27.3"))
+            .with("ranks", 2)
+            .with("scenarios", "comm.allreduce,!*@ib");
+    build.verify().assertSucceeded();
+    try (Stream<Path> files = Files.walk(cache)) {
+      Path layout = files.filter(file -> file.toString().endsWith(".layout")).findFirst().orElseThrow();
+      // Only a rank that reads this file, and not the library, can notice.
+      Files.write(layout, new byte[(int) Files.size(layout)]);
+    }
+    build.verify().assertFailed();
+  }
+
+  private static Path built(String flags) {
+    Path out = Places.fresh("native");
+    inSources("sh build.sh \"$1\" -O1 " + flags, out, "");
+    return out;
+  }
+
+  private static String inSources(String script, Path out, String name) {
+    return Shell.run("env", "-C", SOURCES.toString(), "sh", "-c", script, "sh", out.toString(), name);
+  }
+}
