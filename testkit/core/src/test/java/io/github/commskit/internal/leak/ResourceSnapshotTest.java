@@ -7,6 +7,7 @@ import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ResourceSnapshotTest {
@@ -53,5 +54,21 @@ class ResourceSnapshotTest {
         .isEqualTo(
             "1 unix socket and 1 event descriptor and 1 file and 1 shared mapping and 1 thread and"
                 + " 1 process");
+  }
+
+  @Test
+  void tellsTheObjectsOfASimulatedGpuFromOtherMappings() {
+    List<Observation.Mapping> mappings =
+        Stream.of("device-memory", "pinned-memory", "stream", "event", "other")
+            .map(
+                kind ->
+                    new Observation.Mapping(
+                        0, 4096, 0, kind.hashCode(), "/memfd:comms-gpu:" + kind + " (deleted)"))
+            .toList();
+
+    assertThat(holding(List.of(), mappings).totals())
+        .isEqualTo(
+            "1 shared mapping and 1 process and 1 device allocation and 1 pinned allocation and 1"
+                + " GPU stream and 1 GPU event");
   }
 }
