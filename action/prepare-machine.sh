@@ -5,7 +5,7 @@ set -euo pipefail
 as_root=()
 [[ $EUID == 0 ]] || as_root=(sudo)
 
-packages=(elfutils gdb iproute2 libfabric1 nftables)
+packages=(elfutils gcc gdb iproute2 libc6-dev libfabric1 nftables)
 if [[ $RDMA != off ]]; then
   packages+=(busybox-static ibverbs-providers qemu-system-x86)
   # Runners have the device, but their user may not open it.

@@ -24,6 +24,8 @@
     <menu name="Stacks">
       <item name="Results" href="results.html"/>
       <item name="NCCL" href="nccl.html"/>
+      <item name="RCCL" href="rccl.html"/>
+      <item name="The simulated GPU" href="simulated-gpu.html"/>
       <item name="Net plugins" href="net-plugins.html"/>
       <item name="RAS" href="ras.html"/>
       <item name="The reference stack" href="reference-stack.html"/>

@@ -44,7 +44,12 @@ static void describe(void) {
 
 static comms_stack open_library(const char* path, bool as_rccl) {
   const char* problem = library_load(path);
-  if (problem) return refusal("the library %s %s%s", path, problem, strstr(problem, "version `") ? "; name an image with newer system libraries in comms.image" : "");
+  if (problem)
+    return refusal(
+        "the library %s %s%s", path, problem,
+        strstr(problem, "version `")
+            ? "; name an image with newer system libraries in comms.image"
+            : "");
   if (as_rccl && !nccl.is_rccl)
     return refusal("the library %s is NCCL, not RCCL; set comms.stack=nccl",
                    path);

@@ -25,9 +25,18 @@ class GpuProgramsIT {
           -Wl,--allow-shlib-undefined && rm runtime.so
         """;
     Shell.run(
-        "env", "-C", build.directory().toString(), "sh", "-c", script, "sh",
-        gpu, gpu.equals("hip") ? "libamdhip64.so.7" : "libcudart.so.12",
-        Fixtures.SOURCES.resolve("gpu/collectives.c").toString(), library.toString(), directoryAtRunTime.toString());
+        "env",
+        "-C",
+        build.directory().toString(),
+        "sh",
+        "-c",
+        script,
+        "sh",
+        gpu,
+        gpu.equals("hip") ? "libamdhip64.so.7" : "libcudart.so.12",
+        Fixtures.SOURCES.resolve("gpu/collectives.c").toString(),
+        library.toString(),
+        directoryAtRunTime.toString());
     return build.with("gpu", "simulated").with("ranks", 2).with("scenarios", "program.runs");
   }
 
@@ -39,7 +48,8 @@ class GpuProgramsIT {
   void everyCollectiveThatIsServedGivesRightDataOverSocketsAndSharedMemory() {
     Outcome outcome = everything("2.27.3");
 
-    assertThat(outcome.report().getAsJsonObject("stack").get("note").getAsString()).contains("simulated GPU");
+    assertThat(outcome.report().getAsJsonObject("stack").get("note").getAsString())
+        .contains("simulated GPU");
   }
 
   @ParameterizedTest
@@ -112,7 +122,8 @@ class GpuProgramsIT {
   @Test
   void rcclInAnImageFormsCommunicatorsAndRunsNoKernel() {
     Path library = Path.of(Tier.rccl("7.2.4") + RcclImage.LIBRARY);
-    Build build = RcclImage.around(linkedTo(library, Path.of(RcclImage.LIBRARY).getParent(), "hip"));
+    Build build =
+        RcclImage.around(linkedTo(library, Path.of(RcclImage.LIBRARY).getParent(), "hip"));
 
     build.with("program", "./collectives init").verify().assertSucceeded();
     build

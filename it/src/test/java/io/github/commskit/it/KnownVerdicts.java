@@ -31,7 +31,9 @@ record KnownVerdicts(List<Row> rows) {
             rows.forEach(
                 row ->
                     all.check(
-                        () -> outcome.assertVerdict(row.id(), row.verdict(), row.words().toArray(String[]::new)))));
+                        () ->
+                            outcome.assertVerdict(
+                                row.id(), row.verdict(), row.words().toArray(String[]::new)))));
     return outcome;
   }
 }

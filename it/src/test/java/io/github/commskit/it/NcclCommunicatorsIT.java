@@ -54,7 +54,8 @@ class NcclCommunicatorsIT {
   void release2273() {
     Outcome outcome = KnownVerdicts.of("2.27.3", EVERY_CHANGE).assertHoldFor(nccl("2.27.3"));
 
-    assertThat(outcome.report().getAsJsonObject("stack").get("note").getAsString()).contains("simulated GPU");
+    assertThat(outcome.report().getAsJsonObject("stack").get("note").getAsString())
+        .contains("simulated GPU");
   }
 
   @ParameterizedTest
@@ -67,7 +68,8 @@ class NcclCommunicatorsIT {
   @ParameterizedTest
   @CsvSource({"2.29.2, passed, ''", "2.32.3, failed, ncclCommDestroy (init.cc:"})
   @Tag("sweep")
-  void aParentOnOneHostIsDestroyedAfterAShrinkAroundADeadRank(String version, String verdict, String place) {
+  void aParentOnOneHostIsDestroyedAfterAShrinkAroundADeadRank(
+      String version, String verdict, String place) {
     nccl(version)
         .with("ranksPerHost", 4)
         .with("scenarios", "comm.shrink,!*@ib")
@@ -98,6 +100,8 @@ class NcclCommunicatorsIT {
             .assertSucceeded();
 
     assertThat(outcome.log()).contains("over the net plugin ");
-    assertThat(outcome.file("comm.allreduce/rank-0.log")).contains("via NET/").doesNotContain("via NET/Socket");
+    assertThat(outcome.file("comm.allreduce/rank-0.log"))
+        .contains("via NET/")
+        .doesNotContain("via NET/Socket");
   }
 }

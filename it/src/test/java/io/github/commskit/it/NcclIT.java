@@ -254,7 +254,11 @@ class NcclIT {
         .assertVerdict("rendezvous.basic", "passed")
         .assertVerdict("barrier.holds", "unsupported", "only the root");
     assertThat(outcome.log())
-        .contains("Only the root is NCCL's code, because", "transports do not run", "symbol", "The comm.* scenarios do not run, because the library " + stripped + " is stripped");
+        .contains(
+            "Only the root is NCCL's code, because",
+            "transports do not run",
+            "symbol",
+            "The comm.* scenarios do not run, because the library " + stripped + " is stripped");
     Files.delete(stripped);
   }
 }

@@ -34,8 +34,17 @@ final class RcclImage {
             tar c bin lib lib64 tmp -C "$1" etc usr -C "$2" "$3" "$3.0" | docker import - "$4"
             """;
         Shell.run(
-            "env", "-C", Places.fresh("image").toString(), "sh", "-c", script, "sh",
-            system.toString(), Tier.rccl("7.2.4").toString(), LIBRARY.substring(1), name);
+            "env",
+            "-C",
+            Places.fresh("image").toString(),
+            "sh",
+            "-c",
+            script,
+            "sh",
+            system.toString(),
+            Tier.rccl("7.2.4").toString(),
+            LIBRARY.substring(1),
+            name);
       }
       return name;
     } catch (IOException e) {

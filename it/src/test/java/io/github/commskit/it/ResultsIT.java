@@ -3,16 +3,20 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Writes the manual's table of stacks and versions against scenarios. With -Dit.columns=REGEX only
- * the columns of such a heading are measured again.
+ * the columns of such a heading are measured again, and with -Dit.parts=REGEX only those of their
+ * parts: containers, guests or communicators.
  */
 @Tag("results")
 class ResultsIT {
@@ -20,7 +24,7 @@ class ResultsIT {
       Map.of("passed", "ok", "failed", "**fails**", "unsupported", "–");
 
   private static final String IN_CONTAINERS =
-      "*,policy.*,!*@ib,!protocol.*,!ras.real-time.*,!*-sweep";
+      "*,policy.*,!*@ib,!protocol.*,!ras.real-time.*,!*-sweep,!comm.*,!policy.shrink-after-error,!policy.destroy-order";
 
   /** Emulated guests are slow, and the two transports share the code that meets most strays. */
   private static final String IN_GUESTS =
@@ -34,39 +38,85 @@ class ResultsIT {
   private static final String OF_PROGRAMS =
       "*,!*.reset,!*.partial,!*.wrong-cookie,!*.http,!*.late,!*.paired";
 
+  /** The strays that are left out meet the same code as others. */
+  private static final String COMMUNICATORS =
+      "comm.*,policy.shrink-after-error,policy.destroy-order,!*@ib,!*-sweep,!*.reset,!*.partial,!*.junk,!*.late,!*.paired,!*.bad-*";
+
+  /** Each of its inits costs a quarter of a second, and its waiting ranks spin. */
+  private static final String OF_RCCL =
+      "rendezvous.basic,rendezvous.fixed-address,barrier.holds,stray.root.close,stray.root.wrong-cookie,stray.root.http,stray.root.silent,stray.root.hello-only,"
+          + "stray.running.silent,cleanup.root.http,cleanup.root.hello-only,cleanup.root-abandoned,!*@*";
+
+  private static final String RCCL_IN_GUESTS =
+      "transport.transfer@ib,stray.transport.close@ib,cleanup.accept-failure.close@ib,cleanup.accept-failure.cookie-only@ib";
+
+  /** Some rows of one column. */
+  private record Part(String heading, String name, Supplier<Map<String, String>> measurement) {}
+
   @Test
   void writeTheTable() throws IOException {
-    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
     Map<String, Map<String, String>> written = read(Manual.generated("results.md"));
-    String chosen = System.getProperty("it.columns", ".*");
-    measurements()
+    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
+    parts()
         .forEach(
-            (heading, measurement) ->
+            part ->
                 columns.put(
-                    heading,
-                    heading.matches(chosen) || !written.containsKey(heading)
-                        ? measurement.get()
-                        : written.get(heading)));
-    String table = format(columns);
-    Manual.rewrite("results.md", table);
-    assertThat(table)
+                    part.heading(), written.getOrDefault(part.heading(), new LinkedHashMap<>())));
+    String chosenParts = System.getProperty("it.parts", ".*");
+    Set<String> begun = new HashSet<>();
+    for (Part part : parts()) {
+      if (part.heading().matches(System.getProperty("it.columns", ".*"))
+          && part.name().matches(chosenParts)) {
+        Map<String, String> cells = part.measurement().get();
+        // A whole column starts empty, so that the rows of scenarios that are gone go too.
+        if (chosenParts.equals(".*") && begun.add(part.heading())) {
+          columns.put(part.heading(), new LinkedHashMap<>());
+        }
+        columns.get(part.heading()).putAll(cells);
+        Manual.rewrite("results.md", format(columns));
+      }
+    }
+    assertThat(format(columns))
         .as("every cell is a verdict on its stack")
         .doesNotContain(" error ", " skipped ");
   }
 
-  private static Map<String, Supplier<Map<String, String>>> measurements() {
-    Map<String, Supplier<Map<String, String>>> columns = new LinkedHashMap<>();
+  private static List<Part> parts() {
+    List<Part> parts = new ArrayList<>();
     for (String version : List.of("2.32.3", "2.29.2", "2.27.3", "2.26.2", "2.22.3")) {
+      String heading = "NCCL " + version;
       Supplier<Build> nccl =
           () -> Build.withNoPom().with("stack", "nccl").with("library", Tier.nccl(version));
-      columns.put(
-          "NCCL " + version,
-          () -> {
-            Map<String, String> column = cells(nccl.get().inContainers(), IN_CONTAINERS);
-            column.putAll(cells(nccl.get().inGuests(), IN_GUESTS));
-            return column;
-          });
+      parts.add(
+          new Part(heading, "containers", () -> cells(nccl.get().inContainers(), IN_CONTAINERS)));
+      parts.add(new Part(heading, "guests", () -> cells(nccl.get().inGuests(), IN_GUESTS)));
+      parts.add(
+          new Part(
+              heading, "communicators", () -> cells(nccl.get().inContainers(), COMMUNICATORS)));
+      parts.add(
+          new Part(
+              heading,
+              "communicators",
+              () -> cells(nccl.get().inGuests().with("ranks", 2), "comm.allreduce@ib")));
     }
+    for (String version : List.of("7.2.4", "5.4.3")) {
+      String heading = "RCCL " + version;
+      Supplier<Build> rccl = () -> RcclImage.stack(version).with("ranks", 2);
+      parts.add(new Part(heading, "containers", () -> cells(rccl.get(), OF_RCCL)));
+      parts.add(
+          new Part(
+              heading,
+              "guests",
+              () -> cells(rccl.get().inGuests().with("parallel", 1), RCCL_IN_GUESTS)));
+      parts.add(new Part(heading, "communicators", () -> cells(rccl.get(), COMMUNICATORS)));
+    }
+    otherStacks()
+        .forEach((heading, measurement) -> parts.add(new Part(heading, "containers", measurement)));
+    return parts;
+  }
+
+  private static Map<String, Supplier<Map<String, String>>> otherStacks() {
+    Map<String, Supplier<Map<String, String>>> columns = new LinkedHashMap<>();
     columns.put("Gloo", () -> cells(GlooIT.gloo(), IN_CONTAINERS + ",!*@*"));
     columns.put(
         "PyTorch",

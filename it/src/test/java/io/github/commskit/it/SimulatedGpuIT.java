@@ -33,8 +33,10 @@ class SimulatedGpuIT {
   void itsOwnTestsPassUnderTheSanitizers(String flags) {
     Path out = built(flags);
     String compile =
-        "cc -D_GNU_SOURCE -Wall -Werror -I. -fno-sanitize-recover=all " + flags
-            + " -o \"$1/$2\" \"test/$2.c\" elf/*.c \"$1/libcomms-gpu.so\" -Wl,-rpath,\"$1\" -pthread -ldl"
+        "cc -D_GNU_SOURCE -Wall -Werror -I. -fno-sanitize-recover=all "
+            + flags
+            + " -o \"$1/$2\" \"test/$2.c\" elf/*.c \"$1/libcomms-gpu.so\" -Wl,-rpath,\"$1\""
+            + " -pthread -ldl"
             // Older sanitizers fail at random where addresses have many random bits.
             + " && if setarch -R true; then setarch -R \"$1/$2\"; else \"$1/$2\"; fi";
 
@@ -70,7 +72,8 @@ class SimulatedGpuIT {
     }
     String needs = Shell.run("readelf", "--version-info", "--wide", file.toString());
 
-    assertThat(Pattern.compile("Name: (\\S+)").matcher(needs).results().map(found -> found.group(1)))
+    assertThat(
+            Pattern.compile("Name: (\\S+)").matcher(needs).results().map(found -> found.group(1)))
         .isNotEmpty()
         .allMatch(version -> version.matches("GLIBC_2\\.[12]?\\d(\\.\\d+)?"));
     // Up to 2.29 the loader looks for a symbol only in the file that its version names.
@@ -89,8 +92,10 @@ class SimulatedGpuIT {
   void anRcclWithUnknownImportsLoadsAndItsCallOfOneIsAnErrorByName() throws IOException {
     Build build = Build.withNoPom().asProcesses();
     Path directory = build.directory();
-    Files.writeString(directory.resolve("versions"), "hip_9.9 { hipSetDevice; hipFromTheFuture; };");
-    Files.writeString(directory.resolve("hip.c"), "void hipSetDevice(void) {} void hipFromTheFuture(void) {}");
+    Files.writeString(
+        directory.resolve("versions"), "hip_9.9 { hipSetDevice; hipFromTheFuture; };");
+    Files.writeString(
+        directory.resolve("hip.c"), "void hipSetDevice(void) {} void hipFromTheFuture(void) {}");
     List<String> rccl =
         new ArrayList<>(
             List.of(
@@ -104,7 +109,11 @@ class SimulatedGpuIT {
         .forEach(name -> rccl.add("int nccl" + name + "(void) { return 3; }"));
     Files.write(directory.resolve("rccl.c"), rccl);
     Shell.run(
-        "env", "-C", directory.toString(), "sh", "-c",
+        "env",
+        "-C",
+        directory.toString(),
+        "sh",
+        "-c",
         "cc -shared -fPIC -Wl,-soname,libamdhip64.so.9,--version-script,versions -o hip.so hip.c"
             + " && cc -shared -fPIC -Wl,-z,now -o librccl.so rccl.c hip.so && rm hip.so");
 
@@ -146,7 +155,8 @@ class SimulatedGpuIT {
             .with("scenarios", "comm.allreduce,!*@ib");
     build.verify().assertSucceeded();
     try (Stream<Path> files = Files.walk(cache)) {
-      Path layout = files.filter(file -> file.toString().endsWith(".layout")).findFirst().orElseThrow();
+      Path layout =
+          files.filter(file -> file.toString().endsWith(".layout")).findFirst().orElseThrow();
       // Only a rank that reads this file, and not the library, can notice.
       Files.write(layout, new byte[(int) Files.size(layout)]);
     }
@@ -160,6 +170,7 @@ class SimulatedGpuIT {
   }
 
   private static String inSources(String script, Path out, String name) {
-    return Shell.run("env", "-C", SOURCES.toString(), "sh", "-c", script, "sh", out.toString(), name);
+    return Shell.run(
+        "env", "-C", SOURCES.toString(), "sh", "-c", script, "sh", out.toString(), name);
   }
 }

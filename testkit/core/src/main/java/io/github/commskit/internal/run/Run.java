@@ -138,7 +138,7 @@ public final class Run implements AutoCloseable {
         new JobSpec(
             new RankSetup(
                 id,
-                serving.program(),
+                survey.programFor(spec.needs(), program),
                 stack,
                 ranksPerHostOf(spec),
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),

@@ -8,6 +8,7 @@ import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Subject;
 import io.github.commskit.internal.slot.RankProgram;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,17 @@ import java.util.stream.Stream;
  * A program's answers to {@code hello}: one with no transport set, and one for each transport.
  *
  * @param communicators the same for the second program of a stack that has one for communicators
+ * @param gpuStandIns what a plain program needs on the simulated GPU
  */
 public record StackSurvey(
-    RankProgram program,
     HelloReply general,
     Map<String, HelloReply> byTransport,
-    Optional<StackSurvey> communicators) {
+    Optional<StackSurvey> communicators,
+    List<Path> gpuStandIns) {
+  StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
+    this(general, byTransport, Optional.empty(), List.of());
+  }
+
   /** One process at a time, since a program may hold a fixed port or fill a cache. */
   static StackSurvey take(TrialRanks trials, Placement.RdmaChoice rdma) {
     Subject subject = trials.program().subject();
@@ -49,16 +55,14 @@ public record StackSurvey(
       reply = GpuTrials.ask(trials);
     } catch (GpuTrials.Refusal e) {
       return new StackSurvey(
-          program,
           general.withSentence("The comm.* scenarios do not run, because " + e.getMessage() + "."),
-          byTransport,
-          Optional.empty());
+          byTransport);
     }
     return new StackSurvey(
-        program,
-        program.isNative() ? general : general.withSentence(reply.note()),
+        general.note().equals(reply.note()) ? general : general.withSentence(reply.note()),
         byTransport,
-        Optional.of(of(trials, reply)));
+        Optional.of(of(trials, reply)),
+        List.of());
   }
 
   private static StackSurvey of(TrialRanks trials, HelloReply general) {
@@ -73,12 +77,11 @@ public record StackSurvey(
               ? general
               : ask(trials, Optional.of(transport)));
     }
-    return new StackSurvey(trials.program(), general, byTransport, Optional.empty());
+    return new StackSurvey(general, byTransport);
   }
 
   private static StackSurvey ofPlainProgram(TrialRanks trials, Placement.RdmaChoice rdma) {
-    RankProgram program = trials.program();
-    Subject subject = program.subject();
+    Subject subject = trials.program().subject();
     List<String> traits =
         subject.commandKind() == Subject.CommandKind.LAUNCHER
             ? List.of("launcher", "rank-0-first")
@@ -90,12 +93,13 @@ public record StackSurvey(
             subject.command().get(0).replaceAll(".*/", ""),
             traits,
             rdma == Placement.RdmaChoice.GUEST);
-    if (subject.gpu() == Subject.GpuChoice.SIMULATED) {
-      program = program.withGpuStandIns(GpuTrials.prepare(trials));
-      reply = reply.withSentence("It runs on a simulated GPU.");
-    }
+    boolean simulated = subject.gpu() == Subject.GpuChoice.SIMULATED;
+    HelloReply shown = simulated ? reply.withSentence("It runs on a simulated GPU.") : reply;
     return new StackSurvey(
-        program, reply, Map.of(reply.transports().get(0), reply), Optional.empty());
+        shown,
+        Map.of(shown.transports().get(0), shown),
+        Optional.empty(),
+        simulated ? GpuTrials.prepare(trials) : List.of());
   }
 
   private static HelloReply ask(TrialRanks trials, Optional<String> transport) {
@@ -107,6 +111,13 @@ public record StackSurvey(
   /** The survey of the program that runs a scenario with these needs. */
   public StackSurvey serving(Set<Capability> needs) {
     return needs.contains(Capability.COMMUNICATORS) ? communicators.orElse(this) : this;
+  }
+
+  /** That program, given the one that was surveyed. */
+  RankProgram programFor(Set<Capability> needs, RankProgram surveyed) {
+    return needs.contains(Capability.COMMUNICATORS) && communicators.isPresent()
+        ? surveyed.as(RankProgram.Role.COMMUNICATORS)
+        : surveyed.withGpuStandIns(gpuStandIns);
   }
 
   public DeclaredStack stack(Optional<String> transport) {

@@ -34,10 +34,7 @@ final class Nccl {
     // RCCL has NCCL's exports and version codes, but another check-in.
     for (String dependency : file.dependencies()) {
       if (dependency.startsWith("libamdhip64.")) {
-        throw file.problem(
-            "is RCCL, not NCCL: it links "
-                + dependency
-                + "; set comms.stack=rccl");
+        throw file.problem("is RCCL, not NCCL: it links " + dependency + "; set comms.stack=rccl");
       }
     }
     Set<String> api = Set.of(Internals.ANCHOR, GET_UNIQUE_ID, GET_ERROR_STRING);
