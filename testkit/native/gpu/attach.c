@@ -97,7 +97,7 @@ static const char* attach(const elf_file* file, char* base) {
       setenv(kNcclDefaults[i][0], kNcclDefaults[i][1], 0);
     }
     const char* problem = uses_hip(file) ? NULL : gpu_adopt_nccl(file, base);
-    if (!problem && !uses_hip(file)) problem = gpu_load_stand_ins(file, false);
+    if (!problem) problem = gpu_load_stand_ins(file, false);
     if (problem) return problem;
   }
   return redirect_runtime(file, base);

@@ -60,8 +60,15 @@ void* gpu_heap(size_t bytes) {
   return memory;
 }
 
+// Listed, or a leak checker would report those that only code points to.
 char* gpu_copy_of(const char* text) {
-  return strcpy(gpu_heap(strlen(text) + 1), text);
+  static struct copy {
+    struct copy* next;
+    char text[];
+  } * copies;
+  struct copy* fresh = gpu_heap(sizeof *fresh + strlen(text) + 1);
+  fresh->next = __atomic_exchange_n(&copies, fresh, __ATOMIC_RELAXED);
+  return strcpy(fresh->text, text);
 }
 
 static int peek_at_last_error(void) { return last_error; }

@@ -47,6 +47,6 @@ int gpu_trouble(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
 // For the simulation's own records; the process ends if there is no memory.
 void* gpu_heap(size_t bytes);
-char* gpu_copy_of(const char* text);
+char* gpu_copy_of(const char* text);  // never freed
 
 #endif

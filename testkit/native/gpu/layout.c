@@ -73,11 +73,19 @@ static bool path_in(const char* variable, const char* below, uint64_t key,
                                directory, below, key) < PATH_MAX;
 }
 
+typedef struct cache {
+  elf_place places[LAYOUT_ITEMS];
+  uint64_t checksum;
+} cache;
+
 static bool read_cache(const char* path) {
+  cache kept;
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return false;
-  bool whole = read(fd, places, sizeof places) == sizeof places;
+  bool whole = read(fd, &kept, sizeof kept) == sizeof kept &&
+               kept.checksum == mix(1, kept.places, sizeof places);
   close(fd);
+  if (whole) memcpy(places, kept.places, sizeof places);
   return whole;
 }
 
@@ -90,7 +98,9 @@ static void write_cache(char* path) {
   *last = '/';
   int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (fd < 0) return;
-  if (write(fd, places, sizeof places) != sizeof places) unlink(path);
+  cache kept = {.checksum = mix(1, places, sizeof places)};
+  memcpy(kept.places, places, sizeof places);
+  if (write(fd, &kept, sizeof kept) != sizeof kept) unlink(path);
   close(fd);
 }
 

@@ -23,7 +23,7 @@ static const struct family {
                  {"libnvidia-ml.so", "nvml", "libnvidia-ml.so.1"},
                  {"libamdhip64.so", "hip", NULL},
                  {"librocm_smi64.so", "rsmi_", NULL},
-                 {"libamd_smi.so", "amdsmi_", NULL},
+                 {"libamd_smi.so", "amdsmi_", "libamd_smi.so"},
                  {"libhsa-runtime64.so", "hsa_", NULL},
                  {"librocm-core.so", "getROCm", NULL},
                  {"librocprofiler-register.so", "rocprofiler_register_", NULL},

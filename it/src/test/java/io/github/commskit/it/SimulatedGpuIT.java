@@ -102,7 +102,15 @@ class SimulatedGpuIT {
                 "int hipSetDevice(int), hipFromTheFuture(void);",
                 "int ncclGetVersion(int* code) { *code = 24000; return 0; }",
                 "const char* ncclGetErrorString(int result) { return \"failed\"; }",
-                "int ncclGetUniqueId(void* id) { return hipSetDevice(0) || hipFromTheFuture(); }"));
+                """
+                #include <dlfcn.h>
+                int ncclGetUniqueId(void* id) {
+                  void* smi = dlopen("libamd_smi.so", RTLD_NOW);
+                  int (*init)(long) = dlsym(smi, "amdsmi_init");
+                  return !smi || init(2) || !dlsym(smi, "amdsmi_from_the_future") ||
+                         hipSetDevice(0) || hipFromTheFuture();
+                }
+                """));
     Stream.of(
             "CommInitRank CommDestroy CommAbort CommGetAsyncError CommCount CommUserRank GroupStart GroupEnd AllReduce Send Recv"
                 .split(" "))
@@ -115,7 +123,7 @@ class SimulatedGpuIT {
         "sh",
         "-c",
         "cc -shared -fPIC -Wl,-soname,libamdhip64.so.9,--version-script,versions -o hip.so hip.c"
-            + " && cc -shared -fPIC -Wl,-z,now -o librccl.so rccl.c hip.so && rm hip.so");
+            + " && cc -shared -fPIC -Wl,-z,now -o librccl.so rccl.c hip.so -ldl && rm hip.so");
 
     build
         .with("stack", "rccl")
@@ -143,24 +151,33 @@ class SimulatedGpuIT {
   }
 
   @Test
-  void layoutsAreReadOnceAndKeptForLaterRuns() throws IOException {
+  void layoutsAreKeptForLaterRunsAndReadAgainIfDamaged() throws IOException {
     Path cache = Places.fresh("cache");
-    Build build =
-        Build.withNoPom()
-            .asProcesses()
-            .with("cacheDirectory", cache)
-            .with("stack", "nccl")
-            .with("library", Tier.nccl("2.27.3"))
-            .with("ranks", 2)
-            .with("scenarios", "comm.allreduce,!*@ib");
-    build.verify().assertSucceeded();
+    Build.withNoPom()
+        .asProcesses()
+        .with("cacheDirectory", cache)
+        .with("stack", "nccl")
+        .with("library", Tier.nccl("2.27.3"))
+        .with("ranks", 2)
+        .with("scenarios", "comm.allreduce,!*@ib")
+        .verify()
+        .assertSucceeded();
+    Path layout;
     try (Stream<Path> files = Files.walk(cache)) {
-      Path layout =
-          files.filter(file -> file.toString().endsWith(".layout")).findFirst().orElseThrow();
-      // Only a rank that reads this file, and not the library, can notice.
-      Files.write(layout, new byte[(int) Files.size(layout)]);
+      layout = files.filter(file -> file.toString().endsWith(".layout")).findFirst().orElseThrow();
     }
-    build.verify().assertFailed();
+
+    assertThat(cachedByARankThatSees(layout.getParent())).isEmptyDirectory();
+    Files.write(layout, new byte[(int) Files.size(layout)]);
+    assertThat(cachedByARankThatSees(layout.getParent())).isNotEmptyDirectory();
+  }
+
+  /** A rank caches only what it had to read. */
+  private static Path cachedByARankThatSees(Path layouts) {
+    Path own = Places.fresh("cache");
+    Shell.run("env", "COMMS_GPU_LAYOUTS=" + layouts, "COMMS_CACHE_DIR=" + own,
+        layouts.resolveSibling("comms-rank").toString(), "communicators", Tier.nccl("2.27.3").toString());
+    return own;
   }
 
   private static Path built(String flags) {
