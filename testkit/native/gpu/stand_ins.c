@@ -24,7 +24,7 @@ static const struct family {
                  {"libamdhip64.so", "hip", NULL},
                  {"librocm_smi64.so", "rsmi_", NULL},
                  {"libamd_smi.so", "amdsmi_", "libamd_smi.so"},
-                 {"libhsa-runtime64.so", "hsa_", NULL},
+                 {"libhsa-runtime64.so", "hsa_", "libhsa-runtime64.so"},
                  {"librocm-core.so", "getROCm", NULL},
                  {"librocprofiler-register.so", "rocprofiler_register_", NULL},
                  {"libroctx64.so", "roctx", NULL},

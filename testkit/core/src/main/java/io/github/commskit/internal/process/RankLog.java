@@ -33,6 +33,10 @@ public final class RankLog implements AutoCloseable {
       Pattern.compile(
           "([\\w./+-]{1,200}\\.(?:c|cc|cpp|cu|h|hpp)):(\\d{1,7})\\b.{0,80}\\b(?:WARN|ERROR)\\b.*");
 
+  /** RCCL and NCCL give these at every start, on any machine that is not set up for GPUs. */
+  private static final Pattern ABOUT_THE_MACHINE =
+      Pattern.compile("from kernel command line|rma_socket requires GDRCopy");
+
   private final int rank;
   private final Path path;
   private final EvidenceFile file;
@@ -102,7 +106,8 @@ public final class RankLog implements AutoCloseable {
     String line = new String(hidden, StandardCharsets.UTF_8).stripTrailing();
     sanitizer.take(line);
     leakSanitizerGaveUp |= line.contains("LeakSanitizer has encountered a fatal error");
-    if (line.contains("WARN") || line.contains("ERROR")) {
+    if ((line.contains("WARN") || line.contains("ERROR"))
+        && !ABOUT_THE_MACHINE.matcher(line).find()) {
       warningLine = line.substring(0, Math.min(line.length(), 2 * LONGEST_REMARK));
     }
     if (line.contains(CALL)) {
