@@ -42,16 +42,19 @@ final class FaultBench implements AutoCloseable {
           + " ipv6/conf/eth0/disable_ipv6 ipv6/conf/eth0/addr_gen_mode";
 
   /**
-   * The engine's own table, a dead end's far side and own address, and numbers that the kernel
-   * gives.
+   * The engine's own table, a dead end's far side, link-local addresses, and numbers that the
+   * kernel gives.
    */
   private static final Pattern INCIDENTAL =
       Pattern.compile(
-          "(?m)^table ip nat(.*\n"
-              + ")*?}\n"
-              + "|^end.*\n"
-              + "|fe80::\\S+ (?=\n"
-              + ")(?<=extra0.{0,200})|@\\w+| +\\p{XDigit}+:\\d*(?= )| (refcnt|seed) \\d+");
+          String.join(
+              "|",
+              "(?m)^table ip nat(.*\\R)*?}\\R",
+              "^end.*\\R",
+              "fe80::\\S+/64 ",
+              "@\\w+",
+              " +\\p{XDigit}+:\\d*(?= )",
+              " (refcnt|seed) \\d+"));
 
   private final Closer closer = new Closer();
   private final Path directory = Places.fresh("faults");

@@ -86,15 +86,14 @@ class NcclTransportsIT {
 
   @ParameterizedTest
   @CsvSource({
-    "2.22.3, socket, failed, failed, passed",
-    "2.27.3, socket, passed, failed, passed",
-    "2.32.3, socket, passed, passed, passed",
-    "2.27.3, ib, passed, failed, failed",
-    "2.32.3, ib, passed, passed, failed"
+    "2.22.3, socket, failed, failed",
+    "2.27.3, socket, passed, failed",
+    "2.32.3, socket, passed, passed",
+    "2.27.3, ib, passed, failed",
+    "2.32.3, ib, passed, passed"
   })
   @Tag("sweep")
-  void failedAccepts(
-      String version, String transport, String close, String cookieOnly, String killed) {
+  void failedAccepts(String version, String transport, String close, String cookieOnly) {
     Outcome outcome = nccl(version, transport, ACCEPTS, COOKIE_ONLY).verify();
 
     outcome
@@ -105,7 +104,7 @@ class NcclTransportsIT {
             cookieOnly,
             ifFailed(cookieOnly, transport.equals("ib") ? "kept 20 sockets" : SPOILT))
         .assertVerdict("*.hello-only@*", "failed", SPOILT)
-        .assertVerdict("cleanup.killed-at-step@*", killed, ifFailed(killed, "kept 1 socket"));
+        .assertVerdict("cleanup.killed-at-step@*", "failed", "kept 1 socket");
   }
 
   private static String[] ifFailed(String verdict, String words) {
