@@ -1,26 +1,71 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.Capability;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Subject;
+import io.github.commskit.internal.slot.RankProgram;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** The stack's answers to {@code hello}: one with no transport set, and one for each transport. */
-public record StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
+/**
+ * A program's answers to {@code hello}: one with no transport set, and one for each transport.
+ *
+ * @param communicators the same for the second program of a stack that has one for communicators
+ * @param gpuStandIns what a plain program needs on the simulated GPU
+ */
+public record StackSurvey(
+    HelloReply general,
+    Map<String, HelloReply> byTransport,
+    Optional<StackSurvey> communicators,
+    List<Path> gpuStandIns) {
+  StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
+    this(general, byTransport, Optional.empty(), List.of());
+  }
+
   /** One process at a time, since a program may hold a fixed port or fill a cache. */
   static StackSurvey take(TrialRanks trials, Placement.RdmaChoice rdma) {
     Subject subject = trials.program().subject();
     if (subject.isPlainProgram()) {
-      return ofPlainProgram(subject, rdma);
+      return ofPlainProgram(trials, rdma);
     }
-    HelloReply general = ask(trials, Optional.empty());
+    boolean rccl = trials.program().isNative();
+    StackSurvey first =
+        of(trials, rccl ? GpuTrials.require(trials) : ask(trials, Optional.empty()));
+    boolean nccl =
+        trials.program().isBuiltIn()
+            && subject.stack() == Subject.StackKind.NCCL
+            && subject.environment().getOrDefault("COMMS_NCCL_SCOPE", "auto").equals("auto");
+    return rccl || nccl
+        ? first.withCommunicators(trials.of(trials.program().as(RankProgram.Role.COMMUNICATORS)))
+        : first;
+  }
+
+  private StackSurvey withCommunicators(TrialRanks trials) {
+    HelloReply reply;
+    try {
+      reply = GpuTrials.ask(trials);
+    } catch (GpuTrials.Refusal e) {
+      return new StackSurvey(
+          general.withSentence("The comm.* scenarios do not run, because " + e.getMessage() + "."),
+          byTransport);
+    }
+    return new StackSurvey(
+        general.note().equals(reply.note()) ? general : general.withSentence(reply.note()),
+        byTransport,
+        Optional.of(of(trials, reply)),
+        List.of());
+  }
+
+  private static StackSurvey of(TrialRanks trials, HelloReply general) {
     Map<String, HelloReply> byTransport = new LinkedHashMap<>();
     for (String transport :
         Stream.concat(general.transports().stream(), general.commTransports().stream())
@@ -35,7 +80,8 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
     return new StackSurvey(general, byTransport);
   }
 
-  private static StackSurvey ofPlainProgram(Subject subject, Placement.RdmaChoice rdma) {
+  private static StackSurvey ofPlainProgram(TrialRanks trials, Placement.RdmaChoice rdma) {
+    Subject subject = trials.program().subject();
     List<String> traits =
         subject.commandKind() == Subject.CommandKind.LAUNCHER
             ? List.of("launcher", "rank-0-first")
@@ -47,13 +93,31 @@ public record StackSurvey(HelloReply general, Map<String, HelloReply> byTranspor
             subject.command().get(0).replaceAll(".*/", ""),
             traits,
             rdma == Placement.RdmaChoice.GUEST);
-    return new StackSurvey(reply, Map.of(reply.transports().get(0), reply));
+    boolean simulated = subject.gpu() == Subject.GpuChoice.SIMULATED;
+    HelloReply shown = simulated ? reply.withSentence("It runs on a simulated GPU.") : reply;
+    return new StackSurvey(
+        shown,
+        Map.of(shown.transports().get(0), shown),
+        Optional.empty(),
+        simulated ? GpuTrials.prepare(trials) : List.of());
   }
 
   private static HelloReply ask(TrialRanks trials, Optional<String> transport) {
     try (Closer closer = new Closer()) {
       return trials.start(transport, "", closer).hello();
     }
+  }
+
+  /** The survey of the program that runs a scenario with these needs. */
+  public StackSurvey serving(Set<Capability> needs) {
+    return needs.contains(Capability.COMMUNICATORS) ? communicators.orElse(this) : this;
+  }
+
+  /** That program, given the one that was surveyed. */
+  RankProgram programFor(Set<Capability> needs, RankProgram surveyed) {
+    return needs.contains(Capability.COMMUNICATORS) && communicators.isPresent()
+        ? surveyed.as(RankProgram.Role.COMMUNICATORS)
+        : surveyed.withGpuStandIns(gpuStandIns);
   }
 
   public DeclaredStack stack(Optional<String> transport) {
