@@ -170,6 +170,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
       put(properties, "launcher", written("launcher", launcher));
     }
 
+    put(properties, "gpu", gpu);
     put(properties, "mounts", joined(mounts));
     put(properties, "ranks", ranks);
     put(properties, "ranksPerHost", ranksPerHost);
