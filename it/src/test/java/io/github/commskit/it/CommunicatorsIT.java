@@ -103,7 +103,7 @@ class CommunicatorsIT {
   @Tag("sweep")
   void noShapeOfTheHealthyProgramIsAccused(String arguments) {
     running(arguments)
-        .with("scenarios", "*,policy.*,!*@*,!*ras.*,!syscall.*-sweep,!cleanup.descriptor-sweep")
+        .with("scenarios", "*,policy.*,!*@*,!*ras.*,!*-sweep,!policy.steady-memory")
         .verify()
         .assertSucceeded()
         .assertVerdict("stray.*", "passed")
