@@ -28,7 +28,7 @@ class NcclCommunicatorsIT {
       comm.stray.close          | 2.27.3        | failed | hangs | ncclSocketAccept | ncclProxyService (proxy.cc:
       comm.stray.silent         | all           | failed | hangs | waits for a stray | ncclProxyService (proxy.cc:
       comm.split-after-loss     | all           | failed | SIGSEGV | ncclCommInitRankFunc (init.cc:
-      comm.abort-init           | all           | failed | kept 2 sockets | 1 thread | pinned allocation | GPU streams | (bootstrap.cc:
+      comm.abort-init           | all           | failed | LISTEN | 1 thread | pinned allocation | GPU streams | (bootstrap.cc:
       """;
 
   private static final String SLOWER =

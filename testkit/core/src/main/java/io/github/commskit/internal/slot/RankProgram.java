@@ -115,7 +115,9 @@ public record RankProgram(Subject subject, boolean inImage, Role role, List<Path
   public Launch launch(Node node, Map<String, String> environment, boolean traced) {
     KitPrograms kit = node.files().layout().programs();
     Map<String, String> all = new TreeMap<>(environment);
-    if (hostsALibrary() && !isNative()) {
+    if (isNative()) {
+      nameNetPlugin(all);
+    } else if (hostsALibrary()) {
       // A rank that hosts a library needs this, and would otherwise start its JVM twice to get it.
       all.putIfAbsent("LD_PRELOAD", kit.javaHome().resolve("lib/libjsig.so").toString());
     }
@@ -127,6 +129,16 @@ public record RankProgram(Subject subject, boolean inImage, Role role, List<Path
         traced && (!isBuiltIn() || hostsALibrary()),
         false,
         hostsALibrary() ? List.of(kit.javaHome(), kit.directory()) : List.of());
+  }
+
+  /** NCCL 2.27 takes a plugin's file name, and no path. */
+  private void nameNetPlugin(Map<String, String> environment) {
+    String given = environment.getOrDefault("NCCL_NET_PLUGIN", "");
+    if (given.matches(".*/lib[^/]*\\.so")) {
+      Path file = subject.baseDirectory().resolve(given).normalize();
+      environment.put("NCCL_NET_PLUGIN", String.valueOf(file.getFileName()));
+      environment.merge("LD_LIBRARY_PATH", String.valueOf(file.getParent()), (others, first) -> first + ":" + others);
+    }
   }
 
   public boolean hostsALibrary() {
