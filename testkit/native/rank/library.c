@@ -65,8 +65,9 @@ int library_net_abi(void) {
 comms_status library_error(comms_call* call, const char* function, int result) {
   // What follows the meaning is advice on logging.
   const char* meaning = nccl.GetErrorString(result);
+  int length = (int)strcspn(meaning, "(-");
+  if (length > 0 && meaning[length - 1] == ' ') length--;
   const char* warning = nccl.GetLastError ? nccl.GetLastError(NULL) : "";
-  return comms_error(call, "%s gave %d: %.*s%s%s", function, result,
-                     (int)strcspn(meaning, "(-"), meaning,
-                     *warning ? "; the last warning: " : "", warning);
+  return comms_error(call, "%s gave %d: %.*s%s%s", function, result, length,
+                     meaning, *warning ? "; the last warning: " : "", warning);
 }

@@ -59,8 +59,9 @@ static comms_stack open_library(const char* path, bool as_rccl) {
   if (as_rccl && offer_transports(&stack)) return stack;
   if ((problem = network_choose())) {
     // A wrong setting, unlike a library that cannot run here, must end the run.
-    fprintf(stderr, "%s\n", problem);
-    exit(1);
+    stack = refusal("%s", problem);
+    stack.can = "wrong-settings";
+    return stack;
   }
   if (!communicators_start())
     return refusal("the simulated GPU could not make its streams");

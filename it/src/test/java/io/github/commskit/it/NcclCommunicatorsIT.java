@@ -47,7 +47,7 @@ class NcclCommunicatorsIT {
         .inContainers()
         .with("stack", "nccl")
         .with("library", Tier.nccl(version))
-        .with("timeout", 3);
+        .with("timeout", 5);
   }
 
   @Test

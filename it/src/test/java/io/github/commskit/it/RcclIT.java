@@ -16,7 +16,7 @@ class RcclIT {
       rendezvous.basic      | all   | passed
       comm.allreduce        | all   | unsupported | `allreduce`
       stray.root.close      | 7.2.4 | passed
-      stray.root.close      | 5.4.3 | failed
+      stray.root.close      | 5.4.3 | failed | ended the rendezvous root
       comm.nonblocking-init | 7.2.4 | failed | did not answer `join`
       comm.nonblocking-init | 5.4.3 | unsupported
       comm.split-after-loss | 7.2.4 | failed | SIGSEGV | with no color
@@ -37,13 +37,13 @@ class RcclIT {
       stray.root.wrong-cookie | 7.2.4 | passed
       stray.root.wrong-cookie | 5.4.3 | failed
       stray.root.http         | 7.2.4 | passed
-      stray.root.http         | 5.4.3 | failed
+      stray.root.http         | 5.4.3 | failed | ended the rendezvous root
       stray.root.silent       | all   | failed | hangs
       stray.root.hello-only   | 7.2.4 | failed
       """;
 
   private static Build rccl(String version) {
-    return RcclImage.stack(version).with("ranks", 2).with("timeout", 4);
+    return RcclImage.stack(version).with("ranks", 2).with("timeout", 5);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Hashes;
@@ -76,8 +77,17 @@ final class GpuTrials {
     if (!JavaPrograms.hasSimulatedGpu()) {
       throw new Refusal("the simulated GPU needs x86-64, and a kit that was built there");
     }
-    TrialRanks.Trial trial = trials.start(Optional.empty(), "", closer);
-    if (trial.hello().can().stream().allMatch(String::isEmpty)) {
+    TrialRanks.Trial trial;
+    try {
+      trial = trials.start(Optional.empty(), "", closer);
+    } catch (RuntimeLostException e) {
+      throw e;
+    } catch (KitException didNotStart) {
+      throw new Refusal(String.valueOf(didNotStart.getMessage()));
+    }
+    if (trial.hello().can().contains("wrong-settings")) {
+      throw new KitException(trial.hello().note());
+    } else if (trial.hello().can().stream().allMatch(String::isEmpty)) {
       throw new Refusal(trial.hello().note());
     }
     if (seesThisMachine(trial)) {
