@@ -53,9 +53,15 @@ static int make_file(const char* path) {
 
 static void exit_with_1(void) { _exit(1); }
 
-static void crash_a_worker(void) {
+static void free_twice(void) {
+  void* volatile block = malloc(8);
+  free(block);
+  free(block);
+}
+
+static void in_a_worker(void (*bug)(void)) {
   pid_t worker = fork();
-  if (worker == 0) write_to_null();
+  if (worker == 0) bug();
   waitpid(worker, NULL, 0);
 }
 
@@ -90,7 +96,8 @@ static comms_status root(comms_call* call) {
 
 static comms_status join(comms_call* call) {
   if (has("null")) write_to_null();
-  if (has("worker")) crash_a_worker();
+  if (has("worker")) in_a_worker(write_to_null);
+  if (has("worker-frees")) in_a_worker(free_twice);
   if (has("give-up")) exit(1);
   if (has("heap")) write_past_the_end();
   if (has("heap-leak")) lose_memory();

@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 class SurroundingsScenario {
   /** Answers each request with the output of the shell command in $ASK. */
   private static final String REPORTER =
-      "read n rest; echo \"@comms $n ok protocol=1 stack=sh can=\";"
-          + " while read n verb rest && [ $verb != quit ]; do echo @comms $n error $(eval \"$ASK\" 2>&1); done";
+      "read n rest; echo \"@comms $n ok protocol=1 stack=sh can=\"; while read n verb rest && ["
+          + " $verb != quit ]; do echo @comms $n error $(eval \"$ASK\" 2>&1); done";
 
   private static String ask(Rank rank, String command) {
     rank.process().useCommand(List.of("sh", "-c", REPORTER));

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +31,7 @@ class EndsIT {
     "hang-at-exit, hang, did not exit on `quit`, wait_for_ever",
     "status-at-exit, exit, exited with status 1 after `quit`, exit_with_1",
     "give-up, exit, exited with status 1 in `join`, join",
+    "worker-frees, crash, a process of rank 0 crashed with SIGABRT, free_twice",
     "worker, crash, a process of rank 0 crashed with SIGSEGV, write_to_null"
   })
   void aRankThatEndsBadlyFailsWithItsLine(
@@ -50,6 +53,24 @@ class EndsIT {
     program("kill -SEGV $$").with("knownFailures", "program.runs=exit").verify().assertFailed();
     assertThat(findingOf(program("echo no memory; exit 1").verify()))
         .isNotEqualTo(findingOf(first));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"assert ready|assert size", "ctypes.string_at(0)|os.kill(os.getpid(), 11)"})
+  void twoBugsOfAScriptAreTwoFindings(String one, String other) throws IOException {
+    Tier.require(Tier.PYTHON, Tier.ELFUTILS);
+    List<String> findings = new ArrayList<>();
+    for (String line : List.of(one, other)) {
+      Build build = program("").with("ranks", 1).with("program", "/usr/bin/python3 bug.py");
+      Files.writeString(
+          build.directory().resolve("bug.py"),
+          "import ctypes, os\nready = size = 0\n" + line + "\n");
+      findings.add(findingOf(build.verify()));
+    }
+
+    assertThat(findings).doesNotHaveDuplicates();
   }
 
   @ParameterizedTest

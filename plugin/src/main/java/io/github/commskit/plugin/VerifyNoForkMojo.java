@@ -50,7 +50,10 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   @Parameter(property = "comms.hold", defaultValue = "false")
   private @Nullable String hold;
 
-  /** Whether a skipped scenario fails the build. It needs a stack to be named. */
+  /**
+   * Whether the build also fails on a skipped scenario, on a glob that matches nothing, if no fault
+   * took effect, and if no stack is named.
+   */
   @Parameter(property = "comms.strict", defaultValue = "false")
   private @Nullable String strict;
 

@@ -63,7 +63,7 @@ class ProgramScenario {
     // A card has other counters than Soft-RoCE.
     if (job.rank(0).host().rdmaCounters().containsKey("sent_pkts")) {
       sent = RdmaTraffic.sentBy(job.ranks()) - sent;
-      job.note(sent == 0 ? "it sent no RDMA packet" : "it sent " + sent + " RDMA packets");
+      job.note(sent == 0 ? "warning: it sent no RDMA packet" : "it sent " + sent + " RDMA packets");
     }
     job.note("it took " + took.toMillis() + " ms");
   }

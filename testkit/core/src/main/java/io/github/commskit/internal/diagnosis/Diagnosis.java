@@ -23,9 +23,7 @@ public record Diagnosis(List<String> lines, Optional<Place> place, String detail
     this(lines, place, "");
   }
 
-  /**
-   * The place of the request or the check that failed, told apart by where stripped programs wait.
-   */
+  /** The place of the request or the check that failed, told apart by what the stacks do show. */
   public Place refine(Place known) {
     return new Place(known.key(), known.code(), known.sources(), known.detail() + detail);
   }
@@ -41,7 +39,14 @@ public record Diagnosis(List<String> lines, Optional<Place> place, String detail
                       .limit(KEY_DEPTH)
                       .map(Frame::brief)
                       .collect(Collectors.joining(" < "))),
-          Optional.empty());
+          Optional.empty(),
+          // The C library's own names differ with the processor.
+          stack.frames().stream()
+              .filter(frame -> !frame.module().matches(".*/libc[.-][^/]*"))
+              .map(Frame::key)
+              .distinct()
+              .limit(KEY_DEPTH)
+              .collect(Collectors.joining("<")));
     }
     String signal = ExitStatus.signalName(thread.signal());
     return new Diagnosis(

@@ -124,7 +124,7 @@ public final class Faults implements AutoCloseable {
   }
 
   static KitException notInEffect(String why) {
-    return new FaultNotInEffectException(why);
+    return new KitException("a fault did not take effect: " + why);
   }
 
   @Override

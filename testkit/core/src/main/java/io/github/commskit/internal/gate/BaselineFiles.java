@@ -29,7 +29,8 @@ public final class BaselineFiles {
   public static final int FORMAT_VERSION = 1;
 
   private static final String FILE = "comms-report.json";
-  private static final Pattern DEATH = Pattern.compile("crashed with|exited with status");
+  private static final Pattern SIGNAL = Pattern.compile("crashed (with|in)|a shell's status for");
+  private static final String EXIT = "exited with status";
 
   private final Map<Path, StoredReport> reports = new LinkedHashMap<>();
 
@@ -119,8 +120,8 @@ public final class BaselineFiles {
             .toList();
     Set<FailureKind> kinds = EnumSet.allOf(FailureKind.class);
     if (findings.isEmpty() && verdict.isResult() && verdict != Verdict.PASSED) {
-      // Release 40e046d stored no kinds, but its words for a death are known.
-      if (!DEATH.matcher(message).find()) {
+      // Release 40e046d stored no kinds.
+      if (!SIGNAL.matcher(message).find() && !message.contains(EXIT)) {
         kinds.removeAll(Set.of(FailureKind.CRASH, FailureKind.EXIT, FailureKind.SANITIZER));
       }
     } else {
@@ -128,6 +129,12 @@ public final class BaselineFiles {
           kind ->
               idsCompare
                   || findings.stream().noneMatch(id -> id.startsWith(Text.word(kind) + "-")));
+    }
+    // Both earlier releases took an exit for a crash, and only their words tell which it was.
+    if (message.contains(EXIT)
+        && !SIGNAL.matcher(message).find()
+        && kinds.remove(FailureKind.CRASH)) {
+      kinds.add(FailureKind.EXIT);
     }
     return new Stored(verdict, Text.firstLine(message), findings, kinds);
   }

@@ -95,7 +95,7 @@ public final class FailureDiagnostics {
     Map<Integer, SanitizerReport> reports = output.takeSanitizerReports();
     Failure failure =
         reports.isEmpty()
-            ? withWarning(withStacks(seen, cause, snapshots), cause)
+            ? withWarning(withStacks(seen, cause, scenario, snapshots), cause)
             : ofSanitizer(reports, seen.message());
     FailureKind kind = failure.kind();
     Diagnosis injected = injectedCalls(kind);
@@ -198,7 +198,8 @@ public final class FailureDiagnostics {
             + Text.below(lines));
   }
 
-  private Failure withStacks(Failure seen, Throwable cause, List<RankSnapshot> snapshots) {
+  private Failure withStacks(
+      Failure seen, Throwable cause, String scenario, List<RankSnapshot> snapshots) {
     Optional<Symptom> symptom = Symptom.of(cause);
     int rank = symptom.map(Symptom::rank).orElse(-1);
     // A rank may have exited only because another process had crashed.
@@ -207,7 +208,7 @@ public final class FailureDiagnostics {
     Diagnosis diagnosis =
         switch (kind) {
           case CRASH -> crashes(rank);
-          case EXIT -> symptom.map(this::exit).orElse(Diagnosis.NONE);
+          case EXIT -> symptom.map(known -> exit(known, scenario)).orElse(Diagnosis.NONE);
           case HANG -> hang(rank, snapshots).diagnose();
           case REFUSAL ->
               aRankHasTimedOut() ? hang(rank, snapshots).diagnoseIfClear() : Diagnosis.NONE;
@@ -249,7 +250,7 @@ public final class FailureDiagnostics {
         .anyMatch(ExitStatus::isFault);
   }
 
-  private Diagnosis exit(Symptom symptom) {
+  private Diagnosis exit(Symptom symptom, String scenario) {
     return monitor.processes().stream()
         .filter(
             process ->
@@ -257,7 +258,8 @@ public final class FailureDiagnostics {
         .reduce((earlier, later) -> later)
         .map(
             process ->
-                ExitDiagnosis.of(symptom.place(), stacks.exit(process), process.log().lastLines()))
+                ExitDiagnosis.of(
+                    symptom.place(), stacks.exit(process), process.log().lastLines(), scenario))
         .orElse(Diagnosis.NONE);
   }
 
@@ -285,8 +287,8 @@ public final class FailureDiagnostics {
                     thread.rank() == rank ? line : Text.rank(thread.rank()) + " crashed " + line));
       }
     }
-    return new Diagnosis(
-        lines, dead.stream().findFirst().flatMap(thread -> Diagnosis.ofCrash(thread).place()));
+    Diagnosis first = dead.stream().findFirst().map(Diagnosis::ofCrash).orElse(Diagnosis.NONE);
+    return new Diagnosis(lines, first.place(), first.detail());
   }
 
   /** The same for all where the hosts have different clocks. */

@@ -36,7 +36,7 @@ public record KitTrouble(JobProcesses processes, Faults faults, RankOutput outpu
 
   /** An emulated processor lacks instructions that the machine's has. */
   private Optional<String> missingInstruction() {
-    return processes.underTest().stream()
+    return processes.monitor().processes().stream()
         .filter(process -> process.node().slowdown() > 1)
         .filter(process -> process.crashes().stream().anyMatch(ProcessDump::unknownInstruction))
         .findFirst()

@@ -43,17 +43,17 @@ public final class RankOutput {
         slot.directories()
             .collect(
                 evidence.resolve("rank-" + slot.index()),
-                warning -> timeline.warn(Text.rank(slot.index()) + ": " + warning))
-            .forEach(file -> search(slot.index(), file));
+                (copy, raw) -> search(slot.index(), copy, raw),
+                warning -> timeline.warn(Text.rank(slot.index()) + ": " + warning));
       }
     }
   }
 
   /** A sanitizer's {@code log_path} or Valgrind's {@code --log-file} may point there. */
-  private void search(int rank, Path file) {
+  private void search(int rank, Path file, Path raw) {
     try (BufferedReader text =
         new BufferedReader(
-            new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
+            new InputStreamReader(Files.newInputStream(raw), StandardCharsets.UTF_8))) {
       if (!reportedFiles.contains(file)) {
         SanitizerScanner scanner = new SanitizerScanner();
         text.lines().forEach(scanner::take);

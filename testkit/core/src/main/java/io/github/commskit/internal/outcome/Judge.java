@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -32,12 +33,24 @@ public final class Judge {
   private Judge() {}
 
   public static Outcome judge(Facts facts) {
-    // Alone, a job has all that a busy machine can give, so only a standstill leaves doubt.
+    Set<FailureKind> suspected =
+        whileSound(facts)
+            .filter(failed -> mayBeCausedBy(failed, Delay::total))
+            .map(failed -> failed.failure().kind())
+            .collect(Collectors.toSet());
+    // Alone, a job has all that a busy machine can give. So what comes again is in doubt only after
+    // a standstill.
     List<Failed> alone =
         facts
             .all(Fact.RunAlone.class)
             .flatMap(again -> whileSound(again.facts()))
-            .filter(failed -> !mayBeCausedBy(failed, Delay::longest))
+            .filter(
+                failed ->
+                    !mayBeCausedBy(
+                        failed,
+                        suspected.contains(failed.failure().kind())
+                            ? Delay::longest
+                            : Delay::total))
             .toList();
     List<Failed> failures = new ArrayList<>();
     List<Trouble> errors = new ArrayList<>(facts.all(Trouble.class).toList());

@@ -19,6 +19,8 @@ public record ExitStatus(int waitStatus) {
   /** SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a wrapper script may end its process group. */
   private static final Set<Integer> SENT_ON_PURPOSE = Set.of(1, 2, 9, 15);
 
+  private static final int SIGTRAP = 5;
+  private static final int SIGABRT = 6;
   private static final int SHELL_SIGNAL_BASE = 128;
 
   public static String signalName(int number) {
@@ -58,9 +60,11 @@ public record ExitStatus(int waitStatus) {
     return signal() == 0 ? FailureKind.EXIT : FailureKind.CRASH;
   }
 
-  /** SIGBUS or SIGSEGV. */
+  /**
+   * A fault that the processor has raised. A program may abort on purpose, as a death test does.
+   */
   public boolean isMemoryFault() {
-    return signal() == 7 || signal() == 11;
+    return isFault() && signal() != SIGABRT && signal() != SIGTRAP;
   }
 
   @Override

@@ -31,6 +31,12 @@ public final class RankLog implements AutoCloseable {
       Pattern.compile(
           "([\\w./+-]{1,200}\\.(?:c|cc|cpp|cu|h|hpp)):(\\d{1,7})\\b.{0,80}\\b(?:WARN|ERROR)\\b.*");
 
+  /** What glibc prints before it aborts on a damaged heap or stack. */
+  private static final Pattern HEAP_ERROR =
+      Pattern.compile(
+          "(free|malloc|realloc|munmap_chunk|malloc_consolidate)\\(\\): |double free or"
+              + " corruption|corrupted (size|double-linked)|\\*\\*\\* .* detected \\*\\*\\*");
+
   private final int rank;
   private final Path path;
   private final EvidenceFile file;
@@ -42,6 +48,7 @@ public final class RankLog implements AutoCloseable {
   private String call = "";
   private String warningLine = "";
   private boolean leakSanitizerGaveUp;
+  private boolean heapCorrupted;
 
   /** One stream, cut into lines. */
   private final class Lines {
@@ -96,8 +103,11 @@ public final class RankLog implements AutoCloseable {
   private byte[] take(byte[] bytes) {
     byte[] hidden = secrets.hide(bytes);
     String line = new String(hidden, StandardCharsets.UTF_8).stripTrailing();
-    sanitizer.take(line);
-    leakSanitizerGaveUp |= line.contains("LeakSanitizer has encountered a fatal error");
+    // What counts as a secret must not change a verdict. The reports hide it in their messages.
+    String raw = new String(bytes, StandardCharsets.UTF_8).stripTrailing();
+    sanitizer.take(raw);
+    heapCorrupted |= HEAP_ERROR.matcher(raw).lookingAt();
+    leakSanitizerGaveUp |= raw.contains("LeakSanitizer has encountered a fatal error");
     if (line.contains("WARN") || line.contains("ERROR")) {
       warningLine = line.substring(0, Math.min(line.length(), 2 * LONGEST_REMARK));
     }
@@ -155,6 +165,10 @@ public final class RankLog implements AutoCloseable {
     Optional<SanitizerReport> report = sanitizer.report();
     sanitizer = new SanitizerScanner();
     return report;
+  }
+
+  synchronized boolean hasHeapError() {
+    return heapCorrupted;
   }
 
   public synchronized boolean hasLeakSanitizerGivenUp() {

@@ -111,8 +111,8 @@ public final class SupervisedProcess {
   public void requireNoMemoryFault() {
     for (ProcessDump crash : crashes()) {
       ExitStatus status = new ExitStatus(crash.signal());
-      if (status.isMemoryFault()) {
-        boolean itself = exitStatus().filter(ExitStatus::isMemoryFault).isPresent();
+      if (status.isMemoryFault() || (status.isFault() && log.hasHeapError())) {
+        boolean itself = exitStatus().filter(ExitStatus::isFault).isPresent();
         throw new Symptom(rank, status.toString())
             .toFailure(
                 FailureKind.CRASH,

@@ -71,9 +71,11 @@ record Finding(String id, Failure first, List<Row> results) {
 
   /** The code at fault if that is known, else what happened. */
   String summary() {
-    return first.place().code().isEmpty()
-        ? Text.firstLine(first.message())
-        : Text.printable(first.place().code());
+    return first.place().code().isEmpty() ? Text.firstLine(first.message()) : code();
+  }
+
+  String code() {
+    return results.get(0).safe().apply(first.place().code());
   }
 
   String scenarios() {

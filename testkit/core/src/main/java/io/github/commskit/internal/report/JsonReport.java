@@ -61,7 +61,7 @@ final class JsonReport {
     fields.put("id", finding.id());
     fields.put("kind", Text.word(finding.kind()));
     fields.put("summary", finding.summary());
-    fields.put("code", Text.printable(finding.first().place().code()));
+    fields.put("code", finding.code());
     finding
         .sourceIn(settings.reporting().sourceRoot(), settings.subject().baseDirectory())
         .ifPresent(

@@ -18,8 +18,15 @@ import java.util.function.UnaryOperator;
  *
  * @param failures the worst first
  * @param trace the Java stack trace of a failure or an error, else empty
+ * @param safe makes any other text fit to be shown
  */
-record Row(Result result, Verdict verdict, String message, List<Failure> failures, String trace) {
+record Row(
+    Result result,
+    Verdict verdict,
+    String message,
+    List<Failure> failures,
+    String trace,
+    UnaryOperator<String> safe) {
   static Row of(Result result, Ruling ruling, Secrets secrets) {
     UnaryOperator<String> safe = text -> Text.printable(secrets.hide(text));
     StringWriter trace = new StringWriter();
@@ -33,7 +40,8 @@ record Row(Result result, Verdict verdict, String message, List<Failure> failure
         result.failures().stream()
             .map(failure -> failure.withMessage(safe.apply(failure.message())))
             .toList(),
-        safe.apply(trace.toString()));
+        safe.apply(trace.toString()),
+        safe);
   }
 
   String id() {

@@ -1,6 +1,5 @@
 package io.github.commskit.internal.run;
 
-import io.github.commskit.Job;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
@@ -9,8 +8,6 @@ import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
 import io.github.commskit.internal.job.JobRun;
 import io.github.commskit.internal.job.JobSpec;
-import io.github.commskit.internal.outcome.Fact;
-import io.github.commskit.internal.outcome.Facts;
 import io.github.commskit.internal.outcome.NotCheckedException;
 import io.github.commskit.internal.outcome.Reason;
 import io.github.commskit.internal.program.CleanRun;
@@ -140,15 +137,6 @@ public final class Run implements AutoCloseable {
         runtime.lease(sizeOf(spec), stack.usesRdma()),
         clock,
         progress);
-  }
-
-  /** Runs a scenario with no JUnit. */
-  public Facts run(ScenarioSpec spec, Turn turn, Consumer<Job> body) {
-    try {
-      return open(spec, spec.id(), turn).run(body);
-    } catch (RuntimeException e) {
-      return Facts.of(Fact.of(e, spec.id()));
-    }
   }
 
   /** Gives a text with the run's secrets taken out. */

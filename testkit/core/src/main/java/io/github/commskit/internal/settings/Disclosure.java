@@ -30,6 +30,9 @@ final class Disclosure {
   private final Secrets ofVariables;
   private final Secrets secrets;
 
+  /** Also those that are too plain to be taken out of logs. The command must not give them away. */
+  private final Secrets byName;
+
   /** The variable that stands for each value. */
   private final Map<String, String> names = new HashMap<>();
 
@@ -67,6 +70,12 @@ final class Disclosure {
       }
     }
     this.ofVariables = new Secrets(found);
+    this.byName =
+        new Secrets(
+            environment.entrySet().stream()
+                .filter(each -> !harmless.isValue(each.getKey(), each.getValue()))
+                .map(Map.Entry::getValue)
+                .toList());
     for (int index = 0; index < command.size(); index++) {
       for (Span span : inWord(index)) {
         add(found, span.name(), span.of(command.get(index)));
@@ -87,7 +96,7 @@ final class Disclosure {
       shown.add(
           Span.replace(
               word,
-              withSecrets(word, inWord(index)),
+              withSecrets(word, withVariables(word, inWord(index))),
               span -> "${" + nameOf(span.name(), span.of(word)) + "}"));
     }
     return ShellWords.join(shown);
@@ -112,7 +121,10 @@ final class Disclosure {
     int at = word.length() - value.length();
     if (COMMANDS.contains(name)) {
       return forShell(
-          word, scan.inLine(masked(value)).stream().map(span -> span.shifted(at)).toList());
+          word,
+          withVariables(value, scan.inLine(masked(value))).stream()
+              .map(span -> span.shifted(at))
+              .toList());
     } else if (isParameter(name) || isHarmless(name, value)) {
       return forShell(word, List.of());
     } else if (name.startsWith(VARIABLE) || isInAParameter(value)) {
@@ -170,6 +182,10 @@ final class Disclosure {
   /** Blanks out the variables' secrets, so that what is around one is judged by itself. */
   private String masked(String text) {
     return Span.replace(text, ofVariables.find(text, false), span -> ",".repeat(span.length()));
+  }
+
+  private List<Span> withVariables(String text, List<Span> spans) {
+    return Span.merged(Stream.concat(spans.stream(), byName.find(text, false).stream()).toList());
   }
 
   private List<Span> withSecrets(String text, List<Span> spans) {

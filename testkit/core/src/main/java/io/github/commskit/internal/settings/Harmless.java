@@ -19,7 +19,7 @@ record Harmless(File base, List<String> searchPath) {
           ".*(pass(word|wd|phrase)|secret|token|credential|apikey|accesskey)s? .*"
               + "|.* (pass|pwd|pw|pat|pin|auth|authorization|bearer|login|creds?|licen[cs]e|sig"
               + "|signature) .*"
-              + "|.* key ");
+              + "|.*((?<!by|com)pass|pwd) .*|.*( |[a-z]{3})key ");
 
   /** The settings of the stacks, of the tools around them, and of Maven. */
   private static final Pattern SETTING =
@@ -40,7 +40,7 @@ record Harmless(File base, List<String> searchPath) {
   /** A word, a name in camel case, a number with its unit, or one such as ipv6 or mlx5. */
   private static final Pattern READABLE =
       Pattern.compile(
-          "[a-z]{0,14}|[A-Z]|[a-z]{0,12}([A-Z][a-z]{2,12}){1,5}|0x\\p{XDigit}{1,16}"
+          "[a-z]{0,14}|[A-Z]|([a-z]{0,12}|[NR]CCL|MPI|UCX)([A-Z][a-z]{2,12}){1,5}|0x\\p{XDigit}{1,16}"
               + "|\\d{1,10}\\p{Alpha}{0,3}|[a-z]{1,5}\\d{1,2}");
 
   private static final Pattern PLACEHOLDER =

@@ -53,11 +53,17 @@ public record ExitCheck(JobMonitor monitor) {
       process
           .exitStatus()
           .map(status -> statusBehind(process, status, earlierCrashes.getOrDefault(process, 0)))
-          .filter(status -> !status.isSuccess() && !status.maySignalShutdown())
-          // A rank that is still in a job may take its peer's exit for that peer's death.
-          .filter(
-              status -> status.kind() == FailureKind.CRASH || !(client.isInJob() && anyEndedWell))
-          .ifPresent(status -> failures.add(failure(process, status, occasion)));
+          .filter(status -> !status.isSuccess())
+          .ifPresent(
+              status -> {
+                // A rank that is still in a job may take its peer's exit for that peer's death.
+                if (status.maySignalShutdown()
+                    || (status.kind() == FailureKind.EXIT && client.isInJob() && anyEndedWell)) {
+                  monitor.timeline().warn(process.who() + " " + status + " after " + occasion);
+                } else {
+                  failures.add(failure(process, status, occasion));
+                }
+              });
     }
     if (!failures.isEmpty()) {
       throw Collections.min(

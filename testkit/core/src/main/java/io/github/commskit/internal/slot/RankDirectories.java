@@ -11,9 +11,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The directories in which one rank of one job may write. */
@@ -60,17 +60,20 @@ public final class RankDirectories implements AutoCloseable {
   /**
    * Copies what the rank has written to its output directory, without secrets.
    *
+   * @param reader gets each copy's path, and a file with its text as it was written
    * @param warnings is told of a file that is not kept whole
    */
-  public List<Path> collect(Path target, Consumer<String> warnings) {
-    List<Path> copies = new ArrayList<>();
+  public void collect(Path target, BiConsumer<Path, Path> reader, Consumer<String> warnings) {
     long room = MOST_KEPT_BYTES;
     for (Map.Entry<String, Long> file :
         (made ? files.list(output) : Map.<String, Long>of()).entrySet()) {
       try {
         Path copy = target.resolve(secrets.hide(file.getKey()));
-        keep(output.resolve(file.getKey()), Math.min(room, file.getValue()), copy);
-        copies.add(copy);
+        keep(
+            output.resolve(file.getKey()),
+            Math.min(room, file.getValue()),
+            copy,
+            raw -> reader.accept(copy, raw));
       } catch (AgentClient.Refusal e) {
         warnings.accept("its file " + file.getKey() + " could not be read: " + e.getMessage());
       }
@@ -81,21 +84,22 @@ public final class RankDirectories implements AutoCloseable {
         break;
       }
     }
-    return copies;
   }
 
   /**
    * The file passes through a private one, so that a killed run leaves no secret in its reports.
    */
-  private void keep(Path file, long mostBytes, Path target) {
+  private void keep(Path file, long mostBytes, Path target, Consumer<Path> reader) {
     if (secrets.isEmpty()) {
       files.copy(file, mostBytes, ReportFiles.claim(target));
+      reader.accept(target);
       return;
     }
     try {
       Path raw = Files.createTempFile("comms-", ".output");
       try {
         files.copy(file, mostBytes, raw);
+        reader.accept(raw);
         try (InputStream in = Files.newInputStream(raw);
             OutputStream out = ReportFiles.open(target)) {
           secrets.copy(in, out);

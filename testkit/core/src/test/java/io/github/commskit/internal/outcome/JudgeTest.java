@@ -74,6 +74,8 @@ class JudgeTest {
 
     assertThat(outcome.failures()).containsExactly((Fact.Failed) CRASH);
     assertThat(outcome.errors()).hasSize(1);
+    assertThat(findings(Facts.of(SLOW_HANG, alone(failed(FailureKind.REFUSAL, "join", BUSY)))))
+        .isEmpty();
   }
 
   @Test

@@ -154,6 +154,14 @@ class BaselineTest {
         Status.PASSED,
         "1 known-failure");
     assertGives(against(failed("a", FailureKind.CRASH, "main")), Status.FAILED, "1 changed");
+
+    Files.writeString(
+        stored,
+        Files.readString(stored)
+            .replace("true", "false")
+            .replace("\"verdict", "\"message\": \"rank 0 exited with status 1\", \"verdict"));
+    assertGives(against(failed("a", FailureKind.EXIT, "main")), Status.PASSED, "as before");
+    assertGives(against(failed("a", FailureKind.CRASH, "main")), Status.FAILED, "1 changed");
   }
 
   @Test

@@ -42,6 +42,7 @@ class DisclosureTest {
       quoteCharacter = '~',
       value = {
         "./rank --password opensesame|PASSWORD|opensesame",
+        "./rank --dbpass open-sesame-now|DBPASS|open-sesame-now",
         "./rank --api-key=opensesame -v|API_KEY|opensesame",
         "./rank -p open-sesame|ARGUMENT|open-sesame",
         "./rank --unheard-of Zk3q9Xw7Lm|UNHEARD_OF|Zk3q9Xw7Lm",
@@ -88,6 +89,7 @@ class DisclosureTest {
         "/usr/bin/python3 tests/all_reduce.py --dtype float16 --size=128M",
         "build/Release_x64/my_rank -p 18515 -d mlx5_0 --gtest_filter=AllGather.*",
         "ibv_rc_pingpong -g 1 {SERVER}",
+        "./tests --gtest_filter=NCCLTest.AllReduce --bypass cache-misses",
         "./rank tcp://{MASTER_ADDR}:{MASTER_PORT} --max-steps 1000000 --no-auth --verbose",
         "mpirun -x NCCL_DEBUG=INFO -x UCX_TLS=rc_verbs,self --map-by ppr:1:node ./allreduce",
         "sh -c 'echo \"@comms $n ok\" >&2; TOKEN=$TOKEN exec ./rank $COMMS_RANK'"
@@ -115,7 +117,16 @@ class DisclosureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"DB_PASS", "GITHUB_PAT", "AUTHORIZATION", "UNHEARD_OF", "NCCL_X_TOKEN"})
+  @ValueSource(
+      strings = {
+        "DB_PASS",
+        "GITHUB_PAT",
+        "AUTHORIZATION",
+        "UNHEARD_OF",
+        "NCCL_X_TOKEN",
+        "NCCL_LICENSEKEY",
+        "SSHPASS"
+      })
   void aVariableOfTheRanksIsASecretUnlessItIsKnownToBeNone(String name) throws IOException {
     String assignment = "comms.environment." + name + "=Bearer Zk3q9Xw7Lm";
 
@@ -125,6 +136,15 @@ class DisclosureTest {
     assertThat(settings.subject().secrets().hide("sent Zk3q9Xw7Lm")).isEqualTo("sent <secret>");
     assertThat(paste(settings.reporting().replay(), Map.of(name, "Bearer Zk3q9Xw7Lm")))
         .isEqualTo("-D" + assignment + "|");
+  }
+
+  @Test
+  void aPlainWordThatIsHiddenAsAVariableIsHiddenAsAnArgumentToo() {
+    Settings settings =
+        typed(Map.of(), "comms.program=./rank swordfish", "comms.environment.DOOR=swordfish");
+
+    assertThat(settings.reporting().replay() + settings.subject().shownCommand())
+        .doesNotContain("swordfish");
   }
 
   @Test

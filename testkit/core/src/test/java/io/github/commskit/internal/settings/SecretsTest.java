@@ -74,6 +74,17 @@ class SecretsTest {
   }
 
   @Test
+  void doesNotHideASanitizersReportFromTheKit(@TempDir Path directory) throws IOException {
+    Secrets tool = new Secrets(List.of("AddressSanitizer"));
+    try (Timeline timeline = new Timeline(directory.resolve("transcript"), tool);
+        RankLog log = new RankLog(0, directory.resolve("log"), timeline, tool)) {
+      log.onStdout(bytes("==7==ERROR: AddressSanitizer: heap-buffer-overflow\n"));
+
+      assertThat(log.takeSanitizerReport()).isPresent();
+    }
+  }
+
+  @Test
   void isFoundAnywhereInALargeFile() throws IOException {
     for (int length : List.of(0, (1 << 20) - (16 << 10) - 3, (1 << 20) - 3)) {
       String before = "-".repeat(length);
