@@ -1,12 +1,12 @@
 package io.github.commskit.internal.run;
 
-import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
 import io.github.commskit.internal.Hashes;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.node.NodeFiles;
 import io.github.commskit.internal.runtime.JavaPrograms;
+import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.slot.RankProgram;
 import java.io.IOException;

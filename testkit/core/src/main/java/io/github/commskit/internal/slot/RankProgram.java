@@ -137,7 +137,10 @@ public record RankProgram(Subject subject, boolean inImage, Role role, List<Path
     if (given.matches(".*/lib[^/]*\\.so")) {
       Path file = subject.baseDirectory().resolve(given).normalize();
       environment.put("NCCL_NET_PLUGIN", String.valueOf(file.getFileName()));
-      environment.merge("LD_LIBRARY_PATH", String.valueOf(file.getParent()), (others, first) -> first + ":" + others);
+      environment.merge(
+          "LD_LIBRARY_PATH",
+          String.valueOf(file.getParent()),
+          (others, first) -> first + ":" + others);
     }
   }
 
