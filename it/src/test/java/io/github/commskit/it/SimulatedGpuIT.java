@@ -175,8 +175,13 @@ class SimulatedGpuIT {
   /** A rank caches only what it had to read. */
   private static Path cachedByARankThatSees(Path layouts) {
     Path own = Places.fresh("cache");
-    Shell.run("env", "COMMS_GPU_LAYOUTS=" + layouts, "COMMS_CACHE_DIR=" + own,
-        layouts.resolveSibling("comms-rank").toString(), "communicators", Tier.nccl("2.27.3").toString());
+    Shell.run(
+        "env",
+        "COMMS_GPU_LAYOUTS=" + layouts,
+        "COMMS_CACHE_DIR=" + own,
+        layouts.resolveSibling("comms-rank").toString(),
+        "communicators",
+        Tier.nccl("2.27.3").toString());
     return own;
   }
 
