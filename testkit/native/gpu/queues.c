@@ -9,7 +9,7 @@
 
 enum {
   SHORTEST_PAUSE_NS = 20000,
-  LONGEST_PAUSE_NS = 2000000,
+  LONGEST_PAUSE_NS = 50000000,
   SECOND_NS = 1000000000
 };
 
@@ -75,7 +75,8 @@ static void* serve_queues(void* unused) {
       pause = SHORTEST_PAUSE_NS;
     } else if (waiting) {
       pause_for(pause);
-      if (pause < LONGEST_PAUSE_NS) pause *= 2;
+      // An eighth of the wait so far, so that a kernel that hangs looks idle.
+      if (pause < LONGEST_PAUSE_NS) pause += pause / 8;
     } else {
       pthread_cond_wait(&work_given, &lock);
     }

@@ -95,7 +95,7 @@ comms_status communicator_status(comms_call* call, communicator* comm) {
 
 comms_status communicator_await(comms_call* call, communicator* comm,
                                 bool stream) {
-  enum { SHORTEST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 2000000 };
+  enum { SHORTEST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 50000000 };
   bool launched = false;
   for (struct timespec pause = {0, SHORTEST_PAUSE_NS};;
        nanosleep(&pause, NULL)) {
@@ -109,7 +109,7 @@ comms_status communicator_await(comms_call* call, communicator* comm,
       return comms_error(call, "the simulated GPU could not run the kernel");
     }
     launched = status == COMMS_OK;
-    if (pause.tv_nsec < LONGEST_PAUSE_NS) pause.tv_nsec *= 2;
+    if (pause.tv_nsec < LONGEST_PAUSE_NS) pause.tv_nsec += pause.tv_nsec / 8;
   }
 }
 

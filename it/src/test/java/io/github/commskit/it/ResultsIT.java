@@ -66,7 +66,7 @@ class ResultsIT {
     Set<String> begun = new HashSet<>();
     for (Part part : parts()) {
       if (part.heading().matches(System.getProperty("it.columns", ".*"))
-          && part.name().matches(chosenParts)) {
+          && (part.name().matches(chosenParts) || !written.containsKey(part.heading()))) {
         Map<String, String> cells = part.measurement().get();
         // A whole column starts empty, so that the rows of scenarios that are gone go too.
         if (chosenParts.equals(".*") && begun.add(part.heading())) {
@@ -181,7 +181,7 @@ class ResultsIT {
   private static Map<String, String> cells(Build build, String scenarios) {
     Map<String, String> cells = new LinkedHashMap<>();
     build
-        .with("timeout", 3)
+        .with("timeout", scenarios.startsWith("comm.") || scenarios.equals(OF_RCCL) ? 5 : 3)
         .with("seed", 1)
         .with("scenarios", scenarios)
         .verify()

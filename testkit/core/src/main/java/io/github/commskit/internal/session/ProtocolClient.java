@@ -108,7 +108,10 @@ public final class ProtocolClient implements SupervisedProcess.Owner {
       throw new IllegalStateException(
           process.who() + " still has a request open; wait for it before `" + request.verb() + "`");
     }
-    monitor.expectWork(process);
+    // Asking gives no work, and a thread that polls must not seem to have some each time.
+    if (!request.verb().equals("status")) {
+      monitor.expectWork(process);
+    }
     Exchange exchange = new Exchange(process.who(), request, limit, polling, monitor);
 
     open.put(request.number(), exchange);
