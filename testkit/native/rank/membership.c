@@ -73,27 +73,39 @@ static comms_status await_child(comms_call* call, communicator* parent,
              : communicator_await(call, child, false);
 }
 
+// A child that was never made needs no leave, so its number is free again.
+static comms_status end_making(comms_call* call, communicator* parent,
+                               communicator* child, const char* function,
+                               int result) {
+  if (!communicator_exit(call, parent, function, result))
+    return await_child(call, parent, child);
+  if (!child->handle) communicator_release(call, child);
+  return COMMS_ERROR;
+}
+
 static comms_status split_into(comms_call* call, communicator* child, int color,
                                int key) {
-  static void* no_child;
   communicator* parent = communicator_at(call->comm);
-  bool has_child = color != NCCL_NO_COLOR;
-  if ((has_child && !communicator_claim(call, child, parent->nonblocking)) ||
-      !communicator_enter(call, parent) ||
-      communicator_exit(
-          call, parent, "ncclCommSplit",
-          nccl.CommSplit(parent->handle, color, key,
-                         has_child ? &child->handle : &no_child, NULL))) {
+  if (!communicator_claim(call, child, parent->nonblocking) ||
+      !communicator_enter(call, parent))
     return COMMS_ERROR;
-  }
-  return has_child ? await_child(call, parent, child)
-                   : communicator_await(call, parent, false);
+  return end_making(
+      call, parent, child, "ncclCommSplit",
+      nccl.CommSplit(parent->handle, color, key, &child->handle, NULL));
 }
 
 static comms_status split(comms_call* call) {
-  return split_into(call, communicator_at(call->child),
-                    call->color == COMMS_NONE ? NCCL_NO_COLOR : call->color,
-                    call->key);
+  static void* no_child;
+  if (call->color != COMMS_NONE)
+    return split_into(call, communicator_at(call->child), call->color,
+                      call->key);
+  communicator* parent = communicator_at(call->comm);
+  if (!communicator_enter(call, parent)) return COMMS_ERROR;
+  int result =
+      nccl.CommSplit(parent->handle, NCCL_NO_COLOR, call->key, &no_child, NULL);
+  return communicator_exit(call, parent, "ncclCommSplit", result)
+             ? COMMS_ERROR
+             : communicator_await(call, parent, false);
 }
 
 static comms_status shrink(comms_call* call) {
@@ -110,14 +122,14 @@ static comms_status shrink(comms_call* call) {
   parent->unfinished |= call->abort_parent;
   int result = nccl.CommShrink(parent->handle, excluded, call->excluded_count,
                                &child->handle, NULL, call->abort_parent);
-  return communicator_exit(call, parent, "ncclCommShrink", result)
-             ? COMMS_ERROR
-             : await_child(call, parent, child);
+  return end_making(call, parent, child, "ncclCommShrink", result);
 }
 
 // With no kernel, a split is the only call that waits for all ranks.
 static comms_status barrier_by_split(comms_call* call) {
   communicator* spare = communicator_at(SPARE_COMMUNICATOR);
+  // One that is left over from a barrier that failed goes first.
+  if (spare->exists) communicator_release(call, spare);
   return split_into(call, spare, 0, 0) ? COMMS_ERROR
                                        : communicator_release(call, spare);
 }
