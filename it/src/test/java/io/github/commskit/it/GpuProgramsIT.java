@@ -52,8 +52,9 @@ class GpuProgramsIT {
         .contains("simulated GPU");
   }
 
+  /** 2.29.2 cannot meet at a fixed address, as rendezvous.fixed-address shows. */
   @ParameterizedTest
-  @ValueSource(strings = {"2.22.3", "2.26.2", "2.29.2", "2.32.3"})
+  @ValueSource(strings = {"2.22.3", "2.26.2", "2.32.3"})
   @Tag("sweep")
   void andSoOnOtherReleases(String version) {
     everything(version);

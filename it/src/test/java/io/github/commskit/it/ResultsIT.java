@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,30 +54,37 @@ class ResultsIT {
 
   @Test
   void writeTheTable() throws IOException {
-    Map<String, Map<String, String>> written = read(Manual.generated("results.md"));
-    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
-    parts()
-        .forEach(
-            part ->
-                columns.put(
-                    part.heading(), written.getOrDefault(part.heading(), new LinkedHashMap<>())));
+    Set<String> written = read(Manual.generated("results.md")).keySet();
     String chosenParts = System.getProperty("it.parts", ".*");
-    Set<String> begun = new HashSet<>();
+    Map<String, Map<String, String>> measured = new LinkedHashMap<>();
     for (Part part : parts()) {
       if (part.heading().matches(System.getProperty("it.columns", ".*"))
-          && (part.name().matches(chosenParts) || !written.containsKey(part.heading()))) {
-        Map<String, String> cells = part.measurement().get();
-        // A whole column starts empty, so that the rows of scenarios that are gone go too.
-        if (chosenParts.equals(".*") && begun.add(part.heading())) {
-          columns.put(part.heading(), new LinkedHashMap<>());
-        }
-        columns.get(part.heading()).putAll(cells);
-        Manual.rewrite("results.md", format(columns));
+          && (part.name().matches(chosenParts) || !written.contains(part.heading()))) {
+        measured
+            .computeIfAbsent(part.heading(), heading -> new LinkedHashMap<>())
+            .putAll(part.measurement().get());
+        write(measured, chosenParts.equals(".*"));
       }
     }
-    assertThat(format(columns))
+    assertThat(Manual.generated("results.md"))
         .as("every cell is a verdict on its stack")
         .doesNotContain(" error ", " skipped ");
+  }
+
+  /** Whole columns replace the old ones, so that the rows of scenarios that are gone go too. */
+  private static void write(Map<String, Map<String, String>> measured, boolean wholeColumns)
+      throws IOException {
+    Map<String, Map<String, String>> old = read(Manual.generated("results.md"));
+    Map<String, Map<String, String>> columns = new LinkedHashMap<>();
+    for (Part part : parts()) {
+      Map<String, String> column = new LinkedHashMap<>();
+      if (!wholeColumns || !measured.containsKey(part.heading())) {
+        column.putAll(old.getOrDefault(part.heading(), Map.of()));
+      }
+      column.putAll(measured.getOrDefault(part.heading(), Map.of()));
+      columns.put(part.heading(), column);
+    }
+    Manual.rewrite("results.md", format(columns));
   }
 
   private static List<Part> parts() {
