@@ -71,12 +71,12 @@ public final class JobClock {
         timing.harmfulDelay());
   }
 
-  void withNoTimers(Runnable part) {
+  /** Runs a part in which a delay does no harm, such as the start of ranks. */
+  public void withNoTimers(Runnable part) {
     int before = losses.size();
     part.run();
     losses.subList(before, losses.size()).clear();
     unbrokenNanos = 0;
-    meter.restart();
   }
 
   void look(List<SupervisedProcess> awake) {

@@ -62,12 +62,6 @@ public final class JobMonitor {
     clock.expectWork(process);
   }
 
-  /** Runs a part in which a delay does no harm, such as the start of ranks. */
-  public void withNoTimers(Runnable part) {
-    clock.withNoTimers(part);
-    nextLookNanos = System.nanoTime() + JobClock.LOOK_INTERVAL.toNanos();
-  }
-
   /** The time that the job has lost of late. */
   public Delay delay() {
     look();

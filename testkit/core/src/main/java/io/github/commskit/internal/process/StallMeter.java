@@ -23,6 +23,9 @@ final class StallMeter<P> {
 
   private static final int TICKS_TO_TELL = 3;
 
+  /** On an overloaded machine, threads wait for a core this many times as long as they have one. */
+  private static final int OVERLOAD = 9;
+
   private Optional<Look<P>> last = Optional.empty();
 
   /** What each thread had used when it last touched new memory, or the job last moved data. */
@@ -84,12 +87,6 @@ final class StallMeter<P> {
    */
   record Reading<P>(long intervalNanos, long stalledNanos, Map<P, Set<Integer>> polling) {}
 
-  /** Has the next look compared with none before it. */
-  void restart() {
-    last = Optional.empty();
-    atProgress.clear();
-  }
-
   /** Lets what this program's threads do from the last look on tell whether they poll. */
   void expectWork(P program) {
     atProgress.keySet().removeIf(place -> program.equals(place.program()));
@@ -102,6 +99,8 @@ final class StallMeter<P> {
     Map<Place<P>, Task> before = previous.threads();
     Map<P, Set<Integer>> polling = new HashMap<>();
     long stalled = 0;
+    long waited = 0;
+    long ran = 0;
     boolean hasWork = progressed;
     for (Map.Entry<Place<P>, Task> entry : look.threads().entrySet()) {
       Task now = entry.getValue();
@@ -116,8 +115,15 @@ final class StallMeter<P> {
         polling.computeIfAbsent(entry.getKey().program(), program -> new HashSet<>()).add(now.id());
       } else if (before.containsKey(entry.getKey())
           && (progressed || "RDTt".indexOf(now.state()) >= 0)) {
-        stalled = Math.max(stalled, stalledNanos(earlier, now, interval));
+        long lost = stalledNanos(earlier, now, interval);
+        stalled = Math.max(stalled, lost);
+        waited += lost;
+        ran += now.usage().runNanos() - earlier.usage().runNanos();
       }
+    }
+    // Ranks that hardly get a core wait for each other too, so their delays add up.
+    if (waited > OVERLOAD * ran) {
+      stalled = waited;
     }
     if (hasWork) {
       stalled += look.stolenNanosSince(previous);

@@ -76,7 +76,7 @@ public final class JobProcesses implements AutoCloseable {
           "a plain program speaks no rank protocol; use job.programs(), or name a rank program in"
               + " comms.command");
     } else if (slot.client().isEmpty()) {
-      monitor.withNoTimers(this::startThoseDue);
+      monitor.clock().withNoTimers(this::startThoseDue);
     }
     return slot.client().orElseThrow();
   }

@@ -187,7 +187,7 @@ class JobClockTest {
   @Test
   void aDelayWhileRanksStartLeavesNoDoubt() {
     stopTheSlowRank(true);
-    monitor.withNoTimers(() -> repeatFor(Duration.ofMillis(300), this::look));
+    clock.withNoTimers(() -> repeatFor(Duration.ofMillis(300), this::look));
     stopTheSlowRank(false);
 
     assertThat(clock.stalledNanos()).isPositive();
