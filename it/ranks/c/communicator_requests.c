@@ -98,6 +98,8 @@ static comms_status on_exchange(comms_call* call) {
 
 static comms_status on_enqueue(comms_call* call) {
   struct work work = {.to = call->to, .from = call->from};
+  if (defect("enqueue-always-fails"))
+    return comms_error(call, "the queue is full");
   return status_of(call, communicator_enqueue(&all[call->comm], work));
 }
 

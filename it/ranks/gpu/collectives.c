@@ -158,8 +158,8 @@ int main(int count, char** arguments) {
   snprintf(address, sizeof address, "%s:%s", getenv("MASTER_ADDR"),
            getenv("MASTER_PORT"));
   setenv("NCCL_COMM_ID", address, 1);
-  CHECK(GPU(SetDevice)(getenv("LOCAL_RANK") ? atoi(getenv("LOCAL_RANK")) : 0) ==
-        0);
+  const char* place = getenv("OMPI_COMM_WORLD_LOCAL_RANK");
+  CHECK(GPU(SetDevice)(atoi(place ? place : getenv("LOCAL_RANK"))) == 0);
   CHECK(ncclGetUniqueId(&id) == 0 &&
         ncclCommInitRank(&comm, size, id, rank) == 0);
   CHECK(GPU(StreamCreate)(&stream) == 0);

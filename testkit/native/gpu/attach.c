@@ -46,12 +46,15 @@ static bool is_nccl(const elf_file* file) {
          elf_defined(&all, "ncclGetVersion");
 }
 
-static bool uses_hip(const elf_file* file) {
+static bool links(const elf_file* file, const char* start) {
   for (size_t i = 0; elf_needed(file, i); i++) {
-    if (!strncmp(elf_needed(file, i), "libamdhip64.", strlen("libamdhip64.")))
-      return true;
+    if (!strncmp(elf_needed(file, i), start, strlen(start))) return true;
   }
   return false;
+}
+
+static bool uses_hip(const elf_file* file) {
+  return links(file, "libamdhip64.");
 }
 
 // A variant for a default stream for each thread has the same stand-in.
@@ -64,12 +67,30 @@ static elf_function stand_in_for(const char* symbol) {
   return gpu_served(name);
 }
 
+// With no symbols, the runtime shows by the text of one of its errors. Other
+// libraries, such as cuBLAS, have one too, but need never be called.
+static const char* check_runtime(const elf_file* file) {
+  static const char kText[] = "CUDA driver version is insufficient";
+  if (!elf_section_named(file, ".interp") && !links(file, "libnccl."))
+    return NULL;
+  elf_symbols all = elf_symbols_of(file, SHT_SYMTAB);
+  elf_symbols exports = elf_symbols_of(file, SHT_DYNSYM);
+  elf_bytes constants = elf_contents(file, elf_section_named(file, ".rodata"));
+  bool hidden = constants.size > 0 &&
+                memmem(constants.data, constants.size, kText, strlen(kText)) &&
+                !elf_defined(&all, "cudaGetDevice") &&
+                !elf_defined(&exports, "cudaGetDevice");
+  return hidden ? "links CUDA's runtime statically and is stripped; keep its "
+                  "symbols, or link it with -cudart shared"
+                : NULL;
+}
+
 static const char* redirect_runtime(const elf_file* file, char* base) {
   elf_symbols symbols = elf_symbols_of(file, SHT_SYMTAB);
   if (symbols.count == 0) symbols = elf_symbols_of(file, SHT_DYNSYM);
   if (!elf_defined(&symbols, "cudaGetDevice") &&
       !elf_defined(&symbols, "hipGetDevice"))
-    return NULL;
+    return check_runtime(file);
   for (size_t i = 0; i < symbols.count; i++) {
     const Elf64_Sym* symbol = &symbols.at[i];
     const char* name = elf_symbol_name(&symbols, i);
@@ -189,7 +210,8 @@ const char* comms_gpu_prepare(const char* const* paths, size_t count,
     if (gpu_is_replaced(name ? name + 1 : paths[i]) ||
         elf_open(paths[i], &files[open]))
       continue;
-    if (is_nccl(&files[open])) problem = check(&files[open]);
+    problem = is_nccl(&files[open]) ? check(&files[open])
+                                    : check_runtime(&files[open]);
     open++;
   }
   if (!problem) problem = gpu_write_stand_ins(files, open, directory);

@@ -17,65 +17,116 @@ SERVE(cudaDriverGetVersion, version);
 SERVE(cudaRuntimeGetVersion, version);
 SERVE(cuDriverGetVersion, version);
 
-// The device lacks every feature that is not listed.
+#define NOWHERE 0, LAYOUT_ITEMS
+#define AT_START(offset) offset, LAYOUT_ITEMS
+
+// The limits are an A100's. Up to the grid's size, all releases of CUDA have
+// the same properties.
+static const struct limit {
+  int attribute, value;
+  size_t in_cuda_12;  // where the properties have it
+  layout_item in_nccl;
+} kLimits[] = {
+    {1, 1024, AT_START(320)},  // threads in a block
+    {2, 1024, AT_START(324)},  // a block's size
+    {3, 1024, AT_START(328)},
+    {4, 64, AT_START(332)},
+    {5, INT32_MAX, AT_START(336)},  // a grid's size
+    {6, 65535, AT_START(340)},
+    {7, 65535, AT_START(344)},
+    {8, 49152, AT_START(296)},  // a block's shared memory
+    {9, 65536, 352, PROPERTIES_CONSTANT_BYTES},
+    {10, 32, AT_START(308)},         // threads in a warp
+    {11, INT32_MAX, AT_START(312)},  // a copy's pitch
+    {12, 65536, AT_START(304)},      // a block's registers
+    {13, 1410000, 348, PROPERTIES_CLOCK},
+    {16, GPU_PROCESSORS, 388, PROPERTIES_PROCESSORS},
+    {19, 1, 400, PROPERTIES_MAPS_HOST_MEMORY},
+    {31, 1, 576, PROPERTIES_CONCURRENT_KERNELS},
+    {36, 1215000, 608, PROPERTIES_MEMORY_CLOCK},
+    {37, 5120, 612, PROPERTIES_BUS_WIDTH},
+    {38, 40 << 20, 616, PROPERTIES_L2_BYTES},
+    {39, 2048, 624, PROPERTIES_PROCESSOR_THREADS},
+    {40, 1, 600, PROPERTIES_COPY_ENGINES},
+    {41, 1, 604, PROPERTIES_UNIFIED_ADDRESSES},
+    {75, GPU_MAJOR, 360, PROPERTIES_MAJOR},
+    {76, GPU_MINOR, 364, PROPERTIES_MINOR},
+    {81, 167936, 640, PROPERTIES_PROCESSOR_SHARED_BYTES},
+    {82, 65536, 648, PROPERTIES_PROCESSOR_REGISTERS},
+    {91, 1, 684, PROPERTIES_USES_HOST_POINTERS},
+    {97, GPU_SHARED_BYTES, 696, PROPERTIES_MOST_SHARED_BYTES},
+    {99, 1, NOWHERE},   // registers host memory
+    {102, 1, NOWHERE},  // virtual memory
+    {106, 32, 712, PROPERTIES_PROCESSOR_BLOCKS},
+    {110, 1, NOWHERE},  // RDMA on it, without which 2.22 does not use it
+    {0, 0, NOWHERE}};
+
+static const int kZeros[] = {
+    17,  18,  20,  32,  35,   // a time limit, integrated, exclusive, ECC, TCC
+    34,  134,                 // its PCI device number, and its host's NUMA node
+    83,  88,  89,  100, 101,  // managed and pageable memory
+    84,  85,  86,             // a board of several GPUs, atomics with the host
+    92,  93,  94,  98,  122, 123,  // a stream's memory operations
+    95,  96,  120,                 // cooperative launches, clusters
+    103, 104, 105, 125, 128,       // handles for other processes
+    115, 119,                      // memory pools
+    116, 117, 118, 124,            // GPUDirect RDMA, DMA-BUF
+    130, 132, 133,                 // NUMA, multicast, MPS
+    141, 142, 143,                 // virtual memory and pools on the host
+};
+
 static int attribute(int* value, int which, int device) {
-  switch (which) {
-    case 10:
-      *value = 32;
-      break;  // threads in a warp
-    case 16:
-      *value = GPU_PROCESSORS;
-      break;
-    case 33:
-      *value = gpu_pci_bus();
-      break;
-    case 50:
-      *value = gpu_pci_domain();
-      break;
-    case 75:
-      *value = GPU_MAJOR;
-      break;
-    case 76:
-      *value = GPU_MINOR;
-      break;
-    case 97:
-      *value = GPU_SHARED_BYTES;
-      break;
-    case 102:  // virtual memory
-    case 110:
-      *value = 1;
-      break;  // RDMA on it, without which 2.22 does not use it
-    default:
-      *value = 0;
-  }
+  enum { PCI_BUS = 33, PCI_DOMAIN = 50 };
+  const struct limit* limit = kLimits;
+  while (limit->attribute && limit->attribute != which) limit++;
+  bool known = limit->attribute || which == PCI_BUS || which == PCI_DOMAIN;
+  for (size_t i = 0; i < sizeof kZeros / sizeof *kZeros; i++)
+    known |= kZeros[i] == which;
+  if (!known) return gpu_unserved("CUDA's device attribute %d", which);
+  *value = which == PCI_BUS      ? gpu_pci_bus()
+           : which == PCI_DOMAIN ? gpu_pci_domain()
+                                 : limit->value;
   return gpu_check_device(device);
 }
 SERVE(cudaDeviceGetAttribute, attribute);
 SERVE(cuDeviceGetAttribute, attribute);
 
-// The struct grows with CUDA. Other callers than NCCL may have a shorter one,
-// so they get only its old start.
+enum { CUDA_12_PROPERTIES_BYTES = 1032, MEMORY_AT = 288 };
+
+static int properties_of_cuda_12(char* out, int device) {
+  enum { PCI_BUS_AT = 584, PCI_DOMAIN_AT = 592 };
+  gpu_begin_properties(out, CUDA_12_PROPERTIES_BYTES, MEMORY_AT);
+  for (const struct limit* it = kLimits; it->attribute; it++)
+    gpu_set_property(out, it->in_cuda_12, it->value);
+  gpu_set_property(out, PCI_BUS_AT, gpu_pci_bus());
+  gpu_set_property(out, PCI_DOMAIN_AT, gpu_pci_domain());
+  return gpu_check_device(device);
+}
+SERVE(cudaGetDeviceProperties_v2, properties_of_cuda_12);
+
+// CUDA 11 and 13 have this name for different structs. The caller is taken to
+// have NCCL's, unless that is CUDA 12's, which it cannot have.
 static int properties(char* out, int device) {
-  const gpu_nccl* nccl = gpu_the_nccl();
-  if (!nccl || !layout_has(PROPERTIES)) {
+  if (!gpu_the_nccl() || !layout_has(PROPERTIES) ||
+      (layout_bytes(PROPERTIES) == CUDA_12_PROPERTIES_BYTES &&
+       !gpu_is_in_nccl(__builtin_return_address(0)))) {
     return gpu_unserved(
-        "cudaGetDeviceProperties without an NCCL that describes its struct");
+        "cudaGetDeviceProperties without an NCCL for the same major release of "
+        "CUDA, which describes its struct");
   }
-  bool from_nccl = gpu_is_in_nccl(__builtin_return_address(0));
-  memset(out, 0,
-         from_nccl ? layout_bytes(PROPERTIES)
-                   : layout_offset(PROPERTIES_PCI_DOMAIN));
-  strcpy(out + layout_offset(PROPERTIES_NAME), GPU_NAME);
-  layout_set(out, PROPERTIES_MEMORY, GPU_MEMORY_BYTES);
-  layout_set(out, PROPERTIES_MAJOR, GPU_MAJOR);
-  layout_set(out, PROPERTIES_MINOR, GPU_MINOR);
-  layout_set(out, PROPERTIES_PROCESSORS, GPU_PROCESSORS);
+  gpu_begin_properties(out, layout_bytes(PROPERTIES), MEMORY_AT);
+  for (const struct limit* it = kLimits; it->attribute; it++) {
+    if (it->in_nccl == LAYOUT_ITEMS) {
+      gpu_set_property(out, it->in_cuda_12, it->value);
+    } else {
+      layout_set(out, it->in_nccl, (uint64_t)it->value);
+    }
+  }
   layout_set(out, PROPERTIES_PCI_BUS, (uint64_t)gpu_pci_bus());
   layout_set(out, PROPERTIES_PCI_DOMAIN, (uint64_t)gpu_pci_domain());
   return gpu_check_device(device);
 }
 SERVE(cudaGetDeviceProperties, properties);
-SERVE(cudaGetDeviceProperties_v2, properties);
 
 static int function_attributes(void* out, const void* kernel) {
   if (!gpu_is_in_nccl(kernel))

@@ -16,6 +16,16 @@ bool gpu_is_at(const char* bus_id) {
          strtol(rest + 1, NULL, 16) == gpu_pci_bus();
 }
 
+void gpu_begin_properties(char* out, size_t bytes, size_t memory_at) {
+  size_t memory = GPU_MEMORY_BYTES;
+  strcpy(memset(out, 0, bytes), GPU_NAME);
+  memcpy(out + memory_at, &memory, sizeof memory);
+}
+
+void gpu_set_property(char* out, size_t offset, int value) {
+  if (offset) memcpy(out + offset, &value, sizeof value);
+}
+
 // Programs choose a device by their place on the host. So the host seems to
 // have one for each rank, and whichever a process chooses is its own.
 static int devices_of_host(void) {

@@ -20,6 +20,12 @@ int gpu_pci_domain(void);
 int gpu_pci_bus(void);
 bool gpu_is_at(const char* bus_id);
 
+// Zeroes a struct of properties, and sets the name and the memory's size.
+void gpu_begin_properties(char* out, size_t bytes, size_t memory_at);
+
+// The member is an int or a size_t. An offset of 0 says that there is none.
+void gpu_set_property(char* out, size_t offset, int value);
+
 int gpu_current_device(void);
 
 // The result code for a call about this device number.

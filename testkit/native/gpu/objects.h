@@ -36,7 +36,7 @@ typedef struct gpu_object {
 void gpu_lock_objects(void);
 void gpu_unlock_objects(void);
 
-// NULL if there is no memory.
+// NULL if there is no memory, or after any other trouble has been reported.
 gpu_object* gpu_make(gpu_kind kind, gpu_release release, size_t size);
 void gpu_destroy(gpu_object* object);
 

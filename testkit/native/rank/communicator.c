@@ -10,6 +10,8 @@ enum { NON_BLOCKING_STREAM = 1, STREAM_BUSY = 600 };
 // return, since only then does the library promise that an abort is safe.
 enum { BLOCKING_CALL_GRACE_MS = 100, NONBLOCKING_CALL_GRACE_MS = 1000 };
 
+enum { DESTROY_GRACE_MS = 1000 };
+
 typedef struct buffer {
   struct buffer* next;
   _Alignas(16) char bytes[];
@@ -113,8 +115,28 @@ comms_status communicator_await(comms_call* call, communicator* comm,
   }
 }
 
+// The library has no call that ends a destroy, so all that is left is to wait.
+static comms_status outwait_destroy(comms_call* call, communicator* comm) {
+  for (int grace = DESTROY_GRACE_MS; grace > 0; grace -= 10) {
+    poll(NULL, 0, 10);
+    pthread_mutex_lock(&lock);
+    bool ended = !comm->destroying;
+    pthread_mutex_unlock(&lock);
+    if (ended) return COMMS_OK;
+  }
+  return comms_error(
+      call,
+      "ncclCommAbort was not called: communicator %d is still in "
+      "ncclCommDestroy, which the library lets no abort end",
+      number_of(comm));
+}
+
 comms_status communicator_abort(comms_call* call, communicator* comm) {
   pthread_mutex_lock(&lock);
+  if (comm->destroying) {
+    pthread_mutex_unlock(&lock);
+    return outwait_destroy(call, comm);
+  }
   bool again = comm->aborted;
   comm->aborted = true;
   int grace =
@@ -149,7 +171,7 @@ static comms_status finalize(comms_call* call, communicator* comm) {
 static comms_status destroy(comms_call* call, communicator* comm) {
   pthread_mutex_lock(&lock);
   void* handle = comm->aborted ? NULL : comm->handle;
-  comm->aborted = true;  // so that no abort uses the handle
+  comm->destroying = handle;
   pthread_mutex_unlock(&lock);
   int result = handle ? nccl.CommDestroy(handle) : NCCL_SUCCESS;
   return result == NCCL_SUCCESS || result == NCCL_IN_PROGRESS

@@ -12,6 +12,7 @@ typedef struct communicator {
   bool unfinished;  // something has failed or may never end, so it takes an
                     // abort
   bool aborted, in_call;
+  bool destroying;  // ncclCommDestroy has the handle, so no abort may use it
   struct buffer* buffers;
 } communicator;
 

@@ -67,8 +67,7 @@ static comms_stack open_library(const char* path, bool as_rccl) {
     return refusal("the simulated GPU could not make its streams");
   offer_membership(&stack);
   offer_operations(&stack);
-  stack.comm_transports = "ib";
-  network_describe_ib(&stack);
+  network_offer(&stack);
   describe();
   return stack;
 }

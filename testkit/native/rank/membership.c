@@ -83,12 +83,18 @@ static comms_status end_making(comms_call* call, communicator* parent,
   return COMMS_ERROR;
 }
 
+static bool begin_making(comms_call* call, communicator* parent,
+                         communicator* child) {
+  if (!communicator_claim(call, child, parent->nonblocking)) return false;
+  if (communicator_enter(call, parent)) return true;
+  communicator_release(call, child);
+  return false;
+}
+
 static comms_status split_into(comms_call* call, communicator* child, int color,
                                int key) {
   communicator* parent = communicator_at(call->comm);
-  if (!communicator_claim(call, child, parent->nonblocking) ||
-      !communicator_enter(call, parent))
-    return COMMS_ERROR;
+  if (!begin_making(call, parent, child)) return COMMS_ERROR;
   return end_making(
       call, parent, child, "ncclCommSplit",
       nccl.CommSplit(parent->handle, color, key, &child->handle, NULL));
@@ -115,9 +121,7 @@ static comms_status shrink(comms_call* call) {
   size_t bytes = (size_t)call->excluded_count * sizeof(int);
   int* excluded =
       memcpy(communicator_buffer(parent, bytes), call->excluded, bytes);
-  if (!communicator_claim(call, child, parent->nonblocking) ||
-      !communicator_enter(call, parent))
-    return COMMS_ERROR;
+  if (!begin_making(call, parent, child)) return COMMS_ERROR;
   // Its manual wants a parent aborted whose work was cut off.
   parent->unfinished |= call->abort_parent;
   int result = nccl.CommShrink(parent->handle, excluded, call->excluded_count,

@@ -1,10 +1,69 @@
 #include "rank/network.h"
 
 #include <dlfcn.h>
+#include <sys/wait.h>
 
+#include "elf/file.h"
 #include "rank/library.h"
 
 static char plugin_name[128];
+static bool plugin_needs_rdma;
+
+// All versions of the table start like this.
+typedef struct plugin_table {
+  const char* name;
+  void (*init)(void);
+  int (*devices)(int* count);
+} plugin_table;
+
+static void log_nothing(void) {}
+
+static int count_devices(const plugin_table* table, int abi) {
+  typedef int init_to_v10(void (*log)(void), void* profiler);
+  typedef int init_from_v11(void** context, uint64_t id, int* config,
+                            void (*log)(void), void* profiler);
+  void* context;
+  int count = 0, config[16] = {-1};
+  int failed = abi <= 10 ? ((init_to_v10*)table->init)(log_nothing, NULL)
+                         : ((init_from_v11*)table->init)(&context, 1, config,
+                                                         log_nothing, NULL);
+  return failed || table->devices(&count) ? 0 : count;
+}
+
+// In a child, so that the library gets a plugin that is still fresh. One that
+// crashes or hangs here is left to do so in a scenario.
+static bool finds_no_device(const plugin_table* table, int abi) {
+  enum { NO_DEVICE = 77, INIT_SECONDS = 5 };
+  int status = 0;
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(INIT_SECONDS);
+    _exit(count_devices(table, abi) > 0 ? 0 : NO_DEVICE);
+  }
+  return child > 0 && waitpid(child, &status, 0) == child &&
+         WIFEXITED(status) && WEXITSTATUS(status) == NO_DEVICE;
+}
+
+static bool links_verbs(const plugin_table* table) {
+  Dl_info place;
+  elf_file file;
+  bool found = false;
+  if (!dladdr(table, &place) || elf_open(place.dli_fname, &file)) return false;
+  for (size_t i = 0; elf_needed(&file, i); i++)
+    found |= !strcmp(elf_needed(&file, i), "libibverbs.so.1");
+  elf_close(&file);
+  return found;
+}
+
+// The rule of the net-plugin stack. The kit asks before any scenario.
+static bool needs_rdma(const plugin_table* table, int abi) {
+  const char *told = getenv("COMMS_PLUGIN_NEEDS_RDMA"),
+             *provider = getenv("FI_PROVIDER");
+  if (told) return !strcmp(told, "true");
+  return links_verbs(table) ||
+         (provider && !strncmp(provider, "verbs", strlen("verbs"))) ||
+         (!getenv("COMMS_SCENARIO") && finds_no_device(table, abi));
+}
 
 // The variable holds a file, or a part of a file's name.
 static void* open_plugin(const char* given, char* problem, size_t size) {
@@ -20,14 +79,19 @@ static void* open_plugin(const char* given, char* problem, size_t size) {
 
 static const char* read_plugin_name(const char* given) {
   static char problem[1024];
+  const char* told = getenv("COMMS_PLUGIN_NEEDS_RDMA");
+  if (told && strcmp(told, "true") != 0 && strcmp(told, "false") != 0)
+    return "COMMS_PLUGIN_NEEDS_RDMA must be `true` or `false`";
   void* plugin = open_plugin(given, problem, sizeof problem);
   if (!plugin) return problem;
   for (int abi = library_net_abi(); abi >= 5 && !*plugin_name; abi--) {
     char symbol[32];
     snprintf(symbol, sizeof symbol, "ncclNetPlugin_v%d", abi);
-    const char** table = dlsym(plugin, symbol);
-    if (table && *table)
-      snprintf(plugin_name, sizeof plugin_name, "%s", *table);
+    const plugin_table* table = dlsym(plugin, symbol);
+    if (table && table->name) {
+      snprintf(plugin_name, sizeof plugin_name, "%s", table->name);
+      plugin_needs_rdma = needs_rdma(table, abi);
+    }
   }
   dlclose(plugin);
   snprintf(problem, sizeof problem,
@@ -57,4 +121,15 @@ void network_describe_ib(comms_stack* stack) {
   void* verbs = dlopen("libibverbs.so.1", RTLD_LAZY);
   stack->needs_rdma = "ib";
   stack->unavailable = verbs ? NULL : "ib";
+}
+
+void network_offer(comms_stack* stack) {
+  static char can[128];
+  network_describe_ib(stack);
+  if (!*plugin_name) {
+    stack->comm_transports = "ib";
+  } else if (plugin_needs_rdma) {
+    snprintf(can, sizeof can, "%s,join-needs-rdma", stack->can);
+    stack->can = can;
+  }
 }

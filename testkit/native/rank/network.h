@@ -14,4 +14,7 @@ const char* network_plugin(void);
 // Says in the answer to hello what the transport "ib" needs.
 void network_describe_ib(comms_stack* stack);
 
+// Says there which networks communicators can use. A plugin is the only one.
+void network_offer(comms_stack* stack);
+
 #endif

@@ -1,8 +1,10 @@
 // Memory, streams and events. Refusals go to standard error, where the caller
 // of this program checks them.
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "test/check.h"
 
@@ -19,6 +21,10 @@ int cuMemMap(void* address, size_t size, size_t offset, void* handle,
 int cuMemUnmap(void* address, size_t size);
 int cuMemRetainAllocationHandle(void** handle, void* address);
 int hipExtLaunchKernel(void);
+int cudaDeviceGetAttribute(int* value, int which, int device);
+int hipDeviceGetAttribute(int* value, int which, int device);
+int cudaGetDeviceProperties_v2(void* properties, int device);
+int hipGetDevicePropertiesR0600(void* properties, int device);
 
 static void each_object_shows_once_until_it_is_released(void) {
   static char own[100];
@@ -47,19 +53,55 @@ static void misuse_is_an_error_and_releases_nothing(void) {
         cudaStreamSynchronize(stream) == INVALID_HANDLE);
 }
 
-static void a_memory_file_that_fails_is_out_of_memory(void) {
-  struct rlimit usual, none;
+static int memory_file_error;
+
+int memfd_create(const char* name, unsigned flags) {
+  if (!memory_file_error) return (int)syscall(SYS_memfd_create, name, flags);
+  errno = memory_file_error;
+  return -1;
+}
+
+static void a_memory_file_that_lacks_memory_is_out_of_memory(void) {
   void* object;
-  getrlimit(RLIMIT_NOFILE, &usual);
-  none = (struct rlimit){0, usual.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &none);
+  memory_file_error = ENOMEM;
   int codes[] = {cudaMalloc(&object, 1), cudaHostAlloc(&object, 1, 0),
                  cudaEventCreate(&object),
                  cudaStreamCreateWithFlags(&object, 0)};
-  setrlimit(RLIMIT_NOFILE, &usual);
   for (int i = 0; i < 4; i++) CHECK(codes[i] == OUT_OF_MEMORY);
+  memory_file_error = EPERM;
+  CHECK(cudaEventCreate(&object) != OK);
+  memory_file_error = 0;
   CHECK(cudaMalloc(&object, (size_t)1 << 50) == OUT_OF_MEMORY &&
         count_of("") == 0);
+}
+
+static void an_allocation_needs_no_descriptor(void) {
+  struct rlimit usual;
+  void* memory;
+  getrlimit(RLIMIT_NOFILE, &usual);
+  int first_free = dup(STDERR_FILENO);
+  close(first_free);
+  setrlimit(RLIMIT_NOFILE,
+            &(struct rlimit){(rlim_t)first_free, usual.rlim_max});
+  int refused = dup(STDERR_FILENO), code = cudaMalloc(&memory, 1);
+  setrlimit(RLIMIT_NOFILE, &usual);
+  CHECK(refused < 0 && code == OK && count_of("device-memory") == 1);
+  CHECK(!cudaFree(memory));
+}
+
+static void the_device_has_real_limits_and_refuses_unknown_ones(void) {
+  int value, properties[400];
+  CHECK(!cudaDeviceGetAttribute(&value, 1, 0) && value == 1024);
+  CHECK(!cudaDeviceGetAttribute(&value, 116, 0) && value == 0);
+  CHECK(!hipDeviceGetAttribute(&value, 56, 0) && value == 1024);
+  CHECK(cudaDeviceGetAttribute(&value, 9999, 0) == NOT_SUPPORTED);
+  CHECK(hipDeviceGetAttribute(&value, 9999, 0) == NOT_SUPPORTED);
+  memset(properties, 0xff, sizeof properties);
+  CHECK(!cudaGetDeviceProperties_v2(properties, 0));
+  CHECK(properties[308 / 4] == 32 && properties[320 / 4] == 1024);
+  CHECK(properties[1028 / 4] == 0 && properties[1032 / 4] == -1);
+  CHECK(!hipGetDevicePropertiesR0600(properties, 0));
+  CHECK(properties[308 / 4] == 64 && properties[320 / 4] == 1024);
 }
 
 static void virtual_memory_lives_while_a_handle_or_a_mapping_does(void) {
@@ -182,7 +224,9 @@ int main(void) {
   CHECK(pipe(gate) == 0);
   RUN(each_object_shows_once_until_it_is_released);
   RUN(misuse_is_an_error_and_releases_nothing);
-  RUN(a_memory_file_that_fails_is_out_of_memory);
+  RUN(a_memory_file_that_lacks_memory_is_out_of_memory);
+  RUN(an_allocation_needs_no_descriptor);
+  RUN(the_device_has_real_limits_and_refuses_unknown_ones);
   RUN(virtual_memory_lives_while_a_handle_or_a_mapping_does);
   RUN(a_fill_with_zeros_covers_just_its_range);
   RUN(work_keeps_the_order_of_streams_and_events);

@@ -76,6 +76,14 @@ class CommunicatorsIT {
   }
 
   @Test
+  void anErrorThatComesWithNoFaultTooIsNoPass() {
+    running(NO_KERNEL + " --defect enqueue-always-fails")
+        .with("scenarios", "comm.abort-connect,comm.peer-killed")
+        .verify()
+        .assertVerdict("*", "failed", "answered `enqueue` with an error", "with all ranks healthy");
+  }
+
+  @Test
   void aProgramThatOnlyJoinsHearsNothingOfCommunicators() {
     Outcome outcome =
         running(JOINS_ONLY)
@@ -84,7 +92,8 @@ class CommunicatorsIT {
                 "comm.*,rendezvous.basic,rendezvous.size-mismatch,stray.root.http,abort.joining,barrier.holds,allgather.ordered")
             .verify()
             .assertSucceeded()
-            .assertPassedAllBut("barrier.holds", "allgather.ordered")
+            .assertPassedAllBut("barrier.holds", "allgather.ordered", "rendezvous.size-mismatch")
+            .assertVerdict("rendezvous.size-mismatch", "unsupported", "no rank crashed")
             .assertVerdict("barrier.holds", "unsupported", "does not declare `barrier`");
 
     assertThat(outcome.verdicts().keySet()).noneMatch(id -> id.startsWith("comm."));

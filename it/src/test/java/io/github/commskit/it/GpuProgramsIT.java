@@ -98,6 +98,43 @@ class GpuProgramsIT {
   }
 
   @Test
+  void launchedProcessesOfOneMachineEachHaveADevice() {
+    Tier.require(Tier.MPI);
+    onNccl("2.27.3")
+        .asProcesses()
+        .with("launcher", "mpirun -n {WORLD_SIZE} ./collectives init")
+        .verify()
+        .assertSucceeded();
+  }
+
+  @Test
+  void aStrippedProgramWithItsOwnRuntimeIsRefused() throws IOException {
+    Tier.require(Tier.COMPILER);
+    Build build = Build.withNoPom().asProcesses().with("gpu", "simulated");
+    Files.writeString(
+        build.directory().resolve("own.c"),
+        """
+        #include <stdio.h>
+        int cudaGetDevice(int* device) {
+          puts("CUDA driver version is insufficient for CUDA runtime version");
+          return 35;
+        }
+        int main(void) { int device; return cudaGetDevice(&device); }
+        """);
+    Shell.run(
+        "env",
+        "-C",
+        build.directory().toString(),
+        "sh",
+        "-c",
+        "cc -o own own.c && cc -s -o bare own.c");
+
+    build.with("ranks", 1).with("scenarios", "program.runs");
+    build.with("program", "./own").verify().assertSucceeded();
+    build.with("program", "./bare").verify().assertFailed("statically and is stripped");
+  }
+
+  @Test
   void aLibraryThatIsOpenedLateIsRedirectedToo() throws IOException {
     Tier.require(Tier.PYTHON);
     Build build = Build.withNoPom().inContainers();

@@ -83,9 +83,21 @@ class NcclCommunicatorsIT {
         .inGuests()
         .with("ranks", 2)
         .with("timeout", 10)
-        .with("scenarios", "comm.allreduce@ib")
+        .with("scenarios", "comm.allreduce@ib,comm.peer-killed@ib,comm.destroy-order@ib")
         .verify()
+        .assertVerdict("comm.destroy-order@ib", "unsupported", "share one host")
         .assertVerdict("comm.allreduce@ib", "passed", "RDMA packets");
+  }
+
+  @Test
+  void aPluginThatNeedsRdmaRunsInGuests() {
+    nccl("2.27.3")
+        .with("environment.NCCL_NET_PLUGIN", Fixtures.netPlugin(10))
+        .with("environment.FI_PROVIDER", "verbs")
+        .with("rdma", "off")
+        .with("scenarios", "comm.allreduce*")
+        .verify()
+        .assertVerdict("comm.allreduce", "skipped", "comms.rdma is off");
   }
 
   @Test
@@ -95,10 +107,11 @@ class NcclCommunicatorsIT {
             .with("environment.NCCL_NET_PLUGIN", Fixtures.netPlugin(10))
             .with("environment.NCCL_DEBUG", "INFO")
             .with("ranks", 2)
-            .with("scenarios", "comm.allreduce,comm.send-recv,!*@ib")
+            .with("scenarios", "comm.allreduce*,comm.send-recv*")
             .verify()
             .assertSucceeded();
 
+    assertThat(outcome.verdicts().keySet()).containsOnly("comm.allreduce", "comm.send-recv");
     assertThat(outcome.log()).contains("over the net plugin ");
     assertThat(outcome.file("comm.allreduce/rank-0.log"))
         .contains("via NET/")

@@ -246,12 +246,14 @@ class NcclIT {
     Outcome outcome =
         build
             .with("library", stripped)
-            .with("scenarios", "rendezvous.basic,barrier.holds")
+            .with("scenarios", "rendezvous.basic,barrier.holds,comm.allreduce*")
             .verify()
             .assertSucceeded();
 
     outcome
         .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("comm.allreduce", "unsupported", "is stripped")
+        .assertVerdict("comm.allreduce@ib", "unsupported", "is stripped")
         .assertVerdict("barrier.holds", "unsupported", "only the root");
     assertThat(outcome.log())
         .contains(

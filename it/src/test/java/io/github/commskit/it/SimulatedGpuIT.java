@@ -3,6 +3,8 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -30,7 +32,7 @@ class SimulatedGpuIT {
   /** Each sanitizer also gets another version of the debug information to read. */
   @ParameterizedTest
   @ValueSource(strings = {"-fsanitize=address,undefined -gdwarf-5", "-fsanitize=thread -gdwarf-4"})
-  void itsOwnTestsPassUnderTheSanitizers(String flags) {
+  void itsOwnTestsPassUnderTheSanitizers(String flags) throws IOException {
     Path out = built(flags);
     String compile =
         "cc -D_GNU_SOURCE -Wall -Werror -I. -fno-sanitize-recover=all "
@@ -45,9 +47,24 @@ class SimulatedGpuIT {
             "ok what_is_not_served_is_refused",
             REFUSAL + "cuMulticastCreate",
             REFUSAL + "RCCL's kernels",
-            REFUSAL + "a second device");
+            REFUSAL + "a second device",
+            REFUSAL + "CUDA's device attribute 9999",
+            REFUSAL + "HIP's device attribute 9999",
+            "@comms-error the simulated GPU cannot make its memory file comms-gpu:event");
     assertThat(inSources(compile, out, "elf_test"))
         .contains("ok a_stub_library_names_each_call", REFUSAL + "hipSecond");
+    assertThat(
+            inSources(
+                "sh test/kernel_test.sh \"$1\" \"$2\" " + unusedPort() + " " + flags,
+                out,
+                Tier.nccl("2.27.3").toString()))
+        .doesNotContain("Sanitizer", "@comms-error");
+  }
+
+  private static int unusedPort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
   }
 
   @Test
@@ -132,6 +149,33 @@ class SimulatedGpuIT {
         .verify()
         .assertFailed()
         .assertVerdict("*", "error", "the simulated GPU does not serve hipFromTheFuture");
+  }
+
+  @Test
+  void aCrashAtTheFirstStartIsAnErrorOfTheScenariosAboutCommunicatorsAlone() throws IOException {
+    Build build = Build.withNoPom().asProcesses();
+    Path source = build.directory().resolve("crash.c");
+    Path library = build.directory().resolve("crash.so");
+    Files.writeString(
+        source,
+        """
+        #include <string.h>
+        __attribute__((constructor)) static void crash(int count, char** words) {
+          if (count > 1 && !strcmp(words[1], "communicators")) __builtin_trap();
+        }
+        """);
+    Shell.run("cc", "-shared", "-fPIC", "-o", library.toString(), source.toString());
+
+    build
+        .with("stack", "nccl")
+        .with("library", Tier.nccl("2.27.3"))
+        .with("environment.LD_PRELOAD", library)
+        .with("ranks", 2)
+        .with("scenarios", "rendezvous.basic,comm.allreduce")
+        .verify()
+        .assertFailed()
+        .assertVerdict("rendezvous.basic", "passed")
+        .assertVerdict("comm.allreduce", "error", "did not start");
   }
 
   @Test

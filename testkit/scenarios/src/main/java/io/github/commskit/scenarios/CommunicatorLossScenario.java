@@ -182,6 +182,9 @@ class CommunicatorLossScenario {
             ? member -> member.beginEnqueue(Group.NONE, Group.NONE)
             : Group.collective(job)
                 .orElseThrow(() -> new Unsupported("the stack declares no collective"));
+    if (queued && job.stack().usesRdma()) {
+      proveQueueing(job, Group::enqueueAllReduce);
+    }
     abortAfterEachLoss(job, "an aborted collective", Group::connect, begin, queued);
   }
 
@@ -199,6 +202,14 @@ class CommunicatorLossScenario {
       throw new Unsupported("the stack declares neither `peer-data` nor `async-error`");
     }
     OptionalInt peer = OptionalInt.of(1);
+    if (queued) {
+      proveQueueing(
+          job,
+          group ->
+              List.of(
+                  group.members().get(0).beginEnqueue(peer, Group.NONE),
+                  group.members().get(1).beginEnqueue(Group.NONE, OptionalInt.of(0))));
+    }
     // With a receive, since a small send may end in a buffer.
     abortAfterEachLoss(
         job,
@@ -209,6 +220,22 @@ class CommunicatorLossScenario {
                 ? member.beginEnqueue(peer, Group.NONE)
                 : member.beginExchange(peer, job.payload(64), peer, 64),
         queued);
+  }
+
+  /**
+   * An error after a loss shows nothing if it also comes without one. The communicator is a
+   * separate one, since work that no kernel ends would hold up the next.
+   */
+  private static void proveQueueing(Job job, Function<Group, List<Call>> enqueue) {
+    job.during(
+        "with all ranks healthy",
+        () -> {
+          Group group = Group.form(job, 0);
+          job.awaitAll(enqueue.apply(group));
+          job.settle();
+          group.members().forEach(Group::isReady);
+          group.abandon(List.of());
+        });
   }
 
   /** {@code queued} says that the request only queues its work, and so may answer {@code ok}. */
@@ -261,6 +288,7 @@ class CommunicatorLossScenario {
       ranks = 3)
   void peerKilled(Job job) {
     PeerLoss.shortenRdmaRetries(job);
+    proveQueueing(job, Group::enqueueAllReduce);
     job.during(
         "with rank 2 killed before the collective was queued", () -> kill(job, job.rank(2), false));
     // A queue pair that only waits hears nothing of its peer's end.

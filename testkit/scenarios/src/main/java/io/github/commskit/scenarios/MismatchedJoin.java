@@ -7,6 +7,7 @@ import io.github.commskit.JobId;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,11 +42,6 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
         Jobs.gathers(job)
             ? Optional.of(rank -> rank.beginAllGather(slices.get(rank.index())))
             : Jobs.collective(job);
-    if (collective.isEmpty()) {
-      job.note(
-          "the stack has no collective that could show a job's members, so only a crash would"
-              + " fail");
-    }
     List<Call> gathers =
         joins.stream()
             .filter(join -> !unjoined.contains(join) && join.succeeds())
@@ -68,6 +64,15 @@ record MismatchedJoin(Job job, int size, int claimedRank, int claimedSize) {
       answered = answered.without(waiting.rank());
     }
     Jobs.leaveAfterFault(answered);
+  }
+
+  /** Ends a scenario that has seen no crash. */
+  static void conclude(Job job) {
+    Jobs.proveRecovery(job);
+    if (Jobs.collective(job).isEmpty()) {
+      throw new Unsupported(
+          "no rank crashed, but the stack has no collective that could show a job's members");
+    }
   }
 
   private void checkMembers(List<Call> completed, List<byte[]> slices) {

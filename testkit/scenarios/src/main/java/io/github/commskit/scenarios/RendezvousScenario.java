@@ -102,7 +102,7 @@ class RendezvousScenario {
     job.during(
         "with every number filled and rank 1 claimed twice",
         () -> new MismatchedJoin(job, last, 1, last).run());
-    Jobs.proveRecovery(job);
+    MismatchedJoin.conclude(job);
   }
 
   @Scenario(
@@ -114,7 +114,7 @@ class RendezvousScenario {
     job.during(
         "with rank " + last + " claiming a job of " + (job.size() + 1),
         () -> new MismatchedJoin(job, job.size(), last, job.size() + 1).run());
-    Jobs.proveRecovery(job);
+    MismatchedJoin.conclude(job);
   }
 
   @Scenario(

@@ -126,17 +126,33 @@ public final class JobPrograms implements AutoCloseable {
     }
   }
 
+  /** Launchers take a colon for the start of a count. */
+  private static String nameForLaunchers(RankSlot slot) {
+    return slot.address().contains(":") ? slot.node().hostName() : slot.address();
+  }
+
+  /** A launcher takes all slots of one name for one host, as those of process ranks are. */
+  private Map<String, String> underLauncher(RankSlot slot) {
+    Map<String, String> environment = slot.environment(processes.size());
+    long sharing =
+        slots().stream()
+            .map(JobPrograms::nameForLaunchers)
+            .filter(nameForLaunchers(slot)::equals)
+            .count();
+    environment.put("COMMS_LOCAL_SIZE", String.valueOf(sharing));
+    return environment;
+  }
+
   private List<SlotProgram> launched(Map<String, String> common) {
     RankSlot first = slots().get(0);
-    // Launchers take a colon for the start of a count.
     List<RemoteShell.Host> reachable =
         slots().stream()
             .map(
                 slot ->
                     new RemoteShell.Host(
                         slot.node(),
-                        slot.address().contains(":") ? slot.node().hostName() : slot.address(),
-                        slot.environment(processes.size()),
+                        nameForLaunchers(slot),
+                        underLauncher(slot),
                         monitor.timing().start(1)))
             .toList();
     RemoteShell shell =
@@ -151,7 +167,7 @@ public final class JobPrograms implements AutoCloseable {
     values.putAll(common);
     Supplier<Launch> launch =
         () -> {
-          Map<String, String> environment = first.environment(processes.size());
+          Map<String, String> environment = underLauncher(first);
           variables.forEach(environment::putIfAbsent);
           environment.put(
               "PATH", files.directory() + ":" + environment.getOrDefault("PATH", "/usr/bin:/bin"));
@@ -164,7 +180,7 @@ public final class JobPrograms implements AutoCloseable {
     for (RankSlot slot : slots().stream().skip(1).filter(each -> each.localRank() == 0).toList()) {
       Supplier<Map<String, String>> environment =
           () -> {
-            Map<String, String> own = slot.environment(processes.size());
+            Map<String, String> own = underLauncher(slot);
             common.forEach(own::putIfAbsent);
             return own;
           };

@@ -6,7 +6,6 @@ import io.github.commskit.internal.Hashes;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.node.NodeFiles;
 import io.github.commskit.internal.runtime.JavaPrograms;
-import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.slot.RankProgram;
 import java.io.IOException;
@@ -33,6 +32,15 @@ final class GpuTrials {
 
     Refusal(String reason) {
       super(reason);
+    }
+  }
+
+  /** A setting is wrong, which must end the run. */
+  static final class WrongSettings extends KitException {
+    private static final long serialVersionUID = 1L;
+
+    WrongSettings(String message) {
+      super(message);
     }
   }
 
@@ -77,16 +85,9 @@ final class GpuTrials {
     if (!JavaPrograms.hasSimulatedGpu()) {
       throw new Refusal("the simulated GPU needs x86-64, and a kit that was built there");
     }
-    TrialRanks.Trial trial;
-    try {
-      trial = trials.start(Optional.empty(), "", closer);
-    } catch (RuntimeLostException e) {
-      throw e;
-    } catch (KitException didNotStart) {
-      throw new Refusal(String.valueOf(didNotStart.getMessage()));
-    }
+    TrialRanks.Trial trial = trials.start(Optional.empty(), "", closer);
     if (trial.hello().can().contains("wrong-settings")) {
-      throw new KitException(trial.hello().note());
+      throw new WrongSettings(trial.hello().note());
     } else if (trial.hello().can().stream().allMatch(String::isEmpty)) {
       throw new Refusal(trial.hello().note());
     }

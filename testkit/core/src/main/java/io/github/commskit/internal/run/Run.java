@@ -1,5 +1,7 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.Capability;
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
@@ -109,6 +111,9 @@ public final class Run implements AutoCloseable {
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     StackSurvey serving = survey.serving(spec.needs());
+    if (serving.obstacle().isPresent()) {
+      throw serving.obstacle().get().get();
+    }
     DeclaredStack stack = serving.stack(spec.transport());
     if (stack.usesRdma() && settings.placement().rdma() == Placement.RdmaChoice.OFF) {
       throw new NotCheckedException(
@@ -123,6 +128,13 @@ public final class Run implements AutoCloseable {
       throw new KitException(id + " asks for " + spec.ranks() + " ranks");
     } else if (spec.ranksPerHost() < 0) {
       throw new KitException(id + " asks for " + spec.ranksPerHost() + " ranks on a host");
+    }
+    if (spec.needs().contains(Capability.COMMUNICATORS)
+        && spec.transport().isPresent()
+        && stack.usesRdma()
+        && hostsOf(spec) == 1) {
+      throw Unsupported.faultNotSetUp(
+          "all ranks share one host, so they need not use " + spec.transport().get());
     }
     Path evidence =
         settings

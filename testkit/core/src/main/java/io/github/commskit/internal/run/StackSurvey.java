@@ -1,7 +1,11 @@
 package io.github.commskit.internal.run;
 
 import io.github.commskit.Capability;
+import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.runtime.JavaPrograms;
+import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Placeholders;
@@ -14,21 +18,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
 /**
  * A program's answers to {@code hello}: one with no transport set, and one for each transport.
  *
  * @param communicators the same for the second program of a stack that has one for communicators
  * @param gpuStandIns what a plain program needs on the simulated GPU
+ * @param obstacle what ends each scenario of a program that gave no usable answer
  */
 public record StackSurvey(
     HelloReply general,
     Map<String, HelloReply> byTransport,
     Optional<StackSurvey> communicators,
-    List<Path> gpuStandIns) {
+    List<Path> gpuStandIns,
+    Optional<Supplier<RuntimeException>> obstacle) {
   StackSurvey(HelloReply general, Map<String, HelloReply> byTransport) {
-    this(general, byTransport, Optional.empty(), List.of());
+    this(general, byTransport, Optional.empty(), List.of(), Optional.empty());
   }
 
   /** One process at a time, since a program may hold a fixed port or fill a cache. */
@@ -50,19 +59,38 @@ public record StackSurvey(
   }
 
   private StackSurvey withCommunicators(TrialRanks trials) {
-    HelloReply reply;
     try {
-      reply = GpuTrials.ask(trials);
+      HelloReply reply = GpuTrials.ask(trials);
+      return with(
+          general.note().equals(reply.note()) ? general : general.withSentence(reply.note()),
+          of(trials, reply));
     } catch (GpuTrials.Refusal e) {
-      return new StackSurvey(
-          general.withSentence("The comm.* scenarios do not run, because " + e.getMessage() + "."),
-          byTransport);
+      return withObstacle(
+          String.valueOf(e.getMessage()),
+          JavaPrograms.hasSimulatedGpu() ? Unsupported::new : TestAbortedException::new);
+    } catch (RuntimeLostException | GpuTrials.WrongSettings e) {
+      throw e;
+    } catch (KitException e) {
+      return withObstacle(
+          "the program for communicators did not start: " + e.getMessage(), KitException::new);
     }
-    return new StackSurvey(
-        general.note().equals(reply.note()) ? general : general.withSentence(reply.note()),
-        byTransport,
-        Optional.of(of(trials, reply)),
-        List.of());
+  }
+
+  /** The scenarios about communicators keep their ids, so that no report hides their absence. */
+  private StackSurvey withObstacle(String reason, Function<String, RuntimeException> ending) {
+    HelloReply standIn = general.withCommunicatorsOn("ib");
+    return with(
+        general.withSentence("The comm.* scenarios do not run, because " + reason + "."),
+        new StackSurvey(
+            standIn,
+            Map.of("ib", standIn),
+            Optional.empty(),
+            List.of(),
+            Optional.of(() -> ending.apply(reason))));
+  }
+
+  private StackSurvey with(HelloReply shown, StackSurvey second) {
+    return new StackSurvey(shown, byTransport, Optional.of(second), List.of(), Optional.empty());
   }
 
   private static StackSurvey of(TrialRanks trials, HelloReply general) {
@@ -99,7 +127,8 @@ public record StackSurvey(
         shown,
         Map.of(shown.transports().get(0), shown),
         Optional.empty(),
-        simulated ? GpuTrials.prepare(trials) : List.of());
+        simulated ? GpuTrials.prepare(trials) : List.of(),
+        Optional.empty());
   }
 
   private static HelloReply ask(TrialRanks trials, Optional<String> transport) {

@@ -62,7 +62,7 @@ public record DeclaredStack(HelloReply hello, Optional<String> transport) implem
   public boolean usesRdma() {
     return hello.isPlainProgram()
         ? !hello.needsRdma().isEmpty()
-        : transport.filter(hello.needsRdma()::contains).isPresent();
+        : transport.map(hello.needsRdma()::contains).orElseGet(() -> declares("join-needs-rdma"));
   }
 
   @Override

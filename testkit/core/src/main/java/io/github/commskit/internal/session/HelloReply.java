@@ -100,6 +100,22 @@ public record HelloReply(
         note);
   }
 
+  /** What stands for the answer of this stack's program for communicators, if it gave none. */
+  public HelloReply withCommunicatorsOn(String transport) {
+    return new HelloReply(
+        name,
+        version,
+        List.of("join", "communicators"),
+        List.of("default"),
+        List.of(transport),
+        List.of(),
+        List.of(),
+        wire,
+        transportWire,
+        preload,
+        note);
+  }
+
   public HelloReply withSentence(String sentence) {
     return new HelloReply(
         name,

@@ -46,6 +46,15 @@ class CatalogueTest {
   }
 
   @Test
+  void aStackWhoseOnlyNetworkNeedsRdmaHasOneSetOfIds() throws NoSuchMethodException {
+    StackSurvey survey = survey("can=join,communicators,join-needs-rdma transports=ofi");
+
+    assertThat(expand(survey)).extracting(ScenarioSpec::id).containsExactly("comm.x");
+    assertThat(survey.stack(Optional.empty()).usesRdma()).isTrue();
+    assertThat(survey.stack(Optional.of("ofi")).usesRdma()).isFalse();
+  }
+
+  @Test
   void otherStacksDoNotHearOfThem() throws NoSuchMethodException {
     assertThat(expand(survey("can=bootstrap"))).isEmpty();
   }
