@@ -24,7 +24,8 @@ class NcclCommunicatorsIT {
       comm.peer-killed          | 2.27.3        | failed | no survivor reports an asynchronous error | (proxy.cc:
       comm.stray.http           | 2.22.3 2.27.3 | failed | hangs | ncclSocketAccept | ncclProxyService (proxy.cc:
       comm.stray.http           | 2.32.3        | passed
-      comm.stray.close          | 2.22.3 2.32.3 | passed
+      comm.stray.close          | 2.32.3        | passed
+      comm.stray.close          | 2.22.3        | failed | ncclGroupEnd gave 6 | misc/socket.cc:
       comm.stray.close          | 2.27.3        | failed | hangs | ncclSocketAccept | ncclProxyService (proxy.cc:
       comm.stray.silent         | all           | failed | hangs | waits for a stray | ncclProxyService (proxy.cc:
       comm.split-after-loss     | all           | failed | SIGSEGV | ncclCommInitRankFunc (init.cc:
@@ -36,7 +37,7 @@ class NcclCommunicatorsIT {
       comm.cycles               | all           | passed
       comm.destroy-order        | all           | passed
       comm.abort-collective     | all           | passed
-      comm.abort-connect        | 2.22.3        | failed | hangs
+      comm.abort-connect        | 2.22.3        | failed | did not answer `abort` | ncclCommAbort (init.cc:
       comm.abort-connect        | 2.27.3 2.32.3 | failed | LISTEN | ncclNetSocketListen (transport/net_socket.cc:
       policy.shrink-after-error | 2.27.3        | passed
       policy.shrink-after-error | 2.32.3        | failed | ncclCommShrink gave 6

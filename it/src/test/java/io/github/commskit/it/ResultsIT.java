@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /**
  * Writes the manual's table of stacks and versions against scenarios. With -Dit.columns=REGEX only
  * the columns of such a heading are measured again, and with -Dit.parts=REGEX only those of their
- * parts: containers, guests or communicators.
+ * parts: containers, guests or communicators. -Dit.scenarios=GLOBS replaces what those run.
  */
 @Tag("results")
 class ResultsIT {
@@ -63,7 +63,7 @@ class ResultsIT {
         measured
             .computeIfAbsent(part.heading(), heading -> new LinkedHashMap<>())
             .putAll(part.measurement().get());
-        write(measured, chosenParts.equals(".*"));
+        write(measured, chosenParts.equals(".*") && System.getProperty("it.scenarios") == null);
       }
     }
     assertThat(Manual.generated("results.md"))
@@ -189,7 +189,7 @@ class ResultsIT {
     build
         .with("timeout", scenarios.startsWith("comm.") || scenarios.equals(OF_RCCL) ? 5 : 3)
         .with("seed", 1)
-        .with("scenarios", scenarios)
+        .with("scenarios", System.getProperty("it.scenarios", scenarios))
         .verify()
         .scenarios()
         .forEach(
