@@ -66,9 +66,12 @@ class ResultsIT {
         write(measured, chosenParts.equals(".*") && System.getProperty("it.scenarios") == null);
       }
     }
-    assertThat(Manual.generated("results.md"))
-        .as("every cell is a verdict on its stack")
-        .doesNotContain(" error ", " skipped ");
+    measured.forEach(
+        (heading, cells) ->
+            assertThat(cells)
+                .as("every cell of %s is a verdict on its stack", heading)
+                .doesNotContainValue("error")
+                .doesNotContainValue("skipped"));
   }
 
   /** Whole columns replace the old ones, so that the rows of scenarios that are gone go too. */
@@ -82,6 +85,7 @@ class ResultsIT {
         column.putAll(old.getOrDefault(part.heading(), Map.of()));
       }
       column.putAll(measured.getOrDefault(part.heading(), Map.of()));
+      column.values().retainAll(CELLS.values());
       columns.put(part.heading(), column);
     }
     Manual.rewrite("results.md", format(columns));
