@@ -20,6 +20,9 @@ inputs:
   baseline:
     description: The value of comms.baseline. With it, only what is new or changed fails the job.
     default: ""
+  explore:
+    description: Seconds to explore in place of running the scenarios, as in a nightly job. Each shard makes other plans.
+    default: ""
   shard:
     description: This job's share as i/n, in a matrix.
     default: 1/1
@@ -60,6 +63,7 @@ runs:
         EXECUTION: ${{ inputs.execution }}
         BASELINE: ${{ inputs.baseline }}
         STRICT: ${{ inputs.strict }}
+        EXPLORE: ${{ inputs.explore }}
         SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/action/verify.sh"'
     # A step of its own, because actions/cache saves nothing after a failed job.

@@ -8,6 +8,12 @@ arguments=()
 [[ -z $words ]] || mapfile -t arguments <<<"$words"
 [[ -z ${BASELINE:-} ]] || arguments+=("-Dcomms.baseline=$BASELINE")
 
+goal=verify
+if [[ -n ${EXPLORE:-} ]]; then
+  goal=explore
+  arguments+=("-Dcomms.budget=$EXPLORE")
+fi
+
 # The reports are below the working directory, unless an argument names a place outside it.
 named=()
 for argument in "${arguments[@]}"; do
@@ -38,7 +44,7 @@ written() {
 }
 
 status=0
-mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:verify${EXECUTION:+@$EXECUTION}" \
+mvn -B -ntp "io.github.commskit:comms-maven-plugin:$version:$goal${EXECUTION:+@$EXECUTION}" \
   "-Dcomms.rdma=$RDMA" "-Dcomms.strict=$STRICT" "-Dcomms.shard=$SHARD" "${arguments[@]}" || status=$?
 
 collect

@@ -1,7 +1,7 @@
 #include "acceptor.h"
 
 #include <errno.h>
-#include <netdb.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,8 +53,17 @@ struct acceptor* acceptor_open(union address* address,
 
 void acceptor_close(struct acceptor* acceptor) {
   if (!acceptor) return;
-  for (int i = 0; i < acceptor->count; i++) client_close(&acceptor->clients[i]);
+  static _Atomic int closes;
+  int number = acceptor->fd;
+  for (int i = 0; i < acceptor->count; i++) {
+    if (defect("leave-races-with-handshake") && acceptor->rules.role == ROLE_RANK && acceptor->rules.frame_count == 3 && acceptor->clients[i].size > HELLO_BYTES) abort();
+    client_close(&acceptor->clients[i]);
+  }
   close_fd(&acceptor->fd);
+  if (defect("second-listener-closes-twice") && acceptor->rules.role == ROLE_TRANSPORT && ++closes % 2 == 0) {
+    poll(NULL, 0, 5);
+    close(number);
+  }
   free(acceptor);
 }
 
@@ -74,11 +83,18 @@ static bool has_valid_hello(const struct acceptor* acceptor,
          int_at(client, 8) == acceptor->rules.type;
 }
 
+static void look_up_peer(int fd) {
+  union address peer;
+  socklen_t length = sizeof peer;
+  if (getpeername(fd, &peer.any, &length) == 0) address_look_up(&peer);
+}
+
 int acceptor_reject(struct acceptor* acceptor, struct client* client) {
   enum acceptor_role role = acceptor->rules.role;
   bool valid_hello = has_valid_hello(acceptor, client);
   log_failure("rejected a peer");
   acceptor->rejections++;
+ if (defect("rejected-peer-is-looked-up")) look_up_peer(client->fd);
   if (defect("wrong-cookie-spins") && client->size >= HELLO_BYTES &&
       !valid_hello) {
     spin_forever();
@@ -157,13 +173,6 @@ static struct client take(struct acceptor* acceptor, int index) {
   return client;
 }
 
-static void look_up_peer(int fd) {
-  union address peer;
-  socklen_t length = sizeof peer;
-  char name[NI_MAXHOST];
-  if (getpeername(fd, &peer.any, &length) == 0)
-    getnameinfo(&peer.any, length, name, sizeof name, NULL, 0, 0);
-}
 
 // For the defects that only a peer which pauses after its connect brings out.
 static bool stays_silent(int fd) {

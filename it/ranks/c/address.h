@@ -22,4 +22,7 @@ union address address_loopback(void);
 bool address_valid(const union address* address);
 socklen_t address_length(const union address* address);
 
+// Asks the name server, as a stack might for a message.
+void address_look_up(const union address* address);
+
 #endif  // FIXTURE_ADDRESS_H_

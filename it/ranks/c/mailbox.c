@@ -65,10 +65,19 @@ static void serve(void* argument) {
   eventfd_write(mailbox->changed_fd, 1);
 }
 
+// Of a defect.
+static struct message* left_over;
+
 static void release(struct mailbox* mailbox) {
   while (mailbox->messages) {
     struct message* message = mailbox->messages;
     mailbox->messages = message->next;
+    if (message->tag >= 0 && defect("unread-message-crashes-leave")) abort();
+    if (message->tag >= 0 && defect("unread-message-outlives-job") && !left_over) {
+      left_over = message;
+      message->next = NULL;
+      continue;
+    }
     client_close(&message->client);
     free(message);
   }
@@ -85,6 +94,7 @@ struct mailbox* mailbox_open(union address* address, uint64_t cookie, int rank,
   mailbox->cookie = cookie;
   mailbox->rank = rank;
   mailbox->size = size;
+ mailbox->messages = left_over; left_over = NULL;
   pthread_mutex_init(&mailbox->lock, NULL);
   mailbox->changed_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   if (mailbox->changed_fd < 0) {
@@ -112,7 +122,8 @@ int mailbox_send(const struct mailbox* mailbox, const union address* to,
                                 TYPE_BOOTSTRAP,
                                 3,
                                 {{&mailbox->rank, 4}, {&tag, 4}, payload}};
-  int fd = tcp_deliver(to, &handshake, CONFIRMED, limit);
+  bool confirmed = tag < 0 || !defect("send-is-not-confirmed");
+  int fd = tcp_deliver(to, &handshake, confirmed ? CONFIRMED : SEND_ONLY, limit);
   if (fd < 0 || tag == TAG_RING) return fd;
   close_fd(&fd);
   return 0;

@@ -11,7 +11,8 @@ int offer_bootstrap(comms_stack* stack, bool has_deadline);
 // Ways of a healthy transport.
 extern struct transport_options {
   bool blocks;
-  bool loses_writes;
+  bool closes_all;
+ bool loses_writes;
 } transport_options;
 
 int offer_transports(comms_stack* stack);

@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "defects.h"
 #include "leaks.h"
 #include "link.h"
@@ -48,6 +52,13 @@ static comms_status on_check(comms_call* call) {
   return status_of(call, handle_check(&handle));
 }
 
+// It meets the number of the socket that has just been closed.
+static void close_unused_numbers(void) {
+  int first = 0;
+  while (fcntl(first, F_GETFD) >= 0) first++;
+  for (int fd = first; fd < first + 16; fd++) close(fd);
+}
+
 static comms_status after_step(comms_call* call, int result) {
   struct slot* slot = &slots[call->ref];
   if (!slot->pending) slot->limit = limit_in(call->timeout_ms, NO_CANCEL);
@@ -56,6 +67,7 @@ static comms_status after_step(comms_call* call, int result) {
     result = fail("timed out waiting for the peer");
   }
   if (result < 0) leak_after_fault();
+  if (result < 0 && transport_options.closes_all) close_unused_numbers();
   slot->pending = result == 0;
   return slot->pending ? COMMS_PENDING : status_of(call, result);
 }
@@ -129,6 +141,8 @@ static comms_status on_read(comms_call* call) {
   int size = medium->read(link, data, call->bytes, limit);
   if (defect("read-spins-on-dead-peer") && size < 0) spin_forever();
   if (defect("read-flips-last-bit") && size > 0) data[size - 1] ^= 1;
+  const char* threads = getenv("FIXTURE_THREADS");
+  if (defect("threads-split-large-writes") && threads && atoi(threads) == 4 && size > 4096) data[size / 2] ^= 1;
   if (defect("read-hides-errors") && size < 0) size = 0;
   link->broken = size < 0;
   return shortened_to(call, size);
@@ -136,6 +150,8 @@ static comms_status on_read(comms_call* call) {
 
 static comms_status on_close(comms_call* call) {
   struct slot* slot = &slots[call->ref];
+  struct listener* newer = &slots[(call->ref + 1) % COMMS_REFS].listener;
+  if (defect("older-listener-closes-newer") && slot->listener.acceptor && newer->acceptor && newer->accepted == 0) listener_close(newer);
   if (slot->listener.acceptor) listener_close(&slot->listener);
   if (slot->link.stage == READY) delay_close(slot->link.fd);
   link_close(&slot->link);

@@ -139,8 +139,11 @@ final class Build {
     return this;
   }
 
-  Outcome verify() {
-    boolean hasPom = Files.exists(directory.resolve("pom.xml"));
+  Outcome verify() { return goal("verify"); }
+
+  Outcome explore() { return goal("explore"); }
+
+  private Outcome goal(String goal) { boolean hasPom = Files.exists(directory.resolve("pom.xml"));
     Map<String, String> typed = new HashMap<>();
     for (String argument : arguments) {
       String[] parts = argument.replaceFirst("^-D", "").split("=", 2);
@@ -150,11 +153,11 @@ final class Build {
         || (hasPom && !pomSaysNothing)
         || !environment.isEmpty()
         || !typed.keySet().stream().allMatch(InJvm::takes)) {
-      return run(hasPom ? "comms:verify" : PLUGIN + ":verify");
+      return run((hasPom ? "comms" : PLUGIN) + ":" + goal);
     }
     StartedRuntime.Source runtimes =
         ownRuntime ? StartedRuntime::start : SharedRuntimes.sourceFor(typed);
-    return BuildTimes.note("jvm", new InJvm(directory, typed, runtimes).verify());
+    return BuildTimes.note("jvm", new InJvm(directory, typed, runtimes).run(goal));
   }
 
   /** Runs to the end, and checks that nothing is left running. */

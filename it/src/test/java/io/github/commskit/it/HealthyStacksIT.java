@@ -49,6 +49,11 @@ class HealthyStacksIT {
   }
 
   @Test
+  void aLoopThatClosesAllNumbersIsNoSecondClose() {
+    passesWith("--close-all", "cleanup.connect-failure@*");
+  }
+
+  @Test
   void aStackThatNeverUsesTheLinkIsNotCheckedForALostRoute() {
     Build.withNoPom()
         .inContainers()

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /**
- * The goal {@code verify} in this JVM. It stands in for Maven and the plugin, and for nothing else.
+ * A goal in this JVM. It stands in for Maven and the plugin, and for nothing else.
  *
  * @param typed the {@code -Dcomms.*} of the command line
  */
@@ -45,10 +45,10 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
   /** Only the plugin can say what it makes of any other name. */
   static boolean takes(String property) {
     return (PARAMETERS.contains(property) && !property.matches("comms\\.(skip|module)"))
-        || property.startsWith("comms.environment.");
+        || property.matches("comms\\.(environment\\.|stopAfter).*");
   }
 
-  Outcome verify() {
+  Outcome run(String goal) {
     long start = System.nanoTime();
     Leftovers leftovers = new Leftovers();
     Map<String, String> environment = new HashMap<>(System.getenv());
@@ -62,9 +62,9 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
       thread.setContextClassLoader(own);
       conclusion =
           new Goals(properties(), environment, (level, text) -> print(out, level, text), runtimes)
-              .run("verify");
+              .run(goal);
       if (conclusion.status() != Conclusion.Status.PASSED) {
-        print(out, Console.Level.ERROR, "Failed to execute goal verify: " + conclusion.sentence());
+        print(out, Console.Level.ERROR, "Failed to execute goal " + goal + ": " + conclusion.sentence());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -108,7 +108,7 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
     new TreeMap<>(typed)
         .forEach(
             (name, value) -> {
-              if (!name.matches("comms\\.(scenarios|seed|shard|baseline)")) {
+              if (!name.matches("comms\\.(scenarios|seed|shard|baseline|budget|vary)")) {
                 replay.add("-D" + name + "=" + value);
               }
             });

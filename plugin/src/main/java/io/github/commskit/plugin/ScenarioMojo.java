@@ -87,6 +87,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.scenarios")
   private List<String> scenarios = List.of();
 
+  /** Plan files, or directories of them. {@code NAME.plan} is the scenario {@code plan.NAME}. By default those in {@code src/test/comms}. */
+  @Parameter(property = "comms.plans")
+  private List<String> plans = List.of();
+
   /** This run's share of the selection as {@code i/n}, for a CI matrix. */
   @Parameter(property = "comms.shard", defaultValue = "1/1")
   private @Nullable String shard;
@@ -177,7 +181,8 @@ public abstract class ScenarioMojo extends ForkingMojo {
 
     put(properties, "rdma", rdma);
     put(properties, "scenarios", joined(scenarios));
-    put(properties, "shard", shard);
+    put(properties, "plans", joined(plans));
+ put(properties, "shard", shard);
     put(properties, "timeout", timeout);
     putIfGiven(properties, "startTimeout", startTimeout);
     put(properties, "memoryLimit", memoryLimit);

@@ -92,7 +92,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
       throw new MojoExecutionException(
           "no POM of this build gives the plugin an execution " + execution.getExecutionId());
     }
-    Fork.End end = fork("verify");
+    Fork.End end = fork(goal());
     if (end.outcome() == Fork.Outcome.FAILED && testFailureIgnore) {
       getLog().error(end.message());
     } else if (end.outcome() != Fork.Outcome.PASSED) {
@@ -130,6 +130,9 @@ public class VerifyNoForkMojo extends ScenarioMojo {
     }
   }
 
+  /** What the fork does. */
+  String goal() { return "verify"; }
+
   private boolean isTyped() {
     return execution.getExecutionId().equals("default-cli");
   }
@@ -149,8 +152,7 @@ public class VerifyNoForkMojo extends ScenarioMojo {
                 + bound.getId()
                 + " does not apply here; for that, run: mvn "
                 + reactor().pluginName()
-                + ":verify@"
-                + bound.getId();
+                + ":" + goal() + "@" + bound.getId();
         Xpp3Dom unused = (Xpp3Dom) bound.getConfiguration();
         // The reference stack would be tested in place of the user's, and pass.
         if (!namesAStack()

@@ -53,6 +53,25 @@ class MessagesScenario {
     Jobs.finish(job, job.ranks());
   }
 
+  @Scenario(id = "messages.order-delayed", checks = "A message whose packets are delayed is not overtaken by the next.", ranks = 2, ranksPerHost = 1)
+  void orderDelayed(Job job) {
+    Jobs.form(job);
+    Jobs.work(job, job.ranks());
+    Rank sender = job.rank(1).within(Jobs.holdTimeout(job));
+    Rank receiver = job.rank(0);
+    Message first = Message.of(job, sender, receiver, 5);
+    PacketFault delay = receiver.host().holdHandshakesFrom(sender);
+    Call delayed = first.beginSend();
+    job.happensWithin("a packet to be dropped", job.timeout(), () -> delay.packets() > 0);
+    delay.undo();
+    if (delay.packets() == 0) { throw Unsupported.faultNotSetUp("the stack's messages do not travel over TCP"); }
+    delayed.await();
+    Message second = send(job, sender, receiver, 5);
+    job.during("after the first message's packets had been dropped once", () ->
+        List.of(first, second).forEach(message -> message.check(message.beginReceive(), "the oldest; the order is not first in, first out")));
+    Jobs.finish(job, job.ranks());
+  }
+
   @Scenario(
       id = "messages.too-long",
       checks = "A message longer than its buffer is an error, and is not cut short.",

@@ -131,6 +131,16 @@ class PolicyScenario {
     Jobs.leaveAfterFault(job.ranks());
   }
 
+  @Scenario(id = "policy.port-zero", checks = "A root at port 0 takes a free port, and gives an id that works.", needs = {Capability.JOIN, Capability.ADDRESS}, ranks = 1)
+  void portZero(Job job) {
+    Rank rank = job.rank(0);
+    job.during("with the root at port 0", () -> {
+      byte[] id = HexFormat.of().parseHex(rank.beginRoot(JobId.at(rank.host().address() + ":0", 1)).value("id"));
+      job.ranks().join(JobId.of(id, 1));
+      Jobs.finish(job, job.ranks());
+    });
+  }
+
   @Scenario(
       id = "policy.own-interface",
       checks = "With no interface named, a job forms on hosts whose own name means 127.0.1.1.",

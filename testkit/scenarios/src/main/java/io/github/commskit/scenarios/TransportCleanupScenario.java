@@ -63,7 +63,7 @@ class TransportCleanupScenario {
 
   @Scenario(
       id = "cleanup.connect-failure",
-      checks = "Connecting to a listener that has gone leaves nothing.")
+      checks = "Connecting to a listener that has gone leaves nothing, and closes no socket twice.")
   void connectFailure(Job job) {
     String what =
         DEAD_CONNECTS + " connects that failed" + (Link.isPolled(job) ? "" : " or were given up");
@@ -71,13 +71,29 @@ class TransportCleanupScenario {
     FailingConnect.expectIn(
         job,
         () ->
-            Link.faultLeaks(job, job.ranks(0))
-                .assertNoneAfter(what, () -> connectInVain(job, connects)));
+            {
+      Link.faultLeaks(job, job.ranks(0)).assertNoneAfter(what, () -> connectInVain(job, connects));
+      connectTraced(job);
+    });
     Link.proveRecovery(job);
     if (connects.stream().allMatch(Call::succeeds)) {
       throw Unsupported.faultNotSetUp(
           "the stack's connect answers ok although its listener has gone");
     }
+  }
+
+  /** The kit sees a second close only while it follows a rank's calls. */
+  private static void connectTraced(Job job) {
+    byte[] dead = TransportScenario.deadHandle(job);
+    Fault tracing;
+    try {
+      tracing = job.rank(0).process().systemCalls("connect").record();
+    } catch (TestAbortedException noPtrace) {
+      job.note("a second close would not have shown: " + noPtrace.getMessage());
+      return;
+    }
+    FailingConnect.begin(job, job.rank(0), dead, Jobs.shortTimeout(job)).finish();
+    tracing.undo();
   }
 
   private static void connectInVain(Job job, List<Call> connects) {

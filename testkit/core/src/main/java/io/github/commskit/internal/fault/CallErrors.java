@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The errors that the kernel can give at each call, with the socket left as it was. */
-final class CallErrors {
+public final class CallErrors {
   private static final Map<String, Integer> NUMBERS =
       Map.ofEntries(
           Map.entry("EPERM", 1),
@@ -104,7 +104,7 @@ final class CallErrors {
   }
 
   /** The error's number; refuses one that the kernel never gives at this call. */
-  static int number(String error, String call) {
+  public static int number(String error, String call) {
     List<String> possible = Objects.requireNonNull(BY_CALL.get(call));
     if (!possible.contains(error)) {
       throw new IllegalArgumentException(
@@ -112,4 +112,6 @@ final class CallErrors {
     }
     return Objects.requireNonNull(NUMBERS.get(error));
   }
+
+public static List<String> names() { return List.copyOf(new TreeSet<>(BY_CALL.keySet())); }
 }

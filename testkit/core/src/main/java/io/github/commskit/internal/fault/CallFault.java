@@ -70,6 +70,7 @@ public final class CallFault implements SystemCallFault {
     if (last == null) {
       process.handle().tracer().remove(Objects.requireNonNull(hook));
       last = outcome(true);
+      if (!last.doubleClose().isEmpty()) { process.report(new DoubleClose(process, last.doubleClose()).toFailure()); }
     }
   }
 

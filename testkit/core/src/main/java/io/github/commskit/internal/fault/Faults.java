@@ -53,7 +53,9 @@ public final class Faults implements AutoCloseable {
     return taken;
   }
 
-  void addStray(Endpoint source) {
+  public void forgetCallFaults() { callFaults.clear(); }
+
+ void addStray(Endpoint source) {
     strays.add(source);
   }
 

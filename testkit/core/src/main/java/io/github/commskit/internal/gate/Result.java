@@ -1,5 +1,7 @@
 package io.github.commskit.internal.gate;
 
+import java.util.Optional;
+
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.outcome.Fact;
 import io.github.commskit.internal.outcome.Facts;
@@ -12,14 +14,12 @@ import java.util.List;
  *
  * @param id the entry's, or that of one of its runs if JUnit repeats it
  */
-public record Result(String id, CatalogueEntry entry, Facts facts, Outcome outcome) {
-  public Result(String id, CatalogueEntry entry, Facts facts) {
-    this(id, entry, facts, Judge.judge(facts));
-  }
+public record Result(String id, CatalogueEntry entry, Facts facts, Outcome outcome, Optional<Reproducer> reproducer) {
+  public Result(String id, CatalogueEntry entry, Facts facts) { this(id, entry, facts, Judge.judge(facts), Optional.empty()); }
 
-  public Result plus(Fact later) {
-    return new Result(id, entry, facts.plus(later));
-  }
+  public Result plus(Fact later) { return new Result(id, entry, facts.plus(later)); }
+
+  public Result with(Reproducer plan) { return new Result(id, entry, facts, outcome, Optional.of(plan)); }
 
   /** The worst first. */
   public List<Failure> failures() {

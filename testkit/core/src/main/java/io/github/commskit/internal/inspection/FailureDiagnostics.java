@@ -212,7 +212,7 @@ public final class FailureDiagnostics {
           case HANG -> hang(rank, snapshots).diagnose();
           case REFUSAL ->
               aRankHasTimedOut() ? hang(rank, snapshots).diagnoseIfClear() : Diagnosis.NONE;
-          default -> Diagnosis.NONE;
+          default -> cause.getCause() instanceof DoubleClose twice ? doubleClose(twice) : Diagnosis.NONE;
         };
 
     // The frames come before the rank's last output, which they may make needless.
@@ -237,6 +237,12 @@ public final class FailureDiagnostics {
           FormerIds.of(kind, FormerIds.keyOfCheck(cause) + " " + place.key()));
     }
     return Failure.at(place, kind == FailureKind.REFUSAL ? FailureKind.HANG : kind, message);
+  }
+
+  private Diagnosis doubleClose(DoubleClose twice) {
+    List<NativeStack> both = stacks.take(twice.process(), "as it closed the socket", twice::closes).stream().map(ThreadStack::stack).filter(stack -> !stack.own().isEmpty()).toList();
+    return both.size() < 2 ? Diagnosis.NONE : new Diagnosis(List.of("closed first in " + both.get(1).brief(), "closed again in " + both.get(0).brief()),
+        Optional.of(both.get(0).place("closed again in " + both.get(0).key(4), "closes a socket again in")));
   }
 
   private boolean anyHasCrashed() {

@@ -1,5 +1,10 @@
 package io.github.commskit.internal.job;
 
+import java.util.stream.Collectors;
+import io.github.commskit.internal.leak.LeakWatch;
+import io.github.commskit.internal.slot.RankSlot;
+import java.util.Set;
+
 import io.github.commskit.Job;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
@@ -49,6 +54,7 @@ public final class JobRun {
   private final FactRecorder recorder;
   private final JobEnd end;
   private final Job job;
+ private final LeakWatch leakWatch;
   private boolean leftEarly;
   private boolean broken;
 
@@ -91,7 +97,8 @@ public final class JobRun {
             unread,
             counted -> LeakDetector.of(new LeakScope(processes, stacks, lateChecks, counted)));
     JobPrograms programs = closer.add(new JobPrograms(subject, processes, hosts, ranks::one));
-    this.end = new JobEnd(processes, faults, unread, lateChecks, output);
+    this.leakWatch = new LeakWatch(new LeakScope(processes, stacks, lateChecks, processes.slots().stream().map(RankSlot::index).toList()));
+ this.end = new JobEnd(processes, faults, unread, lateChecks, output);
     this.job =
         new RunningJob(
             spec, ranks, processes, programs, seeds, circumstances, lateChecks, this::startOver);
@@ -112,6 +119,14 @@ public final class JobRun {
   public Job job() {
     return job;
   }
+
+  public LeakWatch leakWatch() { return leakWatch; }
+
+  /** The source lines that the ranks have logged so far. */
+  public Set<String> loggedLines() { return processes.slots().stream().flatMap(slot -> slot.log().sourceLines().stream()).collect(Collectors.toSet()); }
+
+  /** For the start of a part that has nothing to do with the earlier ones, whose faults are undone. */
+  public void forgetFaults() { faults.forgetCallFaults(); }
 
   /** Takes what a part has thrown. Whatever follows a failure or an error is its consequence. */
   public void record(Throwable thrown) {

@@ -16,7 +16,7 @@ import org.junit.platform.engine.support.store.Namespace;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Has JUnit run a batch. Each gets a session of its own, so several may run at once. */
+/** Runs a batch: a plan by itself, and others in a JUnit session each, so several may run at once. */
 record BatchRunner(Run run, Selection selection) {
   void run(Batch batch, Turn turn, ResultListener.Sink sink) {
     String prefix = batch.scenarios().get(0).suite().getPackageName() + ".";
@@ -39,6 +39,11 @@ record BatchRunner(Run run, Selection selection) {
       Turn turn,
       Predicate<String> invocations,
       ResultListener.Sink sink) {
+    DiscoveredScenario first = scenarios.get(0);
+    if (first.plan().isPresent()) {
+      sink.accept(first, first.id(), first.plan().get().run(run, first.spec(), turn));
+      return;
+    }
     Set<String> ids = scenarios.stream().map(DiscoveredScenario::id).collect(Collectors.toSet());
     ResultListener listener = new ResultListener(scenarios, sink);
     try (LauncherSession session = LauncherFactory.openSession()) {

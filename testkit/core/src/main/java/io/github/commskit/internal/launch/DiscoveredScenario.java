@@ -1,17 +1,22 @@
 package io.github.commskit.internal.launch;
 
+import java.util.Optional;
+import io.github.commskit.internal.replay.PlanFile;
+
 import io.github.commskit.internal.run.ScenarioSpec;
 import java.util.Set;
 
 /**
- * A scenario as JUnit has discovered it.
+ * A scenario that JUnit has discovered, or a plan.
  *
  * @param uniqueId JUnit's id of the method
  * @param suite the top-level class
  * @param tags JUnit's, of the method and its classes
  */
 record DiscoveredScenario(
-    ScenarioSpec spec, String uniqueId, Class<?> suite, Set<String> tags, boolean builtIn) {
+    ScenarioSpec spec, String uniqueId, Class<?> suite, Set<String> tags, boolean builtIn, Optional<PlanFile> plan) {
+  static DiscoveredScenario of(PlanFile plan, ScenarioSpec spec) { return new DiscoveredScenario(spec, "", spec.owner(), Set.of(), false, Optional.of(plan)); }
+
   String id() {
     return spec.id();
   }

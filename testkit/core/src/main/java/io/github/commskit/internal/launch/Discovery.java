@@ -1,5 +1,7 @@
 package io.github.commskit.internal.launch;
 
+import io.github.commskit.internal.replay.PlanFile;
+
 import io.github.commskit.CommsScenario;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.run.Catalogue;
@@ -46,7 +48,7 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
             "org.junit.jupiter.api.MethodOrderer$MethodName");
   }
 
-  List<DiscoveredScenario> all(Optional<Path> testClasses) {
+  List<DiscoveredScenario> all(Optional<Path> testClasses, List<PlanFile> plans) {
     List<DiscoveredScenario> entries =
         new ArrayList<>(
             entries(
@@ -72,7 +74,8 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                         .sorted(Comparator.comparing(entry -> entry.suite().getName()))
                         .toList()));
     testClasses.filter(Files::isDirectory).ifPresent(root -> requireNoneLeftOut(root, entries));
-    Map<String, DiscoveredScenario> seen = new HashMap<>();
+    plans.forEach(plan -> plan.specs(catalogue).forEach(spec -> entries.add(DiscoveredScenario.of(plan, spec))));
+ Map<String, DiscoveredScenario> seen = new HashMap<>();
     for (DiscoveredScenario entry : entries) {
       DiscoveredScenario twin = seen.put(entry.id(), entry);
       if (twin != null) {
@@ -121,7 +124,7 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                 .forEach(
                     spec ->
                         entries.add(
-                            new DiscoveredScenario(spec, test.getUniqueId(), top, tags, builtIn)));
+                            new DiscoveredScenario(spec, test.getUniqueId(), top, tags, builtIn, Optional.empty())));
           }
         }
       }

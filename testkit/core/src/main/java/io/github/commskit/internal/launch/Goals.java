@@ -34,10 +34,10 @@ public record Goals(
       Map<String, String> given = new HashMap<>(properties);
       ReportsDirectory reports = SettingsReader.reportsDirectory(properties);
       reports.claim();
-      if (goal.equals("verify")) {
+      if (goal.equals("verify") || goal.equals("explore")) {
         reports.empty();
       } else {
-        // It may be typed for all goals, and only that one must be told the stack.
+        // It may be typed for all goals, and only those two must be told the stack.
         given.remove("comms.strict");
       }
       ReportFiles.claim(reports.path().resolve("libraries.log"));
@@ -55,7 +55,8 @@ public record Goals(
         case "verify" -> {
           return verification.verify();
         }
-        case "list" -> verification.list();
+        case "explore" -> { return new ExploreGoal(settings, hiding, runtimes).explore(); }
+ case "list" -> verification.list();
         case "prepare" -> new MachineGoals(settings, console).prepare();
         case "doctor" -> new MachineGoals(settings, console).doctor();
         default ->

@@ -40,6 +40,12 @@ final class Scheduler {
     this.hasSpareCore = hasSpareCore;
   }
 
+  static Scheduler onThisMachine(Parallelism parallelism) {
+    MachineLoad machine = new MachineLoad();
+    boolean fixed = parallelism.least() == parallelism.most();
+    return new Scheduler(parallelism, fixed ? new Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(), machine::hasSpareCore);
+  }
+
   /**
    * After a task has thrown, no more are started; the first error is thrown when all have ended.
    */

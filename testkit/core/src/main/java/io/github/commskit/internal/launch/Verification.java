@@ -1,5 +1,7 @@
 package io.github.commskit.internal.launch;
 
+import io.github.commskit.internal.replay.PlanFile;
+
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
@@ -37,35 +39,21 @@ record Verification(
     Optional<Path> testClasses,
     Console console,
     StartedRuntime.Source runtimes) {
-  /** The reports come before the clean-up, which a frozen engine can hold up. */
   Conclusion verify() {
     BaselineFiles baseline = new BaselineFiles(settings.rules().baseline());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
-    Closer closer = new Closer();
-    ShutdownHook interruption =
-        new ShutdownHook(
-            () -> {
-              try (closer) {
-                recorder.interrupt();
-              }
-            });
-    try (interruption;
-        closer) {
-      try {
-        runAll(start(closer), atStart.started(), baseline, recorder);
-      } catch (RuntimeException | Error e) {
-        recorder.recordBreakdown(e);
-      }
-      recorder.finish();
-    } catch (RuntimeException e) {
-      recorder.recordBreakdown(e);
-    }
-    return recorder.conclusion();
+    return RecordedRun.conclude(recorder, closer -> {
+      List<PlanFile> plans = readPlans();
+      runAll(start(closer), plans, atStart.started(), baseline, recorder);
+    });
   }
 
-  private void runAll(Run run, Instant started, BaselineFiles baseline, Recorder recorder) {
-    Choice choice = choose(run, false);
+  /** A mistake in one ends the run before any rank starts. */
+  private List<PlanFile> readPlans() { return PlanFile.readAll(settings.plans(), settings.schedule().ranks()); }
+
+  private void runAll(Run run, List<PlanFile> plans, Instant started, BaselineFiles baseline, Recorder recorder) {
+    Choice choice = choose(run, plans, false);
     Map<DiscoveredScenario, CatalogueEntry> entries = choice.entries();
     HelloReply stack = run.survey().general();
     boolean stackTraces = Elfutils.find().isPresent();
@@ -107,13 +95,9 @@ record Verification(
                 batch,
                 batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS,
                 sink);
-    MachineLoad machine = new MachineLoad();
-    boolean fixed = parallelism.least() == parallelism.most();
+    
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
-    new Scheduler(
-            parallelism,
-            fixed ? new Scheduler.Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(),
-            machine::hasSpareCore)
+    Scheduler.onThisMachine(parallelism)
         .run(inOrder.stream().map(batch -> task(batch, run, work)).toList());
     confirmations.settle();
   }
@@ -136,8 +120,8 @@ record Verification(
     ShutdownHook interruption = new ShutdownHook(closer::close);
     try (interruption;
         closer) {
-      Run run = start(closer);
-      for (DiscoveredScenario scenario : choose(run, true).share()) {
+      List<PlanFile> plans = readPlans();
+ Run run = start(closer); for (DiscoveredScenario scenario : choose(run, plans, true).share()) {
         ScenarioSpec spec = scenario.spec();
         List<String> needs = new ArrayList<>(spec.needs().stream().map(Text::word).toList());
         if (run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma()) {
@@ -158,10 +142,10 @@ record Verification(
     return Run.start(settings, runtimes.open(settings, progress, closer), progress, closer);
   }
 
-  private Choice choose(Run run, boolean forListing) {
+  private Choice choose(Run run, List<PlanFile> plans, boolean forListing) {
     Map<Boolean, List<DiscoveredScenario>> bySuitability =
         new Discovery(LauncherFactory.create(), run.catalogue())
-            .all(testClasses).stream()
+            .all(testClasses, plans).stream()
                 .collect(
                     Collectors.partitioningBy(
                         scenario -> scenario.suits(settings.subject().isPlainProgram())));

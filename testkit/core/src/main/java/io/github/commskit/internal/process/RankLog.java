@@ -1,5 +1,8 @@
 package io.github.commskit.internal.process;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceFile;
 import io.github.commskit.internal.evidence.Place;
@@ -33,6 +36,9 @@ public final class RankLog implements AutoCloseable {
       Pattern.compile(
           "([\\w./+-]{1,200}\\.(?:c|cc|cpp|cu|h|hpp)):(\\d{1,7})\\b.{0,80}\\b(?:WARN|ERROR)\\b.*");
 
+  private static final Pattern SOURCE_LINE = Pattern.compile("\\b\\w{1,60}\\.(?:c|cc|cpp|cu|h|hpp|py|rs):\\d{1,7}\\b");
+  private static final int MOST_SOURCE_LINES = 1000;
+
   /** RCCL and NCCL give these at every start, on any machine that is not set up for GPUs. */
   private static final Pattern ABOUT_THE_MACHINE =
       Pattern.compile("from kernel command line|rma_socket requires GDRCopy");
@@ -48,7 +54,8 @@ public final class RankLog implements AutoCloseable {
   private final EvidenceFile file;
   private final Timeline timeline;
   private final Secrets secrets;
-  private final Lines errors = new Lines();
+  private final Set<String> sourceLines = new HashSet<>();
+ private final Lines errors = new Lines();
   private final Lines output = new Lines();
   private SanitizerScanner sanitizer = new SanitizerScanner();
   private String call = "";
@@ -120,6 +127,9 @@ public final class RankLog implements AutoCloseable {
         && !ABOUT_THE_MACHINE.matcher(line).find()) {
       warningLine = line.substring(0, Math.min(line.length(), 2 * LONGEST_REMARK));
     }
+    if (sourceLines.size() < MOST_SOURCE_LINES) {
+      SOURCE_LINE.matcher(line).region(0, Math.min(line.length(), LONGEST_REMARK)).results().forEach(found -> sourceLines.add(found.group()));
+    }
     if (line.contains(CALL)) {
       call = remarkAfter(CALL, line);
     } else if (line.contains(NOTE)) {
@@ -174,7 +184,10 @@ public final class RankLog implements AutoCloseable {
                         .toList()));
   }
 
-  public synchronized void endCall() {
+  /** Such as "socket.cc:440". */
+ public synchronized Set<String> sourceLines() { return Set.copyOf(sourceLines); }
+
+ public synchronized void endCall() {
     call = "";
   }
 

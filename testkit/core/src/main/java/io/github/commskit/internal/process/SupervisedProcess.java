@@ -125,7 +125,10 @@ public final class SupervisedProcess {
     }
   }
 
-  public boolean hasExited() {
+  /** Ends the next wait of its job. */
+ public void report(StackFailure failure) { monitor.report(failure); }
+
+ public boolean hasExited() {
     return exit.isDone();
   }
 

@@ -52,9 +52,7 @@ public final class Recorder {
               + row.id()
               + " ("
               + Text.seconds(row.took())
-              + ", "
-              + progress()
-              + ")"
+              + (report.explored().isPresent() ? "" : ", " + progress()) + ")"
               + (row.message().isEmpty() ? "" : ": " + warning.orElse(row.headline())));
     }
   }
@@ -69,6 +67,18 @@ public final class Recorder {
           result.id() + " failed while its ranks were short of a core, and will run again alone");
     }
   }
+
+  public synchronized void recordProgress(Explored explored) { report = finished ? report : report.with(explored); }
+
+  /** Keeps a finding whose plan is still to be shrunk, in case the run ends before that. */
+  public synchronized void recordDraft(Result result) {
+    if (!finished) {
+      keep(result);
+      JsonReport.write(report);
+    }
+  }
+
+  public synchronized void dropDraft(String id) { report = finished ? report : report.without(id); }
 
   private Row keep(Result result) {
     Row row = report.rowOf(result);
@@ -93,7 +103,7 @@ public final class Recorder {
   /** Finishes at once. The scenarios that are running or still to come get no verdict. */
   public synchronized void interrupt() {
     if (!finished) {
-      report = report.brokenBy("the run was interrupted after " + progress() + " scenarios");
+      report = report.brokenBy("the run was interrupted after " + report.explored().map(Explored::words).orElse(progress() + " scenarios"));
       finish();
     }
   }

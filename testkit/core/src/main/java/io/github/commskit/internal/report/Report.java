@@ -26,9 +26,9 @@ import java.util.stream.Collectors;
  * @param ended whether the run has got through all of its scenarios
  * @param error what broke the run as a whole, if anything did
  */
-public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<String> error) {
+public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<String> error, Optional<Explored> explored) {
   public static Report of(RunFacts facts) {
-    return new Report(facts, List.of(), false, Optional.empty());
+    return new Report(facts, List.of(), false, Optional.empty(), Optional.empty());
   }
 
   Settings settings() {
@@ -57,8 +57,8 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
     return facts.gate().baseline().map(baseline -> facts.gate().changes(outcomes()));
   }
 
-  List<KnownFailure> stale() {
-    return facts.gate().stale(outcomes());
+  /** An exploration need not meet what is known. */
+  List<KnownFailure> stale() { return explored.isPresent() ? List.of() : facts.gate().stale(outcomes());
   }
 
   Row rowOf(Result result) {
@@ -66,7 +66,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
   }
 
   Report atItsEnd() {
-    return new Report(facts, results, true, error);
+    return new Report(facts, results, true, error, explored);
   }
 
   /** It takes the place of an earlier one with its id. */
@@ -79,7 +79,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
       at--;
     }
     more.add(at, result);
-    return new Report(facts, List.copyOf(more), ended, error);
+    return new Report(facts, List.copyOf(more), ended, error, explored);
   }
 
   Report brokenBy(String cause) {
@@ -87,7 +87,7 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
         facts,
         results,
         ended,
-        error.or(() -> Optional.of(Text.printable(settings().subject().secrets().hide(cause)))));
+        error.or(() -> Optional.of(Text.printable(settings().subject().secrets().hide(cause)))), explored);
   }
 
   List<Row> having(Verdict... verdicts) {
@@ -119,10 +119,18 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
     String id = result.id();
     // An id with no transport would also select its namesakes that have one.
     boolean hasNamesakes = facts.ids().anyMatch(other -> other.startsWith(id + "@"));
-    return settings().reporting().replay()
-        + " "
-        + ShellWords.quote("-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : ""))
+    return settings().reporting().replay() + " " + PlanAdvice.of(this, result).map(PlanAdvice::replayArguments).orElse(ShellWords.quote("-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : "")))
         + " -Dcomms.seed="
         + settings().schedule().seed();
+  }
+
+Report with(Explored soFar) { return new Report(facts, results, ended, error, Optional.of(soFar)); }
+
+  Report without(String id) { return new Report(facts, results.stream().filter(row -> !row.id().equals(id)).toList(), ended, error, explored); }
+
+  /** A path as it is typed where Maven was started. */
+  Path shown(Path path) {
+    Path here = settings().placement().projectRoot();
+    return path.startsWith(here) ? here.relativize(path) : path;
   }
 }

@@ -40,10 +40,11 @@ record Summary(Report report) {
               + " comms.baseline.");
       console.print(Level.BLOCK, new KnownFailureSuggestion(report).text());
     }
-    console.print(Level.INFO, "Scenarios: " + report.totals());
+    report.explored().ifPresent(explored -> console.print(Level.INFO, "Explored: " + explored.words()));
+ console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
         Level.INFO,
-        "Report: " + shown(report.settings().reporting().directory().resolve("index.html")));
+        "Report: " + report.shown(report.settings().reporting().directory().resolve("index.html")));
     cautions().forEach(line -> console.print(Level.WARN, line));
   }
 
@@ -117,8 +118,12 @@ record Summary(Report report) {
     List<String> lines =
         new ArrayList<>(List.of(first.failures().size() > 1 ? message : first.message()));
     lines.addAll(more);
+    PlanAdvice.of(report, first).ifPresent(advice -> {
+      lines.add(advice.heading() + ":" + Text.below(List.of(advice.plan().text())));
+      lines.add("keep it as a test: " + advice.keep());
+    });
     if (Files.isDirectory(report.evidence(first))) {
-      lines.add("evidence: " + shown(report.evidence(first)) + "/");
+      lines.add("evidence: " + report.shown(report.evidence(first)) + "/");
     }
     lines.add("replay:   " + report.replay(first));
     if (alike.size() > 1) {
@@ -141,8 +146,5 @@ record Summary(Report report) {
         .toList();
   }
 
-  private Path shown(Path path) {
-    Path here = report.settings().placement().projectRoot();
-    return path.startsWith(here) ? here.relativize(path) : path;
-  }
+  
 }

@@ -126,7 +126,7 @@ record SentCall(
     return exchange.answer().orElseThrow();
   }
 
-  private Answer answer() {
+  Answer answer() {
     Answer answer = anyAnswer();
     if (answer.status() != Status.UNSUPPORTED) {
       return answer;
@@ -150,8 +150,10 @@ record SentCall(
     throw new Unsupported("the stack does not offer this " + verb() + words);
   }
 
-  private StackFailure hang() {
-    return new Symptom(rank.index(), List.of(Place.withoutCode(verb())), this::lateAnswer)
+  private StackFailure hang() { return hang(limit(), this::lateAnswer); }
+
+  StackFailure hang(String limit, Supplier<Optional<StackFailure>> correction) {
+    return new Symptom(rank.index(), List.of(Place.withoutCode(verb())), correction)
         .toFailure(
             FailureKind.HANG,
             rank
@@ -160,8 +162,7 @@ record SentCall(
                 + ": it did not "
                 + (exchange.steps() > 0 ? "finish " : "answer ")
                 + verb()
-                + " within "
-                + limit());
+                + " within " + limit);
   }
 
   /** What happened, if the answer has come after all. */

@@ -69,7 +69,7 @@ public record Catalogue(StackSurvey survey) {
     return specs;
   }
 
-  private List<Optional<String>> transportsFor(Set<Capability> needs) {
+  public List<Optional<String>> transportsFor(Set<Capability> needs) {
     if (needs.contains(Capability.TRANSPORT)) {
       return survey.general().transports().stream().map(Optional::of).toList();
     }

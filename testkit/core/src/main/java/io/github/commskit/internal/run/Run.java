@@ -1,5 +1,9 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.internal.settings.Schedule;
+import io.github.commskit.internal.time.Timing;
+import java.util.UUID;
+
 import io.github.commskit.Capability;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
@@ -33,6 +37,7 @@ public final class Run implements AutoCloseable {
   private final Closer closer;
   private final Settings settings;
   private final KitClock clock;
+  private final Path scratch;
   private final Consumer<String> progress;
   private final RankRuntime runtime;
   private final RankProgram program;
@@ -48,6 +53,7 @@ public final class Run implements AutoCloseable {
     this.closer = closer;
     this.settings = settings;
     this.clock = started.clock();
+ this.scratch = started.scratch();
     this.progress = progress;
     this.runtime = started.nodes();
     this.unwinder =
@@ -82,6 +88,9 @@ public final class Run implements AutoCloseable {
     return runtime.name();
   }
 
+  /** Whether ranks are processes of this machine, whose network is not the kit's to change. */
+  public boolean sharesHosts() { return runtime.sharesHosts(); }
+
   public StackSurvey survey() {
     return survey;
   }
@@ -110,7 +119,23 @@ public final class Run implements AutoCloseable {
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
+    Path evidence = settings.reporting().directory().resolve(EvidenceDirectory.nameOf(id)).resolve(turn == Turn.CONFIRMING ? "alone" : "");
+    return open(spec, id, turn, evidence, settings.schedule(), progress);
+  }
+
+  /** For a run that is no scenario of the reports. It may have other time limits, and it is silent. */
+  public JobRun openTrial(ScenarioSpec spec, Turn turn, Path evidence, Timing timing) {
+    return open(spec, spec.id(), turn, evidence, settings.schedule().forTrials(timing), line -> {});
+  }
+
+  /** A new path for the evidence of a trial, which no rank sees and which goes with the run. */
+  public Path newScratchPath() { return scratch.resolve("trial-" + UUID.randomUUID()); }
+
+  private JobRun open(ScenarioSpec spec, String id, Turn turn, Path evidence, Schedule schedule, Consumer<String> progress) {
     StackSurvey serving = survey.serving(spec.needs());
+    if (spec.transport().filter(name -> !serving.byTransport().containsKey(name)).isPresent()) {
+      throw new Unsupported("the stack has no transport `" + spec.transport().get() + "`");
+    }
     if (serving.obstacle().isPresent()) {
       throw serving.obstacle().get().get();
     }
@@ -136,12 +161,6 @@ public final class Run implements AutoCloseable {
       throw Unsupported.faultNotSetUp(
           "all ranks share one host, so they need not use " + spec.transport().get());
     }
-    Path evidence =
-        settings
-            .reporting()
-            .directory()
-            .resolve(EvidenceDirectory.nameOf(id))
-            .resolve(turn == Turn.CONFIRMING ? "alone" : "");
     ReportFiles.delete(evidence);
     return new JobRun(
         new JobSpec(
@@ -151,8 +170,7 @@ public final class Run implements AutoCloseable {
                 stack,
                 ranksPerHostOf(spec),
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),
-            settings.schedule(),
-            StackConventions.runsOnTimers(spec.needs()),
+            schedule, StackConventions.runsOnTimers(spec.needs()),
             turn == Turn.BESIDE_OTHERS,
             evidence,
             unwinder,

@@ -68,4 +68,6 @@ public record KnownFailure(boolean excludes, IdPattern pattern, String only, Str
   public String text() {
     return (excludes ? "!" : "") + pattern.glob() + (only.isEmpty() ? "" : "=" + only);
   }
+
+public boolean namesAFinding() { return only.matches(".*-\\p{XDigit}{8}"); }
 }

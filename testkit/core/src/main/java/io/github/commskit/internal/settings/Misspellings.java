@@ -25,8 +25,7 @@ public final class Misspellings {
   /** Those of the plugin's goals, without the prefix. */
   public static final List<String> PARAMETERS =
       List.of(
-          "baseline",
-          "cacheDirectory",
+          "baseline", "budget", "cacheDirectory",
           "command",
           "environment",
           "gpu",
@@ -41,8 +40,7 @@ public final class Misspellings {
           "module",
           "mounts",
           "namespace",
-          "parallel",
-          "podTemplate",
+          "parallel", "plans", "podTemplate",
           "program",
           "ranks",
           "ranksPerHost",
@@ -56,8 +54,7 @@ public final class Misspellings {
           "skip",
           "stack",
           "startTimeout",
-          "strict",
-          "timeout");
+          "strict", "timeout", "vary");
 
   /** Those that a property cannot set. */
   private static final Set<String> MAPS = Set.of("environment", "jdkToolchain");
@@ -65,7 +62,7 @@ public final class Misspellings {
   private static final Pattern OTHER_KNOWN =
       Pattern.compile(
           "(base|build|testClasses)Directory|project(Root|ClassPath)|execution|knownFailuresInPom"
-              + "|unknownProperties|(environment|replay|knownFailureReason|unknownElement)\\..+");
+              + "|stopAfter(Plans|Findings)|unknownProperties|(environment|replay|knownFailureReason|unknownElement)\\..+");
   private static final Set<String> NAME_A_STACK =
       Set.of("command", "program", "launcher", "stack", "library");
   private static final int MOST_SLIPS = 2;

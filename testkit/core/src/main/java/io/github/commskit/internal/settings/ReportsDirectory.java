@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  */
 public record ReportsDirectory(
     Path path, boolean usual, List<Path> baseline, List<Path> perhapsBaseline) {
+  /** Where an exploration puts its plans. */
+  public static final String PLANS = "plans";
+
   static final String JSON = "comms-report.json";
 
   /** What every run writes. */
@@ -48,7 +51,8 @@ public record ReportsDirectory(
             .filter(file -> file.startsWith(real(path)))
             .map(file -> path.resolve(real(path).relativize(file)))
             .toList();
-    ReportFiles.deleteAll(path, spared::contains);
+    // A plan may have taken hours to find, and replaying one must not cost the others.
+    ReportFiles.deleteAll(path, file -> spared.contains(file) || file.startsWith(path.resolve(PLANS)));
     baseline.forEach(this::requireSafe);
     REPORTS.forEach(name -> ReportFiles.requireRoom(path.resolve(name)));
   }

@@ -22,4 +22,6 @@ public record Schedule(
     return Text.count(ranks, "rank")
         + (ranksPerHost == 1 ? "" : " (" + Math.min(ranks, ranksPerHost) + " on each host)");
   }
+
+public Schedule forTrials(Timing other) { return new Schedule(selection, ranks, ranksPerHost, seed, other, parallel, false); }
 }

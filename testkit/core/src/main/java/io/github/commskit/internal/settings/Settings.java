@@ -6,4 +6,4 @@ public record Settings(
     Placement placement,
     Schedule schedule,
     GateRules rules,
-    Reporting reporting) {}
+    Reporting reporting, PlanSettings plans) {}

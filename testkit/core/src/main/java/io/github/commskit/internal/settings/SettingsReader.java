@@ -96,7 +96,7 @@ public final class SettingsReader {
             Collections.unmodifiableMap(environment),
             disclosure.secrets(),
             values.base());
-    return new Settings(subject, placement(callerEnvironment), schedule(), rules(), reporting);
+    return new Settings(subject, placement(callerEnvironment), schedule(), rules(), reporting, PlanSettings.read(values));
   }
 
   private Placement placement(Map<String, String> callerEnvironment) {

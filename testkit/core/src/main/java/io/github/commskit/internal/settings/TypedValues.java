@@ -22,7 +22,7 @@ final class TypedValues {
   static final String PREFIX = "comms.";
 
   private static final Pattern DURATION =
-      Pattern.compile("(\\d{1,6}(?:\\.\\d+)?) *(ms|s|sec|m|min)?");
+      Pattern.compile("(\\d{1,6}(?:\\.\\d+)?) *(ms|s|sec|m|min|h)?");
   private static final Pattern SIZE = Pattern.compile("(\\d{1,6}(?:\\.\\d+)?) *([mgt])(?:i?b|i)?");
 
   private final Map<String, String> properties;
@@ -49,7 +49,9 @@ final class TypedValues {
     return properties.containsKey(PREFIX + name) && text(name).isEmpty();
   }
 
-  Optional<Duration> duration(String name) {
+  Optional<Duration> duration(String name) { return duration(name, Duration.ofHours(1)); }
+
+  Optional<Duration> duration(String name, Duration longest) {
     return text(name)
         .map(
             typed -> {
@@ -58,16 +60,16 @@ final class TypedValues {
                 int unitMillis =
                     switch (Objects.requireNonNullElse(parts.group(2), "s")) {
                       case "ms" -> 1;
-                      case "m", "min" -> 60_000;
+                      case "m", "min" -> 60_000; case "h" -> 3_600_000;
                       default -> 1000;
                     };
                 long millis = Math.round(Double.parseDouble(parts.group(1)) * unitMillis);
-                if (millis > 0 && millis <= Duration.ofHours(1).toMillis()) {
+                if (millis > 0 && millis <= longest.toMillis()) {
                   return Duration.ofMillis(millis);
                 }
               }
               throw wrong(
-                  name, "a number of seconds above 0 and up to 3600, such as 10 or 30s", typed);
+                  name, "a number of seconds above 0 and up to " + longest.toSeconds() + ", such as 10 or 30s", typed);
             });
   }
 

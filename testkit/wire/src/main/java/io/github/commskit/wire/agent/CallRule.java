@@ -31,6 +31,7 @@ public record CallRule(Map<String, Integer> calls, String socket, int nth, Effec
    * @param sites the distinct calls that it matched, in their order
    * @param places the thread at the first call that it acted on; for interruptions, those whose
    *     call was not made again
+   * @param doubleClose the threads at the second and the first close of one socket, or empty
    */
-  public record Outcome(int hits, List<Site> sites, List<ProcessDump> places) {}
+  public record Outcome(int hits, List<Site> sites, List<ProcessDump> places, List<ProcessDump> doubleClose) {}
 }

@@ -39,7 +39,8 @@ final class CallInterceptor implements Hook {
   /** By thread: the interrupted call that it has not made again. */
   private final Map<Integer, StackCopy> notRepeated = new TreeMap<>();
 
-  private int hits;
+  private final DoubleCloses closes = new DoubleCloses();
+ private int hits;
 
   CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
     this.rule = rule;
@@ -59,6 +60,7 @@ final class CallInterceptor implements Hook {
       notRepeated.values().removeAll(own);
     }
     interruptions.onCall(call);
+ closes.onCall(call);
     for (CallFamily family : families) {
       family
           .recognise(call, rule.calls().keySet())
@@ -162,7 +164,6 @@ final class CallInterceptor implements Hook {
         withStack
             ? Stream.concat(
                     first.stream(), notRepeated.values().stream().map(CallInterceptor::dump))
-                .toList()
-            : List.of());
+                .toList() : List.of(), withStack ? closes.first() : List.of());
   }
 }

@@ -1,0 +1,47 @@
+package io.github.commskit.internal.generate;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.github.commskit.internal.model.DryRun;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Set;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Step;
+
+/** A plan that is being written. It takes only steps that are valid and that the stack offers. */
+final class Draft {
+  private final Area area;
+  private final Setup setup;
+  private final List<Step> steps = new ArrayList<>();
+  private DryRun run;
+
+  Draft(Area area, Setup setup) {
+    this.area = area;
+    this.setup = setup;
+    this.run = new DryRun(setup, area.stack());
+  }
+
+  DryRun state() { return run; }
+
+  List<Step> steps() { return steps; }
+
+  /** The shortest name with this stem that no step has given. */
+  String freeName(String stem) {
+    Set<String> taken = steps.stream().flatMap(step -> step.arguments().find("as").stream()).collect(Collectors.toSet());
+    return IntStream.iterate(1, number -> number + 1).mapToObj(number -> stem + number).filter(name -> !taken.contains(name)).findFirst().orElseThrow();
+  }
+
+  /** Says whether it was taken. */
+  boolean add(Step step) {
+    if (step.ranks().isEmpty() || !area.offers(step)) { return false; }
+    if (!run.take(step).isEmpty()) {
+      run = new DryRun(setup, area.stack());
+      steps.forEach(run::take);
+      return false;
+    }
+    // A request that waits is left open anyway, and a reader should see that.
+    steps.add(step.leftOpen(step.leftOpen() || step.ranks().stream().anyMatch(run::isWaiting)));
+    return true;
+  }
+}

@@ -1,0 +1,12 @@
+package io.github.commskit.internal.generate;
+
+import java.util.Deque;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.Setup;
+
+/**
+ * Plans that can run on the same processes.
+ *
+ * @param plans those that are still to run
+ */
+public record Series(Area area, Setup setup, long seed, Deque<Plan> plans) {}
