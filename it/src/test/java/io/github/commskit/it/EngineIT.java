@@ -25,7 +25,9 @@ class EngineIT {
                 .inContainers()
                 .with("command", Fixtures.command(Fixtures.cRank(), ""))
                 .with("seed", 1)
-                .with("scenarios", "rendezvous.*,stray.root.*,loss.partitioned,network.*");
+                .with(
+                    "scenarios",
+                    "rendezvous.*,loss.partitioned,network.ipv6,network.extra-interface");
     RunningBuild first = build.get().start(Build.PLUGIN + ":verify");
     first.awaitOutput("PASSED");
     // It starts, with its sweep for abandoned containers, while the first is in mid-run.

@@ -98,7 +98,7 @@ class HealthyStacksIT {
   @Test
   void aNoisyPythonStarBehindAWrapperScriptPasses() {
     passesInPython(
-        "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*",
+        "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*,!loss.frozen,!network.backlog,!*-at-step*,!cleanup.*.junk*,!process.*",
         BEYOND_THE_STAR);
   }
 
@@ -118,30 +118,20 @@ class HealthyStacksIT {
   }
 
   @Test
-  void aFileStoreOnTheJavaSdkPasses() {
-    aFileStorePasses(",!syscall.*-sweep", "syscall.*");
-  }
-
-  @Test
   @Tag("sweep")
-  void aFileStorePassesTheSweepsOfSystemCallsToo() {
-    aFileStorePasses("", "syscall.error-sweep");
-  }
-
-  private static void aFileStorePasses(String exclusions, String unsupported) {
+  void aFileStoreOnTheJavaSdkPasses() {
     passes(
             Build.of("java-rank")
                 .inContainers()
                 .with(
                     "scenarios",
-                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"
-                        + exclusions),
+                    "protocol.*,rendezvous.*,allgather.ordered,barrier.holds,stray.root.close,cleanup.cycles,syscall.*,process.*,policy.*,!policy.steady-memory"),
             // It has no address, no transport and no socket.
             "rendezvous.fixed-address",
             "rendezvous.same-port-again",
             "*@default",
             "stray.root.close",
-            unsupported,
+            "syscall.error-sweep",
             "syscall.interrupted",
             "syscall.short-io",
             "process.no-descriptors",

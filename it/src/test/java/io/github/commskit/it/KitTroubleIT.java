@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,6 +80,7 @@ class KitTroubleIT {
   }
 
   @Test
+  @Tag("sweep")
   void aJobWithTooManyRanksForItsCoresGetsNoVerdict() throws IOException {
     Build.withNoPom()
         .paste(

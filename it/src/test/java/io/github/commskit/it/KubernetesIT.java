@@ -115,6 +115,7 @@ class KubernetesIT {
   }
 
   @Test
+  @Tag("sweep")
   void anEvictionIsAnErrorAndTheRunGoesOn() throws IOException {
     RunningBuild build = startWaiting("rendezvous.basic,abort.collective,process.high-descriptors");
     Path eviction =

@@ -20,14 +20,15 @@ import java.util.concurrent.TimeUnit;
 final class NativeRank implements AutoCloseable {
   private final Process process;
   private final BufferedReader answers;
+  private final Path log;
   private int requests;
 
   /** The loader is a command that goes before the program's, or empty. */
   NativeRank(Path directory, List<String> loader, Path library, String host) throws IOException {
     List<String> command = new ArrayList<>(loader);
     command.addAll(List.of(directory + "/comms-rank", "communicators", library.toString()));
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(directory.resolve(host + ".log").toFile());
+    log = directory.resolve(host + ".log");
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
     builder
         .environment()
         .putAll(
@@ -75,6 +76,10 @@ final class NativeRank implements AutoCloseable {
   String ask(String request) throws IOException {
     send(request);
     return answer();
+  }
+
+  String log() {
+    return RunningBuild.read(log);
   }
 
   Duration cpuTime() {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** What the native rank program answers by itself, over a library whose destroy never returns. */
@@ -28,7 +29,7 @@ class NativeRankIT {
                 typedef struct { char bytes[128]; } id;
                 int ncclCommInitRank(void** comm, int size, id it, int rank) { *comm = comm; return 0; }
                 int ncclCommSplit(void) { return 3; }
-                int ncclCommDestroy(void) { dprintf(1, "@comms 0 destroying\\n"); for (;;) pause(); }
+                int ncclCommDestroy(void) { fputs("destroying", stderr); for (;;) pause(); }
                 """));
     Stream.of(
             "GetUniqueId CommAbort CommGetAsyncError CommCount CommUserRank GroupStart GroupEnd AllReduce Send Recv"
@@ -55,7 +56,8 @@ class NativeRankIT {
       assertThat(rank.ask("split comm=1 as=2 key=0 color=0")).contains("ncclCommSplit gave 3");
       assertThat(rank.ask(JOIN + " comm=2")).isEqualTo("ok");
 
-      assertThat(rank.ask("leave comm=2")).isEqualTo("destroying");
+      rank.send("leave comm=2");
+      Awaitility.await("the destroy").until(() -> rank.log().contains("destroying"));
       assertThat(rank.ask("abort comm=2")).startsWith("error").contains("still in ncclCommDestroy");
     }
   }

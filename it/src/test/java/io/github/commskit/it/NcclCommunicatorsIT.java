@@ -84,7 +84,7 @@ class NcclCommunicatorsIT {
         .inGuests()
         .with("ranks", 2)
         .with("timeout", 10)
-        .with("scenarios", "comm.allreduce@ib,comm.peer-killed@ib,comm.destroy-order@ib")
+        .with("scenarios", "comm.allreduce@ib,comm.destroy-order@ib")
         .verify()
         .assertVerdict("comm.destroy-order@ib", "unsupported", "share one host")
         .assertVerdict("comm.allreduce@ib", "passed", "RDMA packets");

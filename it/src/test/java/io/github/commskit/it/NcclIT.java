@@ -87,6 +87,7 @@ class NcclIT {
   }
 
   @Test
+  @Tag("sweep")
   void wholeRanksOf2323() {
     Outcome outcome = wholeRanks("2.32.3");
 

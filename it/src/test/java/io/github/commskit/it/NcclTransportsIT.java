@@ -43,6 +43,7 @@ class NcclTransportsIT {
   }
 
   @Test
+  @Tag("sweep")
   void onSoftRoce2323KeepsNoneAndHonoursTheOverride() {
     Outcome outcome = nccl("2.32.3", "ib", COOKIE_ONLY, COOKIES).verify().assertSucceeded();
 
@@ -125,13 +126,11 @@ class NcclTransportsIT {
   }
 
   @Test
-  void aSelectionThatPassedStrictlyInTheReleaseStillDoesWithNoGuest() {
-    nccl("2.27.3", "socket", "rendezvous.basic,transport.transfer")
-        .asProcesses()
-        .with("strict", true)
-        .verify()
-        .assertSucceeded()
-        .assertVerdict("*@ib", "skipped");
+  void aStrictRunWithNoGuestMustLeaveTheInfiniBandTransportOut() {
+    Build build = nccl("2.27.3", "socket", "rendezvous.basic,transport.transfer").asProcesses();
+
+    build.with("strict", true).verify().assertFailed("transport.transfer@ib", "comms.strict");
+    build.with("scenarios", "rendezvous.basic,transport.transfer,!*@ib").verify().assertSucceeded();
   }
 
   @Test

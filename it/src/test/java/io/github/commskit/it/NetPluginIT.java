@@ -130,6 +130,7 @@ class NetPluginIT {
   }
 
   @Test
+  @Tag("sweep")
   void aConnectThatIsStillRetryingIsNotCountedAndAnUndeclaredLossIsNotPassed() {
     withHabit(
             "retries-for-ever",

@@ -65,6 +65,12 @@ class RankHostIT {
     } finally {
       Shell.run("kill", "-CONT", fork);
     }
-    running.finish().assertSucceeded().assertVerdict("*", "passed");
+    // A timer of the stack's may have run out meanwhile, and a run in doubt is never a pass.
+    assertThat(running.finish().assertVerdict("stray.*.late", "passed").scenarios())
+        .filteredOn(scenario -> !scenario.verdict().equals("passed"))
+        .allMatch(
+            scenario ->
+                scenario.verdict().equals("error")
+                    && scenario.message().contains("the kit were stopped"));
   }
 }

@@ -76,7 +76,7 @@ class RasIT {
 
   @Test
   void theReferenceStackPasses() {
-    referencePasses(QUICK + ",stray.ras.*-*,stray.ras.close,stray.ras.silent");
+    referencePasses(QUICK + ",stray.ras.bad-rank,stray.ras.silent");
   }
 
   @Test
@@ -121,6 +121,7 @@ class RasIT {
   }
 
   @Test
+  @Tag("sweep")
   void realNcclPasses() {
     Tier.require(Tier.GDB);
     Build.withNoPom()

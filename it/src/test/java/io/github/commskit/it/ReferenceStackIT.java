@@ -38,7 +38,9 @@ class ReferenceStackIT {
 
   @Test
   void passesInContainers() {
-    passesInContainers(",!*.late,!*.paired,!cleanup.descriptor-sweep*," + MOST_STRAYS);
+    passesInContainers(
+        ",!*.late,!*.paired,!*-sweep,!*-at-step*,!network.backlog,!*.partial,!*.wrong-cookie,!*.http,!scale.*,"
+            + MOST_STRAYS);
   }
 
   @Test

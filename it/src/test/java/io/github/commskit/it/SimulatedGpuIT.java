@@ -169,7 +169,8 @@ class SimulatedGpuIT {
     build
         .with("stack", "nccl")
         .with("library", Tier.nccl("2.27.3"))
-        .with("environment.LD_PRELOAD", library)
+        .with("environment.LD_LIBRARY_PATH", build.directory())
+        .with("environment.LD_PRELOAD", library.getFileName())
         .with("ranks", 2)
         .with("scenarios", "rendezvous.basic,comm.allreduce")
         .verify()

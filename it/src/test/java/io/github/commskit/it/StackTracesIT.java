@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A failure leads to the line at fault. */
@@ -62,6 +63,7 @@ class StackTracesIT {
   }
 
   @Test
+  @Tag("sweep")
   void aCrashAHangAndALeakInAGuestHaveTheirFrames() {
     String defects =
         "--defect close-crashes-after-second-accept:cleanup.second-accept@verbs --defect"

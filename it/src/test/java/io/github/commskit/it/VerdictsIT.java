@@ -115,7 +115,7 @@ class VerdictsIT {
         .contains(
             "barrier.holds: Nobody leaves before the last has entered",
             "cleanup.descriptor-sweep (slow)",
-            "Needs bootstrap, abort.",
+            "Needs abort, join, barrier.",
             "Process ranks: yes",
             "RDMA guests: ");
   }

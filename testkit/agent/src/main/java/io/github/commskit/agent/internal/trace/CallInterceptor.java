@@ -39,6 +39,7 @@ final class CallInterceptor implements Hook {
   /** By thread: the interrupted call that it has not made again. */
   private final Map<Integer, StackCopy> notRepeated = new TreeMap<>();
 
+  private boolean reachedNth;
   private int hits;
 
   CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
@@ -77,7 +78,12 @@ final class CallInterceptor implements Hook {
     if (sites.size() < MOST_SITES) {
       sites.add(new Site(member.call(), member.object(), counts.getOrDefault(key, 0) + 1));
     }
-    boolean chosen = rule.nth() == 0 || (hits == 0 && rule.nth() == counts.getOrDefault("", 0) + 1);
+    // Calls of several threads can end together, and the count then skips a number.
+    int number = counts.getOrDefault("", 0) + 1;
+    boolean chosen =
+        rule.nth() == 0
+            || (hits == 0 && (number == rule.nth() || (number > rule.nth() && !reachedNth)));
+    reachedNth |= number >= rule.nth();
     count(call, member, key);
     StackCopy interrupted = notRepeated.get(call.thread().id());
     if (interrupted != null && interrupted.registers().stackPointer() == call.stackPointer()) {
