@@ -11,6 +11,7 @@
       <item name="Your own test programs" href="programs.html"/>
       <item name="Running and reports" href="running.html"/>
       <item name="From a failure to its line" href="failures.html"/>
+      <item name="Plans and exploration" href="plans.html"/>
       <item name="Goals and parameters" href="plugin-info.html"/>
       <item name="Scenario catalogue" href="scenarios.html"/>
       <item name="Faults in system calls" href="system-calls.html"/>

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import secrets
+import select
 import socket
 import struct
 import threading
@@ -73,34 +74,43 @@ def own_address() -> str:
     return "127.0.0.1"
 
 
-def connect(sock: socket.socket, host: str, port: int) -> bool:
-    """Says False if there is no route to the host, which may pass."""
-    try:
-        sock.connect((host, port))
-    except OSError as error:
-        if error.errno != errno.EHOSTUNREACH:
-            raise
-        return False
-    return True
+def await_ready(
+    sock: socket.socket, event: int, deadline: float, check: Callable[[], None]
+) -> None:
+    poller = select.poll()
+    poller.register(sock, event)
+    while not poller.poll(1000 * min(RETRY_PAUSE, time_left(deadline))):
+        check()
 
 
-def dial(ticket: bytes, deadline: float) -> socket.socket:
-    """Connects to the Acceptor that issued the ticket."""
+def dial(
+    ticket: bytes, deadline: float, check: Callable[[], None] = lambda: None
+) -> socket.socket:
+    """Connects to the Acceptor that issued the ticket, until check raises."""
     secret, address = ticket[:SECRET_BYTES], ticket[SECRET_BYTES:]
     host, _, port = address.decode().rpartition(" ")
     if not host:
         raise ValueError("the ticket has no address")
     while True:
+        check()
         # A full accept queue shows as a reset, after connect has succeeded.
         with (
             contextlib.suppress(ConnectionResetError, BrokenPipeError),
             socket.socket(family_of(host)) as sock,
         ):
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            sock.settimeout(time_left(deadline))
-            if not connect(sock, host, int(port)):
+            sock.setblocking(False)
+            error = sock.connect_ex((host, int(port)))
+            if error == errno.EINPROGRESS:
+                await_ready(sock, select.POLLOUT, deadline, check)
+                error = sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+            if error == errno.EHOSTUNREACH:  # which may pass
                 continue
+            if error:
+                raise OSError(error, os.strerror(error))
+            sock.settimeout(time_left(deadline))
             sock.sendall(secret)
+            await_ready(sock, select.POLLIN, deadline, check)
             receive(sock, 1, deadline)
             connection = take_over(sock)
             connection.settimeout(None)

@@ -62,7 +62,7 @@ class Member:
 
     def join(self, ticket: bytes, rank: int, size: int, deadline: float) -> None:
         self.rank, self.size = rank, size
-        self._sock = dial(ticket, deadline)
+        self._sock = dial(ticket, deadline, self._require_running)
         self._outbox.put(SEAT.pack(rank, size))
         for work in (self._read, self._write):
             self._threads.append(threading.Thread(target=work, args=(self._sock,)))
@@ -78,8 +78,7 @@ class Member:
         with self._changed:
             messages = self._inbox[peer, tag]
             while not messages:
-                if self._ended_by:
-                    raise ConnectionError(self._ended_by)
+                self._require_running()
                 self._changed.wait(time_left(deadline))
             return messages.popleft()
 
@@ -100,6 +99,10 @@ class Member:
             for thread in self._threads:
                 thread.join()
             self._sock.close()
+
+    def _require_running(self) -> None:
+        if self._ended_by:
+            raise ConnectionError(self._ended_by)
 
     def _read(self, sock: socket.socket) -> None:
         try:

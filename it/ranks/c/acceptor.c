@@ -1,10 +1,10 @@
 #include "acceptor.h"
 
 #include <errno.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cookie.h"
 #include "defects.h"
@@ -56,11 +56,15 @@ void acceptor_close(struct acceptor* acceptor) {
   static _Atomic int closes;
   int number = acceptor->fd;
   for (int i = 0; i < acceptor->count; i++) {
-    if (defect("leave-races-with-handshake") && acceptor->rules.role == ROLE_RANK && acceptor->rules.frame_count == 3 && acceptor->clients[i].size > HELLO_BYTES) abort();
+    if (defect("leave-races-with-handshake") &&
+        acceptor->rules.role == ROLE_RANK && acceptor->rules.frame_count == 3 &&
+        acceptor->clients[i].size > HELLO_BYTES)
+      abort();
     client_close(&acceptor->clients[i]);
   }
   close_fd(&acceptor->fd);
-  if (defect("second-listener-closes-twice") && acceptor->rules.role == ROLE_TRANSPORT && ++closes % 2 == 0) {
+  if (defect("second-listener-closes-twice") &&
+      acceptor->rules.role == ROLE_TRANSPORT && ++closes % 2 == 0) {
     poll(NULL, 0, 5);
     close(number);
   }
@@ -94,7 +98,7 @@ int acceptor_reject(struct acceptor* acceptor, struct client* client) {
   bool valid_hello = has_valid_hello(acceptor, client);
   log_failure("rejected a peer");
   acceptor->rejections++;
- if (defect("rejected-peer-is-looked-up")) look_up_peer(client->fd);
+  if (defect("rejected-peer-is-looked-up")) look_up_peer(client->fd);
   if (defect("wrong-cookie-spins") && client->size >= HELLO_BYTES &&
       !valid_hello) {
     spin_forever();
@@ -172,7 +176,6 @@ static struct client take(struct acceptor* acceptor, int index) {
           (acceptor->count - index) * sizeof client);
   return client;
 }
-
 
 // For the defects that only a peer which pauses after its connect brings out.
 static bool stays_silent(int fd) {

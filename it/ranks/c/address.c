@@ -89,8 +89,8 @@ int address_parse(const char* text, union address* address) {
   char host[256];
   int port = 0, used = 0;
   const char* form = text[0] == '[' ? "[%255[^]]]:%5d%n" : "%255[^:]:%5d%n";
-  if (sscanf(text, form, host, &port, &used) != 2 || text[used] || port < defect("port-zero-is-no-port") ||
-      port > 65535) {
+  if (sscanf(text, form, host, &port, &used) != 2 || text[used] ||
+      port < defect("port-zero-is-no-port") || port > 65535) {
     return fail("%s is not HOST:PORT", text);
   }
   if (resolve(host, address) < 0) return -1;
@@ -100,5 +100,6 @@ int address_parse(const char* text, union address* address) {
 
 void address_look_up(const union address* address) {
   char name[NI_MAXHOST];
-  getnameinfo(&address->any, address_length(address), name, sizeof name, NULL, 0, 0);
+  getnameinfo(&address->any, address_length(address), name, sizeof name, NULL,
+              0, 0);
 }

@@ -192,7 +192,8 @@ static comms_status on_abort(comms_call* call) {
     return comms_error(call, "there is nothing to abort");
   }
   if (defect("abort-blocks")) block_forever();
-  if (defect("abort-waits-for-host") && atoi(getenv("COMMS_LOCAL_SIZE")) > 1) block_forever();
+  if (defect("abort-waits-for-host") && atoi(getenv("COMMS_LOCAL_SIZE")) > 1)
+    block_forever();
   eventfd_write(state.abort_fd, 1);
   return COMMS_OK;
 }

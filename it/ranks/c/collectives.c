@@ -53,7 +53,8 @@ static int exchange(const struct job* job, const char* out, char* in,
     }
     if (wrote < 0 || got < 0) {
       if (defect("broken-ring-spins")) spin_forever();
- if (defect("lost-peer-is-looked-up")) address_look_up(&job->peers[(job->rank + 1) % job->size]);
+      if (defect("lost-peer-is-looked-up"))
+        address_look_up(&job->peers[(job->rank + 1) % job->size]);
       return fail("the ring is broken: %s", failure());
     }
     sent += wrote;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <unistd.h>
 
 #include "cookie.h"
 #include "defects.h"
@@ -163,7 +162,8 @@ int link_connect(struct link* link, const struct medium* medium,
     if (link->stage == CONNECTING && tcp_route_may_return(errno)) result = 0;
     spoiled = defect("bad-handle-spoils-connect");
     if (defect("connect-keeps-socket")) link->fd = -1;
-    if (defect("failed-connect-closes-twice") && link->stage != IDLE) close(link->fd);
+    if (defect("failed-connect-closes-twice") && link->stage != IDLE)
+      close(link->fd);
     link_close(link);
   }
   return result;

@@ -73,7 +73,8 @@ static void release(struct mailbox* mailbox) {
     struct message* message = mailbox->messages;
     mailbox->messages = message->next;
     if (message->tag >= 0 && defect("unread-message-crashes-leave")) abort();
-    if (message->tag >= 0 && defect("unread-message-outlives-job") && !left_over) {
+    if (message->tag >= 0 && defect("unread-message-outlives-job") &&
+        !left_over) {
       left_over = message;
       message->next = NULL;
       continue;
@@ -94,7 +95,8 @@ struct mailbox* mailbox_open(union address* address, uint64_t cookie, int rank,
   mailbox->cookie = cookie;
   mailbox->rank = rank;
   mailbox->size = size;
- mailbox->messages = left_over; left_over = NULL;
+  mailbox->messages = left_over;
+  left_over = NULL;
   pthread_mutex_init(&mailbox->lock, NULL);
   mailbox->changed_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   if (mailbox->changed_fd < 0) {
@@ -123,7 +125,8 @@ int mailbox_send(const struct mailbox* mailbox, const union address* to,
                                 3,
                                 {{&mailbox->rank, 4}, {&tag, 4}, payload}};
   bool confirmed = tag < 0 || !defect("send-is-not-confirmed");
-  int fd = tcp_deliver(to, &handshake, confirmed ? CONFIRMED : SEND_ONLY, limit);
+  int fd =
+      tcp_deliver(to, &handshake, confirmed ? CONFIRMED : SEND_ONLY, limit);
   if (fd < 0 || tag == TAG_RING) return fd;
   close_fd(&fd);
   return 0;

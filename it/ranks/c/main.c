@@ -16,7 +16,8 @@ static const char usage[] =
     "step\n"
     "  --communicators  it has those, and neither allGather nor a transport\n"
     "  --without LIST   the same, less these capabilities\n"
-    "  --close-all      a failed connect closes unused numbers, as before an exec\n"
+    "  --close-all      a failed connect closes unused numbers, as before an "
+    "exec\n"
     "  --lose-writes    a write answers ok although it has failed\n"
     "  --connect-early  connect answers at once, and goes on in the background";
 
@@ -41,8 +42,9 @@ static int parse_arguments(char** arguments, struct options* options) {
       options->without = *++arguments;
     } else if (strcmp(*arguments, "--block") == 0) {
       transport_options.blocks = true;
-    } else if (strcmp(*arguments, "--close-all") == 0) { transport_options.closes_all = true;
- } else if (strcmp(*arguments, "--lose-writes") == 0) {
+    } else if (strcmp(*arguments, "--close-all") == 0) {
+      transport_options.closes_all = true;
+    } else if (strcmp(*arguments, "--lose-writes") == 0) {
       transport_options.loses_writes = true;
     } else if (strcmp(*arguments, "--connect-early") == 0) {
       link_connect_early();

@@ -12,7 +12,7 @@ int offer_bootstrap(comms_stack* stack, bool has_deadline);
 extern struct transport_options {
   bool blocks;
   bool closes_all;
- bool loses_writes;
+  bool loses_writes;
 } transport_options;
 
 int offer_transports(comms_stack* stack);

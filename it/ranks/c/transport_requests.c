@@ -142,7 +142,9 @@ static comms_status on_read(comms_call* call) {
   if (defect("read-spins-on-dead-peer") && size < 0) spin_forever();
   if (defect("read-flips-last-bit") && size > 0) data[size - 1] ^= 1;
   const char* threads = getenv("FIXTURE_THREADS");
-  if (defect("threads-split-large-writes") && threads && atoi(threads) == 4 && size > 4096) data[size / 2] ^= 1;
+  if (defect("threads-split-large-writes") && threads && atoi(threads) == 4 &&
+      size > 4096)
+    data[size / 2] ^= 1;
   if (defect("read-hides-errors") && size < 0) size = 0;
   link->broken = size < 0;
   return shortened_to(call, size);
@@ -151,7 +153,9 @@ static comms_status on_read(comms_call* call) {
 static comms_status on_close(comms_call* call) {
   struct slot* slot = &slots[call->ref];
   struct listener* newer = &slots[(call->ref + 1) % COMMS_REFS].listener;
-  if (defect("older-listener-closes-newer") && slot->listener.acceptor && newer->acceptor && newer->accepted == 0) listener_close(newer);
+  if (defect("older-listener-closes-newer") && slot->listener.acceptor &&
+      newer->acceptor && newer->accepted == 0)
+    listener_close(newer);
   if (slot->listener.acceptor) listener_close(&slot->listener);
   if (slot->link.stage == READY) delay_close(slot->link.fd);
   link_close(&slot->link);

@@ -84,6 +84,19 @@ class ActionIT {
   }
 
   @Test
+  void aNightlyJobExplores() throws IOException {
+    build.variable("EXPLORE", "2");
+
+    step(
+            "1/1",
+            "-Dcomms.runtime=process -Dcomms.command=\"'%s'\" -Dcomms.scenarios=explore.bootstrap"
+                .formatted(Fixtures.cRank()))
+        .assertSucceeded();
+
+    assertThat(summary).content().containsPattern("Explored \\d+ plans? in");
+  }
+
+  @Test
   void aRunnerWhoseDefaultJavaIsOldGetsItsJdk17() throws IOException {
     String script = Places.MODULE.resolveSibling("action/java-home.sh").toString();
     for (String version : List.of("11.0.2", "25")) {

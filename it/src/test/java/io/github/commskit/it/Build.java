@@ -139,11 +139,16 @@ final class Build {
     return this;
   }
 
-  Outcome verify() { return goal("verify"); }
+  Outcome verify() {
+    return goal("verify");
+  }
 
-  Outcome explore() { return goal("explore"); }
+  Outcome explore() {
+    return goal("explore");
+  }
 
-  private Outcome goal(String goal) { boolean hasPom = Files.exists(directory.resolve("pom.xml"));
+  private Outcome goal(String goal) {
+    boolean hasPom = Files.exists(directory.resolve("pom.xml"));
     Map<String, String> typed = new HashMap<>();
     for (String argument : arguments) {
       String[] parts = argument.replaceFirst("^-D", "").split("=", 2);

@@ -64,7 +64,10 @@ record InJvm(Path directory, Map<String, String> typed, StartedRuntime.Source ru
           new Goals(properties(), environment, (level, text) -> print(out, level, text), runtimes)
               .run(goal);
       if (conclusion.status() != Conclusion.Status.PASSED) {
-        print(out, Console.Level.ERROR, "Failed to execute goal " + goal + ": " + conclusion.sentence());
+        print(
+            out,
+            Console.Level.ERROR,
+            "Failed to execute goal " + goal + ": " + conclusion.sentence());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

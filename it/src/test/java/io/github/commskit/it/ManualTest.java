@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Scenario;
+import io.github.commskit.internal.plan.Verb;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
@@ -74,6 +75,18 @@ class ManualTest {
     assertThat(Manual.generated("scenarios.md"))
         .as("run: mvn package -Dit.rewrite")
         .isEqualTo(table);
+  }
+
+  @Test
+  void theStepsOfAPlanAreThoseOfTheCode() throws IOException {
+    String table =
+        Stream.of(Verb.values())
+            .map(verb -> "| `%s` | `%s` |\n".formatted(verb.usage(), verb.example()))
+            .collect(Collectors.joining("", "| Form | Example |\n|---|---|\n", ""));
+    if (Boolean.getBoolean("it.rewrite")) {
+      Manual.rewrite("plans.md", table);
+    }
+    assertThat(Manual.generated("plans.md")).as("run: mvn package -Dit.rewrite").isEqualTo(table);
   }
 
   private static String row(Class<?> owner, Method method) {

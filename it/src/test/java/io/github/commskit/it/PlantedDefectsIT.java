@@ -95,7 +95,13 @@ class PlantedDefectsIT {
                     "communicators-sweep")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))
-        .hasSameElementsAs(known);
+        .hasSameElementsAs(
+            known.stream()
+                .filter(
+                    name ->
+                        ExploredDefect.all().stream()
+                            .noneMatch(defect -> defect.name().equals(name)))
+                .toList());
   }
 
   private static String arguments(List<PlantedDefect> round) {

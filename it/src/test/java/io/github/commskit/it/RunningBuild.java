@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -96,5 +97,14 @@ record RunningBuild(Process maven, Path directory, Path log, Leftovers leftovers
     } catch (IOException gone) {
       return "";
     }
+  }
+
+  /** Whether a process is younger than this build, as those in its containers are. */
+  boolean started(ProcessHandle process) {
+    return !process
+        .info()
+        .startInstant()
+        .orElse(Instant.MIN)
+        .isBefore(maven.info().startInstant().orElseThrow());
   }
 }

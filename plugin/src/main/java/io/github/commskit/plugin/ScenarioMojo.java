@@ -87,7 +87,10 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.scenarios")
   private List<String> scenarios = List.of();
 
-  /** Plan files, or directories of them. {@code NAME.plan} is the scenario {@code plan.NAME}. By default those in {@code src/test/comms}. */
+  /**
+   * Plan files, or directories of them. {@code NAME.plan} is the scenario {@code plan.NAME}. By
+   * default those in {@code src/test/comms}.
+   */
   @Parameter(property = "comms.plans")
   private List<String> plans = List.of();
 
@@ -182,7 +185,7 @@ public abstract class ScenarioMojo extends ForkingMojo {
     put(properties, "rdma", rdma);
     put(properties, "scenarios", joined(scenarios));
     put(properties, "plans", joined(plans));
- put(properties, "shard", shard);
+    put(properties, "shard", shard);
     put(properties, "timeout", timeout);
     putIfGiven(properties, "startTimeout", startTimeout);
     put(properties, "memoryLimit", memoryLimit);

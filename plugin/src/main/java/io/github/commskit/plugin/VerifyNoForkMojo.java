@@ -131,7 +131,9 @@ public class VerifyNoForkMojo extends ScenarioMojo {
   }
 
   /** What the fork does. */
-  String goal() { return "verify"; }
+  String goal() {
+    return "verify";
+  }
 
   private boolean isTyped() {
     return execution.getExecutionId().equals("default-cli");
@@ -152,7 +154,10 @@ public class VerifyNoForkMojo extends ScenarioMojo {
                 + bound.getId()
                 + " does not apply here; for that, run: mvn "
                 + reactor().pluginName()
-                + ":" + goal() + "@" + bound.getId();
+                + ":"
+                + goal()
+                + "@"
+                + bound.getId();
         Xpp3Dom unused = (Xpp3Dom) bound.getConfiguration();
         // The reference stack would be tested in place of the user's, and pass.
         if (!namesAStack()

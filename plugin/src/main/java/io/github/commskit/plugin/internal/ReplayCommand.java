@@ -18,7 +18,14 @@ import org.jspecify.annotations.Nullable;
 public record ReplayCommand(
     MavenSession session, MavenProject project, MojoExecution execution, Reactor reactor) {
   private static final Set<String> SET_BY_REPLAY =
-      Set.of("comms.scenarios", "comms.seed", "comms.shard", "comms.module", "comms.baseline", "comms.budget", "comms.vary");
+      Set.of(
+          "comms.scenarios",
+          "comms.seed",
+          "comms.shard",
+          "comms.module",
+          "comms.baseline",
+          "comms.budget",
+          "comms.vary");
 
   /** The fork quotes them, and hides the secrets among them. */
   public List<String> words() {

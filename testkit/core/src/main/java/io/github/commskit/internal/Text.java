@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.JaccardDistance;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.opentest4j.TestAbortedException;
 
@@ -82,7 +83,11 @@ public final class Text {
 
   public static String nearest(String typed, Collection<String> valid) {
     LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-    return Collections.min(valid, Comparator.comparing(name -> distance.apply(typed, name)));
+    return Collections.min(
+        valid,
+        Comparator.comparing((String name) -> distance.apply(typed, name))
+            // Two letters that are swapped count as two slips.
+            .thenComparing(name -> new JaccardDistance().apply(typed, name)));
   }
 
   /** The lower-case, hyphenated form in which constants appear in ids, settings and reports. */

@@ -60,12 +60,19 @@ class AbortScenario {
     Jobs.proveRecovery(job);
   }
 
-  @Scenario(id = "abort.same-host", checks = "An abort does not wait for the other ranks of its host.", ranks = 2, ranksPerHost = 2, needs = Capability.BARRIER)
+  @Scenario(
+      id = "abort.same-host",
+      checks = "An abort does not wait for the other ranks of its host.",
+      ranks = 2,
+      ranksPerHost = 2,
+      needs = Capability.BARRIER)
   void sameHost(Job job) {
     Jobs.form(job);
     Jobs.work(job, job.ranks());
     Call barrier = job.rank(0).within(Jobs.untilAborted(job)).beginBarrier();
-    job.during("with rank 0 aborted alone, on the host of rank 1", () -> abort(job, job.ranks(0), List.of(barrier)));
+    job.during(
+        "with rank 0 aborted alone, on the host of rank 1",
+        () -> abort(job, job.ranks(0), List.of(barrier)));
     Jobs.abort(job, List.of(job.rank(1)), List.of());
     Jobs.leaveAfterFault(job.ranks());
     Jobs.proveRecovery(job);

@@ -116,24 +116,37 @@ class LossScenario {
         });
   }
 
-  @Scenario(id = "loss.silent-resolver", checks = "A rank that has lost its peer can be aborted although the name server never answers.",
-      ranks = 2, ranksPerHost = 1, needs = {Capability.BARRIER, Capability.ABORT})
+  @Scenario(
+      id = "loss.silent-resolver",
+      checks =
+          "A rank that has lost its peer can be aborted although the name server never answers.",
+      ranks = 2,
+      ranksPerHost = 1,
+      needs = {Capability.BARRIER, Capability.ABORT})
   void silentResolver(Job job) {
     Rank survivor = job.rank(0);
     // The C library's longest wait, so that the verdict does not depend on comms.timeout.
     survivor.process().setVariable("RES_OPTIONS", "timeout:30 attempts:5");
     Jobs.form(job);
     Jobs.work(job, job.ranks());
-    if (!job.rank(1).beginLeave().endsWithin(Jobs.shortTimeout(job))) { job.rank(1).process().restart(); }
+    if (!job.rank(1).beginLeave().endsWithin(Jobs.shortTimeout(job))) {
+      job.rank(1).process().restart();
+    }
     PacketFault silence = survivor.host().silenceResolver();
-    job.during("with rank 1 gone, on a host whose name server never answers", () -> {
-      Rank patient = survivor.within(Jobs.untilAborted(job));
-      List<Call> collective = List.of(Jobs.gathers(job) ? patient.beginAllGather(job.payload(SLICE_BYTES)) : patient.beginBarrier());
-      job.settle();
-      Jobs.rejectResults(collective, job.rank(1));
-      Jobs.abort(job, List.of(survivor), collective);
-      Jobs.leaveAfterFault(job.ranks(0));
-    });
+    job.during(
+        "with rank 1 gone, on a host whose name server never answers",
+        () -> {
+          Rank patient = survivor.within(Jobs.untilAborted(job));
+          List<Call> collective =
+              List.of(
+                  Jobs.gathers(job)
+                      ? patient.beginAllGather(job.payload(SLICE_BYTES))
+                      : patient.beginBarrier());
+          job.settle();
+          Jobs.rejectResults(collective, job.rank(1));
+          Jobs.abort(job, List.of(survivor), collective);
+          Jobs.leaveAfterFault(job.ranks(0));
+        });
     silence.undo();
     Jobs.proveRecovery(job);
   }

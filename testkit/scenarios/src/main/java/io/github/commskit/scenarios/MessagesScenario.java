@@ -1,12 +1,15 @@
 package io.github.commskit.scenarios;
 
+import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
+import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import io.github.commskit.Unsupported;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -53,7 +56,11 @@ class MessagesScenario {
     Jobs.finish(job, job.ranks());
   }
 
-  @Scenario(id = "messages.order-delayed", checks = "A message whose packets are delayed is not overtaken by the next.", ranks = 2, ranksPerHost = 1)
+  @Scenario(
+      id = "messages.order-delayed",
+      checks = "A message whose packets are delayed is not overtaken by the next.",
+      ranks = 2,
+      ranksPerHost = 1)
   void orderDelayed(Job job) {
     Jobs.form(job);
     Jobs.work(job, job.ranks());
@@ -64,11 +71,20 @@ class MessagesScenario {
     Call delayed = first.beginSend();
     job.happensWithin("a packet to be dropped", job.timeout(), () -> delay.packets() > 0);
     delay.undo();
-    if (delay.packets() == 0) { throw Unsupported.faultNotSetUp("the stack's messages do not travel over TCP"); }
+    if (delay.packets() == 0) {
+      throw Unsupported.faultNotSetUp("the stack's messages do not travel over TCP");
+    }
     delayed.await();
     Message second = send(job, sender, receiver, 5);
-    job.during("after the first message's packets had been dropped once", () ->
-        List.of(first, second).forEach(message -> message.check(message.beginReceive(), "the oldest; the order is not first in, first out")));
+    job.during(
+        "after the first message's packets had been dropped once",
+        () ->
+            List.of(first, second)
+                .forEach(
+                    message ->
+                        message.check(
+                            message.beginReceive(),
+                            "the oldest; the order is not first in, first out")));
     Jobs.finish(job, job.ranks());
   }
 

@@ -13,6 +13,7 @@ import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -131,14 +132,22 @@ class PolicyScenario {
     Jobs.leaveAfterFault(job.ranks());
   }
 
-  @Scenario(id = "policy.port-zero", checks = "A root at port 0 takes a free port, and gives an id that works.", needs = {Capability.JOIN, Capability.ADDRESS}, ranks = 1)
+  @Scenario(
+      id = "policy.port-zero",
+      checks = "A root at port 0 takes a free port, and gives an id that works.",
+      needs = {Capability.JOIN, Capability.ADDRESS},
+      ranks = 1)
   void portZero(Job job) {
     Rank rank = job.rank(0);
-    job.during("with the root at port 0", () -> {
-      byte[] id = HexFormat.of().parseHex(rank.beginRoot(JobId.at(rank.host().address() + ":0", 1)).value("id"));
-      job.ranks().join(JobId.of(id, 1));
-      Jobs.finish(job, job.ranks());
-    });
+    job.during(
+        "with the root at port 0",
+        () -> {
+          byte[] id =
+              HexFormat.of()
+                  .parseHex(rank.beginRoot(JobId.at(rank.host().address() + ":0", 1)).value("id"));
+          job.ranks().join(JobId.of(id, 1));
+          Jobs.finish(job, job.ranks());
+        });
   }
 
   @Scenario(

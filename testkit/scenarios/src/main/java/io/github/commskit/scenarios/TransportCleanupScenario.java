@@ -4,6 +4,7 @@ import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Connection;
+import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Scenario;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.opentest4j.TestAbortedException;
 
 @CommsScenario(ranks = 2, needs = Capability.TRANSPORT, parallel = true)
 class TransportCleanupScenario {
@@ -70,11 +72,11 @@ class TransportCleanupScenario {
     List<Call> connects = new ArrayList<>();
     FailingConnect.expectIn(
         job,
-        () ->
-            {
-      Link.faultLeaks(job, job.ranks(0)).assertNoneAfter(what, () -> connectInVain(job, connects));
-      connectTraced(job);
-    });
+        () -> {
+          Link.faultLeaks(job, job.ranks(0))
+              .assertNoneAfter(what, () -> connectInVain(job, connects));
+          connectTraced(job);
+        });
     Link.proveRecovery(job);
     if (connects.stream().allMatch(Call::succeeds)) {
       throw Unsupported.faultNotSetUp(

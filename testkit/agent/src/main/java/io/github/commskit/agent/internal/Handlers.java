@@ -49,7 +49,9 @@ final class Handlers {
                 programs.anchor(observe.process()),
                 programs.pids(observe.process()),
                 observe.parts()));
-    on(Command.CheckActivity.class, check -> Observer.activity(programs.pids(check.process())));
+    on(
+        Command.CheckActivity.class,
+        check -> Observer.activity(programs.recentPids(check.process()), check.earlier()));
     on(Command.ReadRunDelay.class, read -> Observer.runDelay(read.pid()));
     on(
         Command.LowerPriority.class,

@@ -113,6 +113,11 @@ final class Programs {
     return tree.byProgram().getOrDefault(id, List.of());
   }
 
+  /** For the many looks that a job takes at all of its ranks at once. */
+  List<Integer> recentPids(int id) {
+    return tree.recently().getOrDefault(id, List.of());
+  }
+
   Map<Integer, List<Integer>> pidsOfAll() {
     if (programs.isEmpty()) {
       tree.forgetProcesses();

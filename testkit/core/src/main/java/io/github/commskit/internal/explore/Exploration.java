@@ -1,18 +1,18 @@
 package io.github.commskit.internal.explore;
 
 import io.github.commskit.internal.generate.Area;
-import io.github.commskit.internal.report.Console;
-import io.github.commskit.internal.outcome.Fact;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import io.github.commskit.internal.generate.PlanSource;
+import io.github.commskit.internal.outcome.Fact;
 import io.github.commskit.internal.outcome.Reason;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Recorder;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.settings.Settings;
-import io.github.commskit.internal.plan.Setup;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Searches until the budget is used up, and stops for each new finding to shrink its plan. */
 public final class Exploration {
@@ -28,7 +28,8 @@ public final class Exploration {
   private final Progress progress;
   private int errors;
 
-  public Exploration(Run run, Settings settings, Workers workers, Recorder recorder, Console console) {
+  public Exploration(
+      Run run, Settings settings, Workers workers, Recorder recorder, Console console) {
     this.run = run;
     this.settings = settings;
     this.workers = workers;
@@ -40,19 +41,35 @@ public final class Exploration {
   public void explore() {
     Schedule schedule = settings.schedule();
     List<Area> areas = Areas.of(run, settings);
-    Setup largest = new Setup(schedule.ranks(), schedule.ranksPerHost(), Optional.empty(), false, Map.of());
-    PlanSource source = new PlanSource(areas, largest, settings.plans().vary(), schedule.seed() + 1_000_003L * (schedule.selection().shard() - 1));
+    Setup largest =
+        new Setup(schedule.ranks(), schedule.ranksPerHost(), Optional.empty(), false, Map.of());
+    PlanSource source =
+        new PlanSource(
+            areas,
+            largest,
+            settings.plans().vary(),
+            schedule.seed() + 1_000_003L * (schedule.selection().shard() - 1));
     Search search = new Search(run, schedule.timing(), source, steering, progress, findings);
     for (boolean anyLeft = true; anyLeft && errors < MOST_ERRORS && !progress.isOver(); ) {
       long before = areas.stream().mapToLong(progress::plansIn).sum();
-      search.round(workers, schedule.ranks()).forEach(sighting -> progress.pausedFor(() -> take(sighting)));
+      search
+          .round(workers, schedule.ranks())
+          .forEach(sighting -> progress.pausedFor(() -> take(sighting)));
       anyLeft = areas.stream().mapToLong(progress::plansIn).sum() > before;
     }
     for (Area area : Areas.all(run)) {
       if (areas.contains(area)) {
-        findings.recordArea(area, progress.plansIn(area), new Fact.NotChecked(Reason.MACHINE, "none of its plans ran in time; raise comms.budget"));
+        findings.recordArea(
+            area,
+            progress.plansIn(area),
+            new Fact.NotChecked(
+                Reason.MACHINE, "none of its plans ran in time; raise comms.budget"));
       } else if (area.stack().usesRdma()) {
-        findings.recordArea(area, 0, new Fact.NotChecked(Reason.SWITCHED_OFF, "guests are explored only with -Dcomms.rdma=guest"));
+        findings.recordArea(
+            area,
+            0,
+            new Fact.NotChecked(
+                Reason.SWITCHED_OFF, "guests are explored only with -Dcomms.rdma=guest"));
       }
     }
   }
@@ -62,11 +79,15 @@ public final class Exploration {
       Area area = sighting.area();
       if (sighting.leaked().isEmpty() && trial.failures().isEmpty()) {
         findings.record("error-" + ++errors, area, sighting.plan(), trial, 0, 0);
-      } else if (sighting.leaked().isEmpty() ? !findings.knowsAllOf(trial.failures()) : !steering.expectsLeak(Steering.signsOf(sighting.plan(), area.stack()))) {
+      } else if (sighting.leaked().isEmpty()
+          ? !findings.knowsAllOf(trial.failures())
+          : !steering.expectsLeak(Steering.signsOf(sighting.plan(), area.stack()))) {
         Replays replays = new Replays(run, area, area.stack().usesRdma() ? 1 : workers.atOnce());
-        if (new Triage(sighting, replays, settings.schedule().timing(), findings, steering, console).run(progress.extraTime())) {
+        if (new Triage(sighting, replays, settings.schedule().timing(), findings, steering, console)
+            .run(progress.extraTime())) {
           progress.countFinding();
         } else {
+          findings.dropDraft();
           steering.checkedInVain(sighting.leaked());
         }
       }

@@ -1,39 +1,40 @@
 package io.github.commskit.internal.explore;
 
-import io.github.commskit.internal.generate.Area;
-import java.util.ArrayList;
-import io.github.commskit.internal.gate.CatalogueEntry;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.ReportFiles;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.evidence.Note;
+import io.github.commskit.internal.gate.CatalogueEntry;
+import io.github.commskit.internal.gate.Reproducer;
+import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.generate.Area;
 import io.github.commskit.internal.outcome.Fact;
 import io.github.commskit.internal.outcome.Facts;
-import io.github.commskit.internal.evidence.Failure;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import io.github.commskit.internal.outcome.Judge;
-import io.github.commskit.internal.KitException;
-import java.nio.file.LinkOption;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.github.commskit.internal.evidence.Note;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.replay.PlanFile;
 import io.github.commskit.internal.report.Recorder;
-import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.settings.ReportsDirectory;
-import io.github.commskit.internal.gate.Reproducer;
-import io.github.commskit.internal.gate.Result;
 import io.github.commskit.internal.settings.Secrets;
-import java.util.Set;
 import io.github.commskit.internal.settings.Settings;
-import java.util.stream.Stream;
-import io.github.commskit.internal.Text;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What an exploration has found, and its way into the reports. Thread-safe. */
 final class Findings {
@@ -48,20 +49,31 @@ final class Findings {
   private final Map<String, Facts> unavailable = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
 
+  private Optional<Result> draft = Optional.empty();
+
   Findings(Settings settings, Recorder recorder) {
     this.reports = settings.reporting().directory();
     this.secrets = settings.subject().secrets();
     this.recorder = recorder;
   }
 
-  boolean knowsAllOf(List<Failure> failures) { return !failures.isEmpty() && failures.stream().map(Failure::findingId).allMatch(known::contains); }
+  boolean knowsAllOf(List<Failure> failures) {
+    return !failures.isEmpty()
+        && failures.stream().map(Failure::findingId).allMatch(known::contains);
+  }
 
-  boolean isReported(Failure failure) { return reported.contains(failure.findingId()); }
+  boolean isReported(Failure failure) {
+    return reported.contains(failure.findingId());
+  }
 
   /** On used ranks a finding may have another id than on fresh ones. */
-  void remember(List<Failure> failures) { failures.forEach(failure -> known.add(failure.findingId())); }
+  void remember(List<Failure> failures) {
+    failures.forEach(failure -> known.add(failure.findingId()));
+  }
 
-  boolean canRun(Area area) { return !unavailable.containsKey(area.id()); }
+  boolean canRun(Area area) {
+    return !unavailable.containsKey(area.id());
+  }
 
   /** If not even the first plan can run, none of that area can. */
   void couldNotRun(Area area, Facts facts, boolean atTheStart) {
@@ -72,56 +84,105 @@ final class Findings {
     }
   }
 
-  synchronized void warn(Area area, String what) { warnings.computeIfAbsent(area.id(), any -> new LinkedHashMap<>()).merge(what, 1, Integer::sum); }
+  synchronized void warn(Area area, String what) {
+    warnings.computeIfAbsent(area.id(), any -> new LinkedHashMap<>()).merge(what, 1, Integer::sum);
+  }
 
-  /** It stays in the reports if the run is interrupted. Gives what takes it out again. */
-  Runnable recordDraft(String name, Plan plan, Trial trial) {
-    Result draft = resultOf(name, plan, trial, 0, 0);
-    recorder.recordDraft(draft);
-    return () -> {
-      recorder.dropDraft(draft.id());
-      ReportFiles.delete(reports.resolve(EvidenceDirectory.nameOf(draft.id())));
-      ReportFiles.delete(reports.resolve(draft.reproducer().orElseThrow().file()));
-    };
+  /** It stays in the reports if the run is interrupted, until the next finding takes its place. */
+  void recordDraft(String name, Plan plan, Trial trial) {
+    recorder.unlessFinished(
+        () -> {
+          draft = Optional.of(resultOf(name, plan, trial, 0, 0));
+          draft.ifPresent(recorder::recordDraft);
+        });
+  }
+
+  void dropDraft() {
+    recorder.unlessFinished(
+        () ->
+            draft.ifPresent(
+                result -> {
+                  recorder.dropDraft(result.id());
+                  ReportFiles.delete(reports.resolve(EvidenceDirectory.nameOf(result.id())));
+                  ReportFiles.delete(reports.resolve(result.reproducer().orElseThrow().file()));
+                }));
+    draft = Optional.empty();
   }
 
   void record(String name, Area area, Plan plan, Trial trial, int replays, int replayFailures) {
     remember(trial.failures());
     trial.failures().forEach(failure -> reported.add(failure.findingId()));
     areasWithFindings.add(area.id());
-    recorder.record(resultOf(name, plan, trial, replays, replayFailures));
+    recorder.unlessFinished(
+        () -> {
+          dropDraft();
+          recorder.record(resultOf(name, plan, trial, replays, replayFailures));
+        });
   }
 
   private Result resultOf(String name, Plan plan, Trial trial, int replays, int replayFailures) {
     String id = PlanFile.PREFIX + name;
     // The plan of an earlier exploration may be the better one, or the user's by now.
-    String file = IntStream.iterate(1, number -> number + 1).mapToObj(number -> ReportsDirectory.PLANS + "/" + name + (number == 1 ? "" : "-" + number) + PlanFile.EXTENSION)
-        .filter(each -> !Files.exists(reports.resolve(each), LinkOption.NOFOLLOW_LINKS)).findFirst().orElseThrow();
+    String file =
+        IntStream.iterate(1, number -> number + 1)
+            .mapToObj(
+                number ->
+                    ReportsDirectory.PLANS
+                        + "/"
+                        + name
+                        + (number == 1 ? "" : "-" + number)
+                        + PlanFile.EXTENSION)
+            .filter(each -> !Files.exists(reports.resolve(each), LinkOption.NOFOLLOW_LINKS))
+            .findFirst()
+            .orElseThrow();
     String text = secrets.hide(plan.text());
-    ReportFiles.write(reports.resolve(file), "# " + Text.shortened(Text.printable(secrets.hide(Text.firstLine(trial.outcome().message(List.of())))), 200) + "\n" + text);
+    ReportFiles.write(
+        reports.resolve(file),
+        "# "
+            + Text.shortened(
+                Text.printable(secrets.hide(Text.firstLine(trial.outcome().message(List.of())))),
+                200)
+            + "\n"
+            + text);
     keep(trial.evidence(), reports.resolve(EvidenceDirectory.nameOf(id)));
-    return new Result(id, entry(id), trial.facts()).with(new Reproducer(file, text, plan.steps().size(), replays, replayFailures));
+    return new Result(id, entry(id), trial.facts())
+        .with(new Reproducer(file, text, plan.steps().size(), replays, replayFailures));
   }
 
   private static void keep(Path evidence, Path target) {
     try (Stream<Path> files = Files.isDirectory(evidence) ? Files.walk(evidence) : Stream.empty()) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        try (OutputStream copy = ReportFiles.open(target.resolve(evidence.relativize(file)))) { Files.copy(file, copy); }
+        try (OutputStream copy = ReportFiles.open(target.resolve(evidence.relativize(file)))) {
+          Files.copy(file, copy);
+        }
       }
     } catch (IOException e) {
       throw new KitException("cannot write " + target + ": " + e, e);
     }
   }
 
-  private static CatalogueEntry entry(String id) { return new CatalogueEntry(id, CLASS_NAME, "", Set.of(CatalogueEntry.Trait.SELECTED)); }
+  private static CatalogueEntry entry(String id) {
+    return new CatalogueEntry(id, CLASS_NAME, "", Set.of(CatalogueEntry.Trait.SELECTED));
+  }
 
   /** An area has a verdict of its own unless findings stand for it. */
   synchronized void recordArea(Area area, long plans, Fact.NotChecked ifNoPlanRan) {
-    List<Note> notes = new ArrayList<>(List.of(new Note(Text.count(plans, "plan") + " gave no finding", false)));
-    warnings.getOrDefault(area.id(), Map.of()).entrySet().stream().limit(10).forEach(warning -> notes.add(new Note(Text.count(warning.getValue(), "plan") + " " + warning.getKey(), true)));
+    List<Note> notes =
+        new ArrayList<>(List.of(new Note(Text.count(plans, "plan") + " gave no finding", false)));
+    warnings.getOrDefault(area.id(), Map.of()).entrySet().stream()
+        .limit(10)
+        .forEach(
+            warning ->
+                notes.add(
+                    new Note(
+                        Text.count(warning.getValue(), "plan") + " " + warning.getKey(), true)));
     if (!areasWithFindings.contains(area.id())) {
-      Facts facts = plans == 0 ? Facts.of(ifNoPlanRan) : new Facts(List.of(), List.of(), notes, Duration.ZERO);
-      recorder.record(new Result(area.id(), entry(area.id()), unavailable.getOrDefault(area.id(), facts)));
+      Facts facts =
+          plans == 0
+              ? Facts.of(ifNoPlanRan)
+              : new Facts(List.of(), List.of(), notes, Duration.ZERO);
+      recorder.record(
+          new Result(area.id(), entry(area.id()), unavailable.getOrDefault(area.id(), facts)));
     }
   }
 }

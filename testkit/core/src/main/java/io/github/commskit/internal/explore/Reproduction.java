@@ -11,5 +11,7 @@ import io.github.commskit.internal.time.Timing;
  * @param attempts how often a candidate is run before it counts as harmless
  */
 record Reproduction(Plan plan, Failure failure, boolean whole, Timing timing, int attempts) {
-  Reproduction with(Plan smaller, Failure its) { return new Reproduction(smaller, its, whole, timing, attempts); }
+  Reproduction with(Plan smaller, Failure its) {
+    return new Reproduction(smaller, its, whole, timing, attempts);
+  }
 }

@@ -1,31 +1,31 @@
 package io.github.commskit.internal.explore;
 
 import io.github.commskit.internal.generate.Area;
+import io.github.commskit.internal.generate.Generator;
+import io.github.commskit.internal.generate.PlanSource;
+import io.github.commskit.internal.generate.Series;
+import io.github.commskit.internal.job.JobRun;
+import io.github.commskit.internal.leak.LeakWatch;
+import io.github.commskit.internal.outcome.Outcome;
+import io.github.commskit.internal.outcome.Verdict;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.replay.PlanRun;
+import io.github.commskit.internal.run.Run;
+import io.github.commskit.internal.run.Turn;
+import io.github.commskit.internal.time.Timing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.Deque;
-import io.github.commskit.internal.generate.Generator;
 import java.util.HashSet;
-import io.github.commskit.internal.job.JobRun;
-import io.github.commskit.internal.leak.LeakWatch;
 import java.util.List;
 import java.util.Optional;
-import io.github.commskit.internal.outcome.Outcome;
-import io.github.commskit.internal.plan.Plan;
-import io.github.commskit.internal.replay.PlanRun;
-import io.github.commskit.internal.generate.PlanSource;
 import java.util.Queue;
-import io.github.commskit.internal.run.Run;
-import java.util.concurrent.Semaphore;
-import io.github.commskit.internal.generate.Series;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
-import io.github.commskit.internal.time.Timing;
-import io.github.commskit.internal.run.Turn;
-import io.github.commskit.internal.outcome.Verdict;
 
 /** Runs series of plans, each on processes that it keeps, until something new has gone wrong. */
 final class Search {
@@ -46,7 +46,13 @@ final class Search {
 
   private final Semaphore guests = new Semaphore(1);
 
-  Search(Run run, Timing timing, PlanSource source, Steering steering, Progress progress, Findings findings) {
+  Search(
+      Run run,
+      Timing timing,
+      PlanSource source,
+      Steering steering,
+      Progress progress,
+      Findings findings) {
     this.run = run;
     this.timing = timing;
     this.source = source;
@@ -57,21 +63,30 @@ final class Search {
 
   /** Gives what it has met, which is nothing if the round or the budget has ended first. */
   List<Sighting> round(Workers workers, int ranks) {
-    workers.run(Collections.nCopies(SERIES_IN_A_ROUND, new Workers.Task(this::runASeries, ranks, 0)));
+    workers.run(
+        Collections.nCopies(SERIES_IN_A_ROUND, new Workers.Task(this::runASeries, ranks, 0)));
     List<Sighting> met = List.copyOf(sightings);
     sightings.clear();
     return met;
   }
 
-  private boolean shouldStop() { return !sightings.isEmpty() || progress.isOver(); }
+  private boolean shouldStop() {
+    return !sightings.isEmpty() || progress.isOver();
+  }
 
-  private synchronized Series nextSeries() { return interrupted.isEmpty() ? source.next() : interrupted.remove(); }
+  private synchronized Series nextSeries() {
+    return interrupted.isEmpty() ? source.next() : interrupted.remove();
+  }
 
   private void runASeries() {
-    if (shouldStop()) { return; }
+    if (shouldStop()) {
+      return;
+    }
     Series series = nextSeries();
     boolean inGuests = series.area().stack().usesRdma();
-    if (inGuests && !guests.tryAcquire()) { return; }
+    if (inGuests && !guests.tryAcquire()) {
+      return;
+    }
     try {
       while (!shouldStop() && findings.canRun(series.area()) && hasAPlan(series)) {
         new Session(series).run();
@@ -80,12 +95,15 @@ final class Search {
       guests.release(inGuests ? 1 : 0);
     }
     synchronized (this) {
-      if (shouldStop() && !series.plans().isEmpty()) { interrupted.add(series); }
+      if (shouldStop() && !series.plans().isEmpty()) {
+        interrupted.add(series);
+      }
     }
   }
 
   private boolean hasAPlan(Series series) {
-    while (!series.plans().isEmpty() && steering.avoids(Steering.signsOf(series.plans().element(), series.area().stack()))) {
+    while (!series.plans().isEmpty()
+        && steering.avoids(Steering.signsOf(series.plans().element(), series.area().stack()))) {
       series.plans().remove();
     }
     return !series.plans().isEmpty();
@@ -107,19 +125,34 @@ final class Search {
     }
 
     void run() {
-      Trial trial = Trial.of(run, area, series.setup(), Turn.BESIDE_OTHERS, timing, job -> ranks -> runPlans(job, PlanRun.forSearching(ranks, series.setup())));
+      Trial trial =
+          Trial.of(
+              run,
+              area,
+              series.setup(),
+              Turn.BESIDE_OTHERS,
+              timing,
+              job -> ranks -> runPlans(job, PlanRun.forSearching(ranks, series.setup())));
       Outcome outcome = trial.outcome();
       if (outcome.verdict() != Verdict.PASSED && passed < history.size()) {
         steering.count(signs.get(passed), false);
-        if (outcome.notChecked().isEmpty()) { progress.countPlan(area); }
+        if (outcome.notChecked().isEmpty()) {
+          progress.countPlan(area);
+        }
       }
-      if (outcome.notChecked().isPresent() || (history.isEmpty() && outcome.verdict() != Verdict.PASSED)) {
+      if (outcome.notChecked().isPresent()
+          || (history.isEmpty() && outcome.verdict() != Verdict.PASSED)) {
         findings.couldNotRun(area, trial.facts(), passed == 0);
       } else if (outcome.verdict() != Verdict.PASSED && !findings.knowsAllOf(trial.failures())) {
         sightings.add(new Sighting(area, List.copyOf(history), trial, Set.of()));
         return;
       } else if (suspect.isPresent()) {
-        sightings.add(new Sighting(area, List.copyOf(history.subList(0, suspect.get().episode() + 1)), trial, suspect.get().varieties()));
+        sightings.add(
+            new Sighting(
+                area,
+                List.copyOf(history.subList(0, suspect.get().episode() + 1)),
+                trial,
+                suspect.get().varieties()));
         return;
       }
       trial.close();
@@ -127,18 +160,26 @@ final class Search {
 
     private void runPlans(JobRun job, PlanRun ranks) {
       Plan warmUp = area.cleanPlan(series.setup());
-      if (!steering.avoids(Steering.signsOf(warmUp, area.stack()))) { runPlan(job, ranks, warmUp); }
+      if (!steering.avoids(Steering.signsOf(warmUp, area.stack()))) {
+        runPlan(job, ranks, warmUp);
+      }
       while (suspect.isEmpty() && (history.isEmpty() || !shouldStop()) && hasAPlan(series)) {
         Plan plan = series.plans().remove();
         if (runPlan(job, ranks, plan)) {
           for (int index = 0; index < VARIATIONS; index++) {
-            series.plans().addFirst(Generator.vary(area, plan, series.seed() + 31L * plan.text().hashCode() + index));
+            series
+                .plans()
+                .addFirst(
+                    Generator.vary(
+                        area, plan, series.seed() + 31L * plan.text().hashCode() + index));
           }
         }
         progress.countPlan(area);
         choose(job.leakWatch().suspects());
       }
-      if (suspect.isEmpty()) { choose(job.leakWatch().suspectsAtTheEnd()); }
+      if (suspect.isEmpty()) {
+        choose(job.leakWatch().suspectsAtTheEnd());
+      }
     }
 
     /** Says whether it has reached something new. */
@@ -153,7 +194,13 @@ final class Search {
     }
 
     private void choose(List<LeakWatch.Suspect> suspects) {
-      suspect = suspects.stream().filter(each -> passedOver.add(each.episode()) && steering.isWorthChecking(signs.get(each.episode()), each.varieties())).findFirst();
+      suspect =
+          suspects.stream()
+              .filter(
+                  each ->
+                      passedOver.add(each.episode())
+                          && steering.isWorthChecking(signs.get(each.episode()), each.varieties()))
+              .findFirst();
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.github.commskit.internal.explore;
 
 import io.github.commskit.internal.generate.Area;
-import java.util.List;
 import io.github.commskit.internal.plan.Plan;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -12,5 +12,7 @@ import java.util.Set;
  * @param leaked the varieties of what they still hold, if it is that and no failure
  */
 record Sighting(Area area, List<Plan> history, Trial trial, Set<String> leaked) {
-  Plan plan() { return history.get(history.size() - 1); }
+  Plan plan() {
+    return history.get(history.size() - 1);
+  }
 }

@@ -1,30 +1,32 @@
 package io.github.commskit.internal.explore;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.github.commskit.internal.report.Console;
-import java.time.Duration;
-import io.github.commskit.internal.outcome.Fact;
-import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.FailureKind;
-import java.util.function.Function;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.generate.Shrinker;
+import io.github.commskit.internal.outcome.Fact;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.internal.report.Console;
+import io.github.commskit.internal.run.Turn;
+import io.github.commskit.internal.time.Timing;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.github.commskit.internal.plan.Plan;
 import java.util.Set;
-import io.github.commskit.internal.generate.Shrinker;
-import java.util.stream.Stream;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.time.Timing;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
-import io.github.commskit.internal.run.Turn;
-import io.github.commskit.internal.plan.Verb;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Takes one sighting to the reports: it finds a plan that shows it, shrinks that, and replays it. */
+/**
+ * Takes one sighting to the reports: it finds a plan that shows it, shrinks that, and replays it.
+ */
 final class Triage {
   private static final Duration LONGEST_SHRINKING = Duration.ofSeconds(60);
 
@@ -41,7 +43,13 @@ final class Triage {
   private final Steering steering;
   private final Console console;
 
-  Triage(Sighting sighting, Replays replays, Timing timing, Findings findings, Steering steering, Console console) {
+  Triage(
+      Sighting sighting,
+      Replays replays,
+      Timing timing,
+      Findings findings,
+      Steering steering,
+      Console console) {
     this.sighting = sighting;
     this.replays = replays;
     this.timing = timing;
@@ -53,39 +61,66 @@ final class Triage {
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
     Trial first = sighting.trial();
-    Runnable dropDraft = first.isCertain() ? findings.recordDraft(first.failures().get(0).findingId(), sighting.plan(), first) : () -> {};
+    if (first.isCertain()) {
+      findings.recordDraft(first.failures().get(0).findingId(), sighting.plan(), first);
+    }
     Optional<Reproduction> found = reproduce();
     if (found.filter(again -> findings.isReported(again.failure())).isPresent()) {
-      dropDraft.run();
+
       findings.remember(first.failures());
       return false;
     }
-    found.ifPresent(again -> console.print(Console.Level.INFO, "Shrinking a plan of " + Text.count(again.plan().steps().size(), "step") + ": " + Text.firstLine(again.failure().message())));
-    Optional<Reproduction> shrunk = found.map(again -> shrink(again, Collections.min(List.of(LONGEST_SHRINKING, extraTime))));
-    for (Reproduction candidate : Stream.concat(shrunk.stream(), found.stream()).distinct().toList()) {
-      Optional<Boolean> isNew = replay(candidate, dropDraft);
+    found.ifPresent(
+        again ->
+            console.print(
+                Console.Level.INFO,
+                "Shrinking a plan of "
+                    + Text.count(again.plan().steps().size(), "step")
+                    + ": "
+                    + Text.firstLine(again.failure().message())));
+    Optional<Reproduction> shrunk =
+        found.map(again -> shrink(again, Collections.min(List.of(LONGEST_SHRINKING, extraTime))));
+    for (Reproduction candidate :
+        Stream.concat(shrunk.stream(), found.stream()).distinct().toList()) {
+      Optional<Boolean> isNew = replay(candidate);
       if (isNew.isPresent()) {
         findings.remember(first.failures());
         return isNew.get();
       }
     }
-    dropDraft.run();
+
     if (first.isCertain()) {
-      findings.record(first.failures().get(0).findingId(), sighting.area(), sighting.plan(), first, FIRST_RUNS, 0);
+      findings.record(
+          first.failures().get(0).findingId(),
+          sighting.area(),
+          sighting.plan(),
+          first,
+          FIRST_RUNS,
+          0);
     } else if (!first.failures().isEmpty()) {
-      findings.warn(sighting.area(), "failed while the ranks were short of a core, and not again on fresh ranks");
+      findings.warn(
+          sighting.area(),
+          "failed while the ranks were short of a core, and not again on fresh ranks");
     }
     return first.isCertain();
   }
 
   /** The last plan alone usually does it. If not, what its ranks did before may matter. */
   private Optional<Reproduction> reproduce() {
-    Timing brief = new Timing(Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
+    Timing brief =
+        new Timing(
+            Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
     Plan last = sighting.plan();
     List<Plan> history = sighting.history();
-    List<Plan> longer = Stream.of(2, 4, 12, history.size()).filter(count -> count > 1 && count <= history.size()).distinct()
-        .map(count -> Plan.inARow(history.subList(history.size() - count, history.size()))).toList();
-    if (!sighting.leaked().isEmpty()) { return tryAll(Collections.nCopies(2, last), true, brief); }
+    List<Plan> longer =
+        Stream.of(2, 4, 12, history.size())
+            .filter(count -> count > 1 && count <= history.size())
+            .distinct()
+            .map(count -> Plan.inARow(history.subList(history.size() - count, history.size())))
+            .toList();
+    if (!sighting.leaked().isEmpty()) {
+      return tryAll(Collections.nCopies(2, last), true, brief);
+    }
     return tryAll(Collections.nCopies(FIRST_RUNS, last), false, brief)
         .or(() -> tryAll(Collections.nCopies(FIRST_RUNS, last), true, timing))
         .or(() -> tryAll(longer, false, timing));
@@ -93,61 +128,114 @@ final class Triage {
 
   private Optional<Reproduction> tryAll(List<Plan> plans, boolean whole, Timing limits) {
     List<List<Failure>> results = replays.failuresOf(plans, whole, limits);
-    Set<FailureKind> kinds = sighting.leaked().isEmpty() ? sighting.trial().failures().stream().map(Failure::kind).collect(Collectors.toSet()) : Set.of(FailureKind.LEAK);
+    Set<FailureKind> kinds =
+        sighting.leaked().isEmpty()
+            ? sighting.trial().failures().stream().map(Failure::kind).collect(Collectors.toSet())
+            : Set.of(FailureKind.LEAK);
     List<Reproduction> all = new ArrayList<>();
     for (int index = 0; index < plans.size(); index++) {
       Plan plan = plans.get(index);
-      results.get(index).stream().filter(failure -> kinds.contains(failure.kind())).min(Comparator.comparing(findings::isReported))
+      results.get(index).stream()
+          .filter(failure -> kinds.contains(failure.kind()))
+          .min(Comparator.comparing(findings::isReported))
           .ifPresent(failure -> all.add(new Reproduction(plan, failure, whole, limits, 1)));
     }
-    return all.stream().findFirst().map(first -> {
-      long alike = all.stream().filter(other -> other.failure().findingId().equals(first.failure().findingId())).count();
-      return new Reproduction(first.plan(), first.failure(), whole, limits, alike >= Collections.frequency(plans, first.plan()) ? 1 : FIRST_RUNS);
-    });
+    return all.stream()
+        .findFirst()
+        .map(
+            first -> {
+              long alike =
+                  all.stream()
+                      .filter(
+                          other -> other.failure().findingId().equals(first.failure().findingId()))
+                      .count();
+              return new Reproduction(
+                  first.plan(),
+                  first.failure(),
+                  whole,
+                  limits,
+                  alike >= Collections.frequency(plans, first.plan()) ? 1 : FIRST_RUNS);
+            });
   }
 
   private Reproduction shrink(Reproduction start, Duration limit) {
     long end = System.nanoTime() + limit.toNanos();
     AtomicReference<Reproduction> best = new AtomicReference<>(start);
-    Shrinker.shrink(start.plan(), sighting.area().stack(), new Shrinker.Trials() {
-      @Override
-      public int room() { return end - System.nanoTime() < 0 ? 0 : Math.max(1, replays.atOnce() / start.attempts()); }
-
-      @Override
-      public Optional<Plan> firstThatFails(Plan before, List<Plan> candidates) {
-        List<Plan> runs = candidates.stream().flatMap(plan -> Collections.nCopies(start.attempts(), plan).stream()).toList();
-        List<List<Failure>> results = replays.failuresOf(runs, start.whole(), start.timing());
-        Reproduction now = Objects.requireNonNull(best.get());
-        for (int index = 0; index < runs.size(); index++) {
-          Plan plan = runs.get(index);
-          Optional<Failure> same = results.get(index).stream().filter(failure -> isTheSame(now, plan, failure)).findFirst();
-          if (same.isPresent()) {
-            best.set(now.with(plan, same.get()));
-            return Optional.of(plan);
+    Shrinker.shrink(
+        start.plan(),
+        sighting.area().stack(),
+        new Shrinker.Trials() {
+          @Override
+          public int room() {
+            return end - System.nanoTime() < 0
+                ? 0
+                : Math.max(1, replays.atOnce() / start.attempts());
           }
-        }
-        return Optional.empty();
-      }
-    });
+
+          @Override
+          public Optional<Plan> firstThatFails(Plan before, List<Plan> candidates) {
+            List<Plan> runs =
+                candidates.stream()
+                    .flatMap(plan -> Collections.nCopies(start.attempts(), plan).stream())
+                    .toList();
+            List<List<Failure>> results = replays.failuresOf(runs, start.whole(), start.timing());
+            Reproduction now = Objects.requireNonNull(best.get());
+            for (int index = 0; index < runs.size(); index++) {
+              Plan plan = runs.get(index);
+              Optional<Failure> same =
+                  results.get(index).stream()
+                      .filter(failure -> isTheSame(now, plan, failure))
+                      .findFirst();
+              if (same.isPresent()) {
+                best.set(now.with(plan, same.get()));
+                return Optional.of(plan);
+              }
+            }
+            return Optional.empty();
+          }
+        });
     return Objects.requireNonNull(best.get());
   }
 
   /** The place of a fault in a call is part of a finding's id, also where the fault is needless. */
   private boolean isTheSame(Reproduction known, Plan plan, Failure failure) {
-    ToIntFunction<Plan> callFaults = each -> (int) each.steps().stream().filter(step -> step.verb().kind() == Verb.Kind.CALL).count();
+    ToIntFunction<Plan> callFaults =
+        each ->
+            (int)
+                each.steps().stream().filter(step -> step.verb().kind() == Verb.Kind.CALL).count();
     return failure.findingId().equals(known.failure().findingId())
-        || (failure.kind() == known.failure().kind() && !findings.isReported(failure) && callFaults.applyAsInt(plan) < callFaults.applyAsInt(known.plan()));
+        || (failure.kind() == known.failure().kind()
+            && !findings.isReported(failure)
+            && callFaults.applyAsInt(plan) < callFaults.applyAsInt(known.plan()));
   }
 
   /** Runs it as a user would. Gives whether its finding is new, or nothing if it has none. */
-  private Optional<Boolean> replay(Reproduction shown, Runnable dropDraft) {
-    List<Trial> trials = new ArrayList<>(replays.runAll(Collections.nCopies(REPLAYS, shown.plan()), true, timing));
+  private Optional<Boolean> replay(Reproduction shown) {
+    List<Trial> trials =
+        new ArrayList<>(replays.runAll(Collections.nCopies(REPLAYS, shown.plan()), true, timing));
     try {
-      Function<Trial, Optional<Failure>> same = trial -> trial.failures().stream().filter(failure -> failure.kind() == shown.failure().kind())
-          .min(Comparator.comparing(failure -> !failure.findingId().equals(shown.failure().findingId())));
-      List<Trial> failed = trials.stream().filter(trial -> same.apply(trial).isPresent())
-          .sorted(Comparator.comparing((Trial trial) -> !trial.isCertain()).thenComparing(trial -> !same.apply(trial).orElseThrow().findingId().equals(shown.failure().findingId()))).toList();
-      if (failed.isEmpty()) { return Optional.empty(); }
+      Function<Trial, Optional<Failure>> same =
+          trial ->
+              trial.failures().stream()
+                  .filter(failure -> failure.kind() == shown.failure().kind())
+                  .min(
+                      Comparator.comparing(
+                          failure -> !failure.findingId().equals(shown.failure().findingId())));
+      List<Trial> failed =
+          trials.stream()
+              .filter(trial -> same.apply(trial).isPresent())
+              .sorted(
+                  Comparator.comparing((Trial trial) -> !trial.isCertain())
+                      .thenComparing(
+                          trial ->
+                              !same.apply(trial)
+                                  .orElseThrow()
+                                  .findingId()
+                                  .equals(shown.failure().findingId())))
+              .toList();
+      if (failed.isEmpty()) {
+        return Optional.empty();
+      }
       Trial best = failed.get(0);
       if (!best.isCertain()) {
         Trial alone = replays.run(shown.plan(), true, timing, Turn.CONFIRMING);
@@ -155,13 +243,30 @@ final class Triage {
         best = new Trial(best.facts().plus(new Fact.RunAlone(alone.facts())), best.evidence());
       }
       Optional<Failure> failure = Optional.of(best).filter(Trial::isCertain).flatMap(same);
-      if (failure.isEmpty()) { return Optional.empty(); }
-      dropDraft.run();
+      if (failure.isEmpty()) {
+        return Optional.empty();
+      }
+
       Set<String> signs = Steering.signsOf(shown.plan(), sighting.area().stack());
-      if (failure.get().kind() == FailureKind.LEAK) { steering.expectLeak(signs); } else { steering.avoid(signs); }
-      if (findings.isReported(failure.get())) { return Optional.of(false); }
+      if (failure.get().kind() == FailureKind.LEAK) {
+        steering.expectLeak(signs);
+      } else {
+        steering.avoid(signs);
+      }
+      if (findings.isReported(failure.get())) {
+        return Optional.of(false);
+      }
       String id = failure.get().findingId();
-      findings.record(id, sighting.area(), shown.plan(), best, trials.size(), (int) trials.stream().filter(trial -> trial.failures().stream().anyMatch(each -> each.hasId(id))).count());
+      findings.record(
+          id,
+          sighting.area(),
+          shown.plan(),
+          best,
+          trials.size(),
+          (int)
+              trials.stream()
+                  .filter(trial -> trial.failures().stream().anyMatch(each -> each.hasId(id)))
+                  .count());
       return Optional.of(true);
     } finally {
       trials.forEach(Trial::close);

@@ -113,5 +113,7 @@ public final class CallErrors {
     return Objects.requireNonNull(NUMBERS.get(error));
   }
 
-public static List<String> names() { return List.copyOf(new TreeSet<>(BY_CALL.keySet())); }
+  public static List<String> names() {
+    return List.copyOf(new TreeSet<>(BY_CALL.keySet()));
+  }
 }

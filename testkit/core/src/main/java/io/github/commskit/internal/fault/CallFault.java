@@ -5,6 +5,7 @@ import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.node.ProcessTracer;
+import io.github.commskit.internal.process.DoubleClose;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.time.Polling;
 import io.github.commskit.wire.agent.CallRule;
@@ -70,7 +71,9 @@ public final class CallFault implements SystemCallFault {
     if (last == null) {
       process.handle().tracer().remove(Objects.requireNonNull(hook));
       last = outcome(true);
-      if (!last.doubleClose().isEmpty()) { process.report(new DoubleClose(process, last.doubleClose()).toFailure()); }
+      if (!last.doubleClose().isEmpty()) {
+        process.report(new DoubleClose(process, last.doubleClose()).toFailure());
+      }
     }
   }
 

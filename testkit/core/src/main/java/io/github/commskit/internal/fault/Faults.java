@@ -53,9 +53,11 @@ public final class Faults implements AutoCloseable {
     return taken;
   }
 
-  public void forgetCallFaults() { callFaults.clear(); }
+  public void forgetCallFaults() {
+    callFaults.clear();
+  }
 
- void addStray(Endpoint source) {
+  void addStray(Endpoint source) {
     strays.add(source);
   }
 

@@ -1,16 +1,16 @@
 package io.github.commskit.internal.generate;
 
 import io.github.commskit.Capability;
-import io.github.commskit.internal.model.CleanPlan;
-import java.util.Optional;
-import io.github.commskit.internal.plan.Plan;
-import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.Stack;
-import io.github.commskit.internal.plan.Step;
-import java.util.stream.Stream;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.model.CleanPlan;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A part of a stack that plans can drive.
@@ -18,17 +18,36 @@ import io.github.commskit.internal.plan.Verb;
  * @param links whether its plans use the transport's own requests
  * @param hostFaults whether its hosts have networks of their own
  */
-public record Area(String id, Stack stack, Optional<String> transport, boolean links, boolean communicators, boolean hostFaults) {
-  public boolean hasJobs() { return stack.offers(Capability.JOIN); }
-
-  public Set<Capability> needs() {
-    return links ? Set.of(Capability.TRANSPORT) : communicators ? Set.of(Capability.COMMUNICATORS) : Set.of();
+public record Area(
+    String id,
+    Stack stack,
+    Optional<String> transport,
+    boolean links,
+    boolean communicators,
+    boolean hostFaults) {
+  public boolean hasJobs() {
+    return stack.offers(Capability.JOIN);
   }
 
-  public Plan cleanPlan(Setup setup) { return CleanPlan.of(setup, stack, hasJobs(), links); }
+  public Set<Capability> needs() {
+    return links
+        ? Set.of(Capability.TRANSPORT)
+        : communicators ? Set.of(Capability.COMMUNICATORS) : Set.of();
+  }
+
+  public Plan cleanPlan(Setup setup) {
+    return CleanPlan.of(setup, stack, hasJobs(), links);
+  }
 
   boolean offers(Step step) {
-    return (communicators || step.verb().kind() != Verb.Kind.COMMUNICATOR) && step.needs().allMatch(word ->
-        Stream.of(Capability.values()).filter(capability -> Text.word(capability).equals(word)).findFirst().map(stack::offers).orElseGet(() -> stack.declares(word)));
+    return (communicators || step.verb().kind() != Verb.Kind.COMMUNICATOR)
+        && step.needs()
+            .allMatch(
+                word ->
+                    Stream.of(Capability.values())
+                        .filter(capability -> Text.word(capability).equals(word))
+                        .findFirst()
+                        .map(stack::offers)
+                        .orElseGet(() -> stack.declares(word)));
   }
 }

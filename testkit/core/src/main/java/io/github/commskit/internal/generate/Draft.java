@@ -1,13 +1,13 @@
 package io.github.commskit.internal.generate;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.github.commskit.internal.model.DryRun;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Set;
 import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.internal.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A plan that is being written. It takes only steps that are valid and that the stack offers. */
 final class Draft {
@@ -22,22 +22,40 @@ final class Draft {
     this.run = new DryRun(setup, area.stack());
   }
 
-  DryRun state() { return run; }
+  DryRun state() {
+    return run;
+  }
 
-  List<Step> steps() { return steps; }
+  List<Step> steps() {
+    return steps;
+  }
 
   /** The shortest name with this stem that no step has given. */
   String freeName(String stem) {
-    Set<String> taken = steps.stream().flatMap(step -> step.arguments().find("as").stream()).collect(Collectors.toSet());
-    return IntStream.iterate(1, number -> number + 1).mapToObj(number -> stem + number).filter(name -> !taken.contains(name)).findFirst().orElseThrow();
+    Set<String> taken =
+        steps.stream()
+            .flatMap(step -> step.arguments().find("as").stream())
+            .collect(Collectors.toSet());
+    return IntStream.iterate(1, number -> number + 1)
+        .mapToObj(number -> stem + number)
+        .filter(name -> !taken.contains(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Says whether it was taken. */
   boolean add(Step step) {
-    if (step.ranks().isEmpty() || !area.offers(step)) { return false; }
-    if (!run.take(step).isEmpty()) {
-      run = new DryRun(setup, area.stack());
-      steps.forEach(run::take);
+    if (step.ranks().isEmpty() || !area.offers(step)) {
+      return false;
+    }
+    int before = run.trace().size();
+    Set<Integer> leftOut = run.take(step).keySet();
+    if (!leftOut.isEmpty()) {
+      // Some ranks may have taken it, or have given a request up for it.
+      if (run.trace().size() > before || leftOut.size() < step.ranks().size()) {
+        run = new DryRun(setup, area.stack());
+        steps.forEach(run::take);
+      }
       return false;
     }
     // A request that waits is left open anyway, and a reader should see that.

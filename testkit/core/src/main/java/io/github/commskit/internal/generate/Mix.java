@@ -1,14 +1,14 @@
 package io.github.commskit.internal.generate;
 
-import java.util.ArrayList;
 import io.github.commskit.Capability;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Verb;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
 import java.util.stream.Stream;
-import io.github.commskit.internal.plan.Verb;
 
 /**
  * The taste of one plan. Each plan leaves most things out, so that what it has comes often enough
@@ -21,25 +21,89 @@ import io.github.commskit.internal.plan.Verb;
  * @param readsLate whether messages pile up
  * @param completes whether the plan ends by taking all that waits
  */
-record Mix(List<Move> moves, List<Verb> faults, List<Integer> sizes, int tags, List<Integer> focus, int length,
-    double scattered, double impatient, boolean readsLate, boolean completes, boolean nonblocking) {
+record Mix(
+    List<Move> moves,
+    List<Verb> faults,
+    List<Integer> sizes,
+    int tags,
+    List<Integer> focus,
+    int length,
+    double scattered,
+    double impatient,
+    boolean readsLate,
+    boolean completes,
+    boolean nonblocking) {
   /** What a plan can do next. */
-  enum Move { JOB, COLLECTIVE, GROUP, MESSAGE, RECEIVE, ABORT, LEAVE, LEAVE_ALL, EXCHANGE, SPLIT, SHRINK, ASK, ENQUEUE, LINK, WRITE, READ, CLOSE, CONNECT_AGAIN, FINALIZE, ADVANCE, REPEAT, FAULT }
+  enum Move {
+    JOB,
+    COLLECTIVE,
+    GROUP,
+    MESSAGE,
+    RECEIVE,
+    ABORT,
+    LEAVE,
+    LEAVE_ALL,
+    EXCHANGE,
+    SPLIT,
+    SHRINK,
+    ASK,
+    ENQUEUE,
+    LINK,
+    WRITE,
+    READ,
+    CLOSE,
+    CONNECT_AGAIN,
+    FINALIZE,
+    ADVANCE,
+    REPEAT,
+    FAULT
+  }
 
-  private static final List<Move> OF_JOBS = List.of(Move.COLLECTIVE, Move.GROUP, Move.MESSAGE, Move.RECEIVE, Move.ABORT, Move.LEAVE, Move.LEAVE_ALL);
-  private static final List<Move> OF_COMMUNICATORS = List.of(Move.COLLECTIVE, Move.EXCHANGE, Move.SPLIT, Move.SHRINK, Move.ASK, Move.ENQUEUE, Move.ABORT, Move.LEAVE, Move.LEAVE_ALL);
-  private static final List<Move> OF_LINKS = List.of(Move.WRITE, Move.READ, Move.CLOSE, Move.CONNECT_AGAIN, Move.FINALIZE);
+  private static final List<Move> OF_JOBS =
+      List.of(
+          Move.COLLECTIVE,
+          Move.GROUP,
+          Move.MESSAGE,
+          Move.RECEIVE,
+          Move.ABORT,
+          Move.LEAVE,
+          Move.LEAVE_ALL);
+  private static final List<Move> OF_COMMUNICATORS =
+      List.of(
+          Move.COLLECTIVE,
+          Move.EXCHANGE,
+          Move.SPLIT,
+          Move.SHRINK,
+          Move.ASK,
+          Move.ENQUEUE,
+          Move.ABORT,
+          Move.LEAVE,
+          Move.LEAVE_ALL);
+  private static final List<Move> OF_LINKS =
+      List.of(Move.WRITE, Move.READ, Move.CLOSE, Move.CONNECT_AGAIN, Move.FINALIZE);
 
   /** These end what others need, so fewer plans have them, and those have them less often. */
-  private static final Set<Move> ENDING = Set.of(Move.ABORT, Move.LEAVE, Move.LEAVE_ALL, Move.ENQUEUE, Move.CONNECT_AGAIN, Move.RECEIVE, Move.READ, Move.FINALIZE);
+  private static final Set<Move> ENDING =
+      Set.of(
+          Move.ABORT,
+          Move.LEAVE,
+          Move.LEAVE_ALL,
+          Move.ENQUEUE,
+          Move.CONNECT_AGAIN,
+          Move.RECEIVE,
+          Move.READ,
+          Move.FINALIZE);
 
   private static final List<Integer> SMALL = List.of(1, 8, 40, 64, 64, 500);
-  private static final List<Integer> ANY = List.of(0, 1, 8, 64, 64, 1000, 4096, 5000, 70_000, 200_000);
+  private static final List<Integer> ANY =
+      List.of(0, 1, 8, 64, 64, 1000, 4096, 5000, 70_000, 200_000);
 
   static Mix choose(Random random, Area area, Setup setup) {
     List<Verb> faults = FaultChoice.some(random, area, setup);
     List<Move> moves = new ArrayList<>(Collections.nCopies(4 + random.nextInt(6), Move.ADVANCE));
-    if (area.links()) { add(moves, Move.LINK, OF_LINKS, random); }
+    if (area.links()) {
+      add(moves, Move.LINK, OF_LINKS, random);
+    }
     if (area.hasJobs() && (!area.links() || random.nextInt(5) == 0)) {
       add(moves, Move.JOB, area.communicators() ? OF_COMMUNICATORS : OF_JOBS, random);
     }
@@ -48,11 +112,23 @@ record Mix(List<Move> moves, List<Verb> faults, List<Integer> sizes, int tags, L
     List<Integer> ranks = new ArrayList<>(setup.all());
     Collections.shuffle(ranks, random);
     // Each short read is a stop of the tracer's.
-    List<Integer> sizes = faults.contains(Verb.SHORTEN) || faults.contains(Verb.LOSE) || area.stack().usesRdma() ? SMALL : ANY;
-    boolean orderly = faults.isEmpty() && Collections.disjoint(moves, ENDING) && random.nextBoolean();
-    return new Mix(moves, faults, Stream.generate(() -> pick(random, sizes)).limit(1 + random.nextInt(3)).toList(), 1 + random.nextInt(2) * random.nextInt(3),
-        ranks.subList(0, Math.min(2, ranks.size())), 6 + random.nextInt(20), orderly ? 0 : pick(random, List.of(0.0, 0.2, 0.6)),
-        orderly ? 0 : pick(random, List.of(0.0, 0.0, 0.2)), random.nextBoolean(), orderly || random.nextInt(3) > 0,
+    List<Integer> sizes =
+        faults.contains(Verb.SHORTEN) || faults.contains(Verb.LOSE) || area.stack().usesRdma()
+            ? SMALL
+            : ANY;
+    boolean orderly =
+        faults.isEmpty() && Collections.disjoint(moves, ENDING) && random.nextBoolean();
+    return new Mix(
+        moves,
+        faults,
+        Stream.generate(() -> pick(random, sizes)).limit(1 + random.nextInt(3)).toList(),
+        1 + random.nextInt(2) * random.nextInt(3),
+        ranks.subList(0, Math.min(2, ranks.size())),
+        6 + random.nextInt(20),
+        orderly ? 0 : pick(random, List.of(0.0, 0.2, 0.6)),
+        orderly ? 0 : pick(random, List.of(0.0, 0.0, 0.2)),
+        random.nextBoolean(),
+        orderly || random.nextInt(3) > 0,
         // NCCL's manual allows an abort during a call only on a communicator that does not block.
         !orderly && area.communicators() && area.stack().offers(Capability.NONBLOCKING));
   }
@@ -67,5 +143,7 @@ record Mix(List<Move> moves, List<Verb> faults, List<Integer> sizes, int tags, L
     }
   }
 
-  static <T> T pick(Random random, List<T> items) { return items.get(random.nextInt(items.size())); }
+  static <T> T pick(Random random, List<T> items) {
+    return items.get(random.nextInt(items.size()));
+  }
 }

@@ -1,19 +1,19 @@
 package io.github.commskit.internal.generate;
 
+import io.github.commskit.internal.model.DryRun;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.Setup;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.github.commskit.internal.model.DryRun;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.github.commskit.internal.plan.Plan;
 import java.util.Random;
 import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** The plans of a seed, in series. They depend on nothing that the stack does. */
 public final class PlanSource {
@@ -40,23 +40,39 @@ public final class PlanSource {
   public Series next() {
     Area area = areas.get(made++ % areas.size());
     int perHost = area.stack().usesRdma() ? 1 : largest.ranksPerHost();
-    int ranks = area.stack().usesRdma() ? 2 : Math.max(area.links() ? 2 : 1, Math.min(largest.ranks(), Mix.pick(random, List.of(2, 3, 3, largest.ranks()))));
+    int ranks =
+        area.stack().usesRdma()
+            ? 2
+            : Math.max(
+                area.links() ? 2 : 1,
+                Math.min(largest.ranks(), Mix.pick(random, List.of(2, 3, 3, largest.ranks()))));
     Map<String, String> variables = new HashMap<>();
     vary.forEach((name, values) -> variables.put(name, Mix.pick(random, values)));
-    Setup setup = new Setup(ranks, perHost, area.transport(), area.communicators(), Map.copyOf(variables));
+    Setup setup =
+        new Setup(ranks, perHost, area.transport(), area.communicators(), Map.copyOf(variables));
     Deque<Plan> plans = new ArrayDeque<>();
-    for (int index = 0; index < (area.stack().usesRdma() ? PLANS_IN_GUESTS : PLANS_IN_A_SERIES); index++) {
+    for (int index = 0;
+        index < (area.stack().usesRdma() ? PLANS_IN_GUESTS : PLANS_IN_A_SERIES);
+        index++) {
       Plan first = Generator.generate(area, setup, random.nextLong());
       // One with no new pair of steps gets a rival.
-      Plan chosen = pairs.addAll(pairsIn(area, first)) ? first
-          : Optional.of(Generator.generate(area, setup, random.nextLong())).filter(second -> pairs.addAll(pairsIn(area, second))).orElse(first);
-      if (!chosen.steps().isEmpty()) { plans.add(chosen); }
+      Plan chosen =
+          pairs.addAll(pairsIn(area, first))
+              ? first
+              : Optional.of(Generator.generate(area, setup, random.nextLong()))
+                  .filter(second -> pairs.addAll(pairsIn(area, second)))
+                  .orElse(first);
+      if (!chosen.steps().isEmpty()) {
+        plans.add(chosen);
+      }
     }
     return new Series(area, setup, random.nextLong(), plans);
   }
 
   private static List<String> pairsIn(Area area, Plan plan) {
     List<String> trace = DryRun.of(plan, area.stack()).trace();
-    return IntStream.range(1, trace.size()).mapToObj(index -> area.id() + ": " + trace.get(index - 1) + ", " + trace.get(index)).toList();
+    return IntStream.range(1, trace.size())
+        .mapToObj(index -> area.id() + ": " + trace.get(index - 1) + ", " + trace.get(index))
+        .toList();
   }
 }

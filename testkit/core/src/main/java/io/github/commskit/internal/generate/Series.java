@@ -1,8 +1,8 @@
 package io.github.commskit.internal.generate;
 
-import java.util.Deque;
 import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.plan.Setup;
+import java.util.Deque;
 
 /**
  * Plans that can run on the same processes.

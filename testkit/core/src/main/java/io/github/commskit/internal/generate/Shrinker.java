@@ -1,16 +1,16 @@
 package io.github.commskit.internal.generate;
 
+import io.github.commskit.Stack;
 import io.github.commskit.internal.model.DryRun;
-import java.util.function.Function;
+import io.github.commskit.internal.plan.Plan;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.github.commskit.internal.plan.Plan;
 import java.util.Set;
-import io.github.commskit.Stack;
+import java.util.function.Function;
 
 /** Makes a plan smaller for as long as it still fails. It knows nothing of how plans are run. */
 public final class Shrinker {
@@ -35,7 +35,9 @@ public final class Shrinker {
     tried.add(plan);
   }
 
-  public static Plan shrink(Plan plan, Stack stack, Trials trials) { return new Shrinker(plan, stack, trials).run(); }
+  public static Plan shrink(Plan plan, Stack stack, Trials trials) {
+    return new Shrinker(plan, stack, trials).run();
+  }
 
   private Plan run() {
     for (boolean smaller = true; smaller && trials.room() > 0; ) {
@@ -63,10 +65,17 @@ public final class Shrinker {
       Map<Plan, Integer> batch = new LinkedHashMap<>();
       for (int room = trials.room(); next < candidates.size() && batch.size() < room; next++) {
         Plan valid = DryRun.repaired(candidates.get(next), stack);
-        if (!valid.steps().isEmpty() && !tried.contains(valid)) { batch.putIfAbsent(valid, next); }
+        if (!valid.steps().isEmpty() && !tried.contains(valid)) {
+          batch.putIfAbsent(valid, next);
+        }
       }
-      Optional<Plan> found = batch.isEmpty() ? Optional.empty() : trials.firstThatFails(best, List.copyOf(batch.keySet()));
-      batch.keySet().stream().takeWhile(plan -> !found.equals(Optional.of(plan))).forEach(tried::add);
+      Optional<Plan> found =
+          batch.isEmpty()
+              ? Optional.empty()
+              : trials.firstThatFails(best, List.copyOf(batch.keySet()));
+      batch.keySet().stream()
+          .takeWhile(plan -> !found.equals(Optional.of(plan)))
+          .forEach(tried::add);
       if (found.isPresent()) {
         best = found.get();
         tried.add(best);

@@ -7,6 +7,7 @@ import io.github.commskit.internal.diagnosis.Diagnosis;
 import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.diagnosis.HangAnalysis;
 import io.github.commskit.internal.diagnosis.JobStacks;
+import io.github.commskit.internal.diagnosis.NativeStack;
 import io.github.commskit.internal.diagnosis.ThreadStack;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.evidence.FormerIds;
@@ -14,6 +15,7 @@ import io.github.commskit.internal.evidence.Place;
 import io.github.commskit.internal.fault.CallFault;
 import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.observe.RankSnapshot;
+import io.github.commskit.internal.process.DoubleClose;
 import io.github.commskit.internal.process.ExitStatus;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SanitizerReport;
@@ -212,7 +214,8 @@ public final class FailureDiagnostics {
           case HANG -> hang(rank, snapshots).diagnose();
           case REFUSAL ->
               aRankHasTimedOut() ? hang(rank, snapshots).diagnoseIfClear() : Diagnosis.NONE;
-          default -> cause.getCause() instanceof DoubleClose twice ? doubleClose(twice) : Diagnosis.NONE;
+          default ->
+              cause.getCause() instanceof DoubleClose twice ? doubleClose(twice) : Diagnosis.NONE;
         };
 
     // The frames come before the rank's last output, which they may make needless.
@@ -240,9 +243,19 @@ public final class FailureDiagnostics {
   }
 
   private Diagnosis doubleClose(DoubleClose twice) {
-    List<NativeStack> both = stacks.take(twice.process(), "as it closed the socket", twice::closes).stream().map(ThreadStack::stack).filter(stack -> !stack.own().isEmpty()).toList();
-    return both.size() < 2 ? Diagnosis.NONE : new Diagnosis(List.of("closed first in " + both.get(1).brief(), "closed again in " + both.get(0).brief()),
-        Optional.of(both.get(0).place("closed again in " + both.get(0).key(4), "closes a socket again in")));
+    List<NativeStack> both =
+        stacks.take(twice.process(), "as it closed the socket", twice::closes).stream()
+            .map(ThreadStack::stack)
+            .filter(stack -> !stack.own().isEmpty())
+            .toList();
+    return both.size() < 2
+        ? Diagnosis.NONE
+        : new Diagnosis(
+            List.of(
+                "closed first in " + both.get(1).brief(), "closed again in " + both.get(0).brief()),
+            Optional.of(
+                both.get(0)
+                    .place("closed again in " + both.get(0).key(4), "closes a socket again in")));
   }
 
   private boolean anyHasCrashed() {

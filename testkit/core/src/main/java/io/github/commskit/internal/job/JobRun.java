@@ -1,10 +1,5 @@
 package io.github.commskit.internal.job;
 
-import java.util.stream.Collectors;
-import io.github.commskit.internal.leak.LeakWatch;
-import io.github.commskit.internal.slot.RankSlot;
-import java.util.Set;
-
 import io.github.commskit.Job;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
@@ -19,6 +14,7 @@ import io.github.commskit.internal.inspection.RankOutput;
 import io.github.commskit.internal.leak.LateChecks;
 import io.github.commskit.internal.leak.LeakDetector;
 import io.github.commskit.internal.leak.LeakScope;
+import io.github.commskit.internal.leak.LeakWatch;
 import io.github.commskit.internal.node.Node;
 import io.github.commskit.internal.observe.RdmaRecord;
 import io.github.commskit.internal.outcome.Fact;
@@ -33,11 +29,14 @@ import io.github.commskit.internal.runtime.Lease;
 import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.settings.Subject;
 import io.github.commskit.internal.slot.JobProcesses;
+import io.github.commskit.internal.slot.RankSlot;
 import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * One run of a scenario's job, from before its first process until all is undone. It throws
@@ -54,7 +53,7 @@ public final class JobRun {
   private final FactRecorder recorder;
   private final JobEnd end;
   private final Job job;
- private final LeakWatch leakWatch;
+  private final LeakWatch leakWatch;
   private boolean leftEarly;
   private boolean broken;
 
@@ -97,8 +96,14 @@ public final class JobRun {
             unread,
             counted -> LeakDetector.of(new LeakScope(processes, stacks, lateChecks, counted)));
     JobPrograms programs = closer.add(new JobPrograms(subject, processes, hosts, ranks::one));
-    this.leakWatch = new LeakWatch(new LeakScope(processes, stacks, lateChecks, processes.slots().stream().map(RankSlot::index).toList()));
- this.end = new JobEnd(processes, faults, unread, lateChecks, output);
+    this.leakWatch =
+        new LeakWatch(
+            new LeakScope(
+                processes,
+                stacks,
+                lateChecks,
+                processes.slots().stream().map(RankSlot::index).toList()));
+    this.end = new JobEnd(processes, faults, unread, lateChecks, output);
     this.job =
         new RunningJob(
             spec, ranks, processes, programs, seeds, circumstances, lateChecks, this::startOver);
@@ -120,13 +125,23 @@ public final class JobRun {
     return job;
   }
 
-  public LeakWatch leakWatch() { return leakWatch; }
+  public LeakWatch leakWatch() {
+    return leakWatch;
+  }
 
   /** The source lines that the ranks have logged so far. */
-  public Set<String> loggedLines() { return processes.slots().stream().flatMap(slot -> slot.log().sourceLines().stream()).collect(Collectors.toSet()); }
+  public Set<String> loggedLines() {
+    return processes.slots().stream()
+        .flatMap(slot -> slot.log().sourceLines().stream())
+        .collect(Collectors.toSet());
+  }
 
-  /** For the start of a part that has nothing to do with the earlier ones, whose faults are undone. */
-  public void forgetFaults() { faults.forgetCallFaults(); }
+  /**
+   * For the start of a part that has nothing to do with the earlier ones, whose faults are undone.
+   */
+  public void forgetFaults() {
+    faults.forgetCallFaults();
+  }
 
   /** Takes what a part has thrown. Whatever follows a failure or an error is its consequence. */
   public void record(Throwable thrown) {

@@ -33,7 +33,9 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
                   AnnotationSupport.findAnnotation(suite, CommsScenario.class)
                       .filter(CommsScenario::parallel)
                       .isPresent();
-              if (scenarios.get(0).plan().isPresent()) { scenarios.forEach(plan -> batches.add(new Batch(List.of(plan), false))); } else if (parallel
+              if (scenarios.get(0).plan().isPresent()) {
+                scenarios.forEach(plan -> batches.add(new Batch(List.of(plan), false)));
+              } else if (parallel
                   && scenarios.stream()
                       .map(scenario -> scenario.spec().owner())
                       .noneMatch(Batch::sharesSteps)

@@ -16,7 +16,9 @@ import org.junit.platform.engine.support.store.Namespace;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs a batch: a plan by itself, and others in a JUnit session each, so several may run at once. */
+/**
+ * Runs a batch: a plan by itself, and others in a JUnit session each, so several may run at once.
+ */
 record BatchRunner(Run run, Selection selection) {
   void run(Batch batch, Turn turn, ResultListener.Sink sink) {
     String prefix = batch.scenarios().get(0).suite().getPackageName() + ".";

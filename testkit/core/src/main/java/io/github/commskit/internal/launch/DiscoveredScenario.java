@@ -1,9 +1,8 @@
 package io.github.commskit.internal.launch;
 
-import java.util.Optional;
 import io.github.commskit.internal.replay.PlanFile;
-
 import io.github.commskit.internal.run.ScenarioSpec;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -14,8 +13,15 @@ import java.util.Set;
  * @param tags JUnit's, of the method and its classes
  */
 record DiscoveredScenario(
-    ScenarioSpec spec, String uniqueId, Class<?> suite, Set<String> tags, boolean builtIn, Optional<PlanFile> plan) {
-  static DiscoveredScenario of(PlanFile plan, ScenarioSpec spec) { return new DiscoveredScenario(spec, "", spec.owner(), Set.of(), false, Optional.of(plan)); }
+    ScenarioSpec spec,
+    String uniqueId,
+    Class<?> suite,
+    Set<String> tags,
+    boolean builtIn,
+    Optional<PlanFile> plan) {
+  static DiscoveredScenario of(PlanFile plan, ScenarioSpec spec) {
+    return new DiscoveredScenario(spec, "", spec.owner(), Set.of(), false, Optional.of(plan));
+  }
 
   String id() {
     return spec.id();

@@ -1,9 +1,8 @@
 package io.github.commskit.internal.launch;
 
-import io.github.commskit.internal.replay.PlanFile;
-
 import io.github.commskit.CommsScenario;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.replay.PlanFile;
 import io.github.commskit.internal.run.Catalogue;
 import java.io.IOException;
 import java.io.InputStream;
@@ -74,8 +73,10 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                         .sorted(Comparator.comparing(entry -> entry.suite().getName()))
                         .toList()));
     testClasses.filter(Files::isDirectory).ifPresent(root -> requireNoneLeftOut(root, entries));
-    plans.forEach(plan -> plan.specs(catalogue).forEach(spec -> entries.add(DiscoveredScenario.of(plan, spec))));
- Map<String, DiscoveredScenario> seen = new HashMap<>();
+    plans.forEach(
+        plan ->
+            plan.specs(catalogue).forEach(spec -> entries.add(DiscoveredScenario.of(plan, spec))));
+    Map<String, DiscoveredScenario> seen = new HashMap<>();
     for (DiscoveredScenario entry : entries) {
       DiscoveredScenario twin = seen.put(entry.id(), entry);
       if (twin != null) {
@@ -124,7 +125,8 @@ record Discovery(Launcher launcher, Catalogue catalogue) {
                 .forEach(
                     spec ->
                         entries.add(
-                            new DiscoveredScenario(spec, test.getUniqueId(), top, tags, builtIn, Optional.empty())));
+                            new DiscoveredScenario(
+                                spec, test.getUniqueId(), top, tags, builtIn, Optional.empty())));
           }
         }
       }

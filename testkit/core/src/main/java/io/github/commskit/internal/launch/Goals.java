@@ -55,8 +55,10 @@ public record Goals(
         case "verify" -> {
           return verification.verify();
         }
-        case "explore" -> { return new ExploreGoal(settings, hiding, runtimes).explore(); }
- case "list" -> verification.list();
+        case "explore" -> {
+          return new ExploreGoal(settings, hiding, runtimes).explore();
+        }
+        case "list" -> verification.list();
         case "prepare" -> new MachineGoals(settings, console).prepare();
         case "doctor" -> new MachineGoals(settings, console).doctor();
         default ->

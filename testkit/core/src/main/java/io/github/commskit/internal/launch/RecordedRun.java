@@ -2,8 +2,8 @@ package io.github.commskit.internal.launch;
 
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.gate.Conclusion;
-import java.util.function.Consumer;
 import io.github.commskit.internal.report.Recorder;
+import java.util.function.Consumer;
 
 /** Work that ends in reports, also if it breaks down or is interrupted. */
 final class RecordedRun {
@@ -12,10 +12,15 @@ final class RecordedRun {
   /** The reports come before the clean-up, which a frozen engine can hold up. */
   static Conclusion conclude(Recorder recorder, Consumer<Closer> work) {
     Closer closer = new Closer();
-    ShutdownHook interruption = new ShutdownHook(() -> {
-      try (closer) { recorder.interrupt(); }
-    });
-    try (interruption; closer) {
+    ShutdownHook interruption =
+        new ShutdownHook(
+            () -> {
+              try (closer) {
+                recorder.interrupt();
+              }
+            });
+    try (interruption;
+        closer) {
       try {
         work.accept(closer);
       } catch (RuntimeException | Error e) {

@@ -43,7 +43,10 @@ final class Scheduler {
   static Scheduler onThisMachine(Parallelism parallelism) {
     MachineLoad machine = new MachineLoad();
     boolean fixed = parallelism.least() == parallelism.most();
-    return new Scheduler(parallelism, fixed ? new Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(), machine::hasSpareCore);
+    return new Scheduler(
+        parallelism,
+        fixed ? new Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(),
+        machine::hasSpareCore);
   }
 
   /**

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.launch;
 
-import io.github.commskit.internal.replay.PlanFile;
-
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
@@ -11,6 +9,7 @@ import io.github.commskit.internal.gate.CatalogueEntry;
 import io.github.commskit.internal.gate.Conclusion;
 import io.github.commskit.internal.gate.Gate;
 import io.github.commskit.internal.gate.Result;
+import io.github.commskit.internal.replay.PlanFile;
 import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.report.Recorder;
@@ -43,16 +42,21 @@ record Verification(
     BaselineFiles baseline = new BaselineFiles(settings.rules().baseline());
     RunFacts atStart = RunFacts.atStart(settings);
     Recorder recorder = new Recorder(atStart, console);
-    return RecordedRun.conclude(recorder, closer -> {
-      List<PlanFile> plans = readPlans();
-      runAll(start(closer), plans, atStart.started(), baseline, recorder);
-    });
+    return RecordedRun.conclude(
+        recorder,
+        closer -> {
+          List<PlanFile> plans = readPlans();
+          runAll(start(closer), plans, atStart.started(), baseline, recorder);
+        });
   }
 
   /** A mistake in one ends the run before any rank starts. */
-  private List<PlanFile> readPlans() { return PlanFile.readAll(settings.plans(), settings.schedule().ranks()); }
+  private List<PlanFile> readPlans() {
+    return PlanFile.readAll(settings.plans(), settings.schedule().ranks());
+  }
 
-  private void runAll(Run run, List<PlanFile> plans, Instant started, BaselineFiles baseline, Recorder recorder) {
+  private void runAll(
+      Run run, List<PlanFile> plans, Instant started, BaselineFiles baseline, Recorder recorder) {
     Choice choice = choose(run, plans, false);
     Map<DiscoveredScenario, CatalogueEntry> entries = choice.entries();
     HelloReply stack = run.survey().general();
@@ -95,7 +99,7 @@ record Verification(
                 batch,
                 batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS,
                 sink);
-    
+
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
     Scheduler.onThisMachine(parallelism)
         .run(inOrder.stream().map(batch -> task(batch, run, work)).toList());
@@ -121,7 +125,8 @@ record Verification(
     try (interruption;
         closer) {
       List<PlanFile> plans = readPlans();
- Run run = start(closer); for (DiscoveredScenario scenario : choose(run, plans, true).share()) {
+      Run run = start(closer);
+      for (DiscoveredScenario scenario : choose(run, plans, true).share()) {
         ScenarioSpec spec = scenario.spec();
         List<String> needs = new ArrayList<>(spec.needs().stream().map(Text::word).toList());
         if (run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma()) {

@@ -54,26 +54,48 @@ public final class LeakWatch {
 
   /** Gives what the last episodes have left the time to go. */
   public List<Suspect> suspectsAtTheEnd() {
-    observer.waitUntil(LASTING, () -> {
-      update();
-      return suspects(Duration.ZERO).equals(suspects());
-    });
+    observer.waitUntil(
+        LASTING,
+        () -> {
+          update();
+          return suspects(Duration.ZERO).equals(suspects());
+        });
     return suspects(Duration.ZERO);
   }
 
   /** The earliest first. */
-  public List<Suspect> suspects() { return suspects(scope.timing().scaled(LASTING)); }
+  public List<Suspect> suspects() {
+    return suspects(scope.timing().scaled(LASTING));
+  }
 
   private List<Suspect> suspects(Duration age) {
-    List<Seen> lasting = held.values().stream().filter(seen -> seen.episode() != NO_EPISODE && System.nanoTime() - seen.nanos() >= age.toNanos()).toList();
+    List<Seen> lasting =
+        held.values().stream()
+            .filter(
+                seen ->
+                    seen.episode() != NO_EPISODE
+                        && System.nanoTime() - seen.nanos() >= age.toNanos())
+            .toList();
     Map<Integer, Set<String>> varieties = new TreeMap<>();
     for (Seen seen : lasting) {
       // The first few threads or files may be a runtime's own.
-      long earlier = lasting.stream().filter(other -> other.episode() <= seen.episode() && other.thing().variety().equals(seen.thing().variety())).map(Seen::episode).distinct().count();
+      long earlier =
+          lasting.stream()
+              .filter(
+                  other ->
+                      other.episode() <= seen.episode()
+                          && other.thing().variety().equals(seen.thing().variety()))
+              .map(Seen::episode)
+              .distinct()
+              .count();
       if (seen.thing().kind().oneIsALeak || earlier >= LeakRules.ROUNDS_TO_PROVE_GROWTH) {
-        varieties.computeIfAbsent(seen.episode(), any -> new TreeSet<>()).add(seen.thing().variety());
+        varieties
+            .computeIfAbsent(seen.episode(), any -> new TreeSet<>())
+            .add(seen.thing().variety());
       }
     }
-    return varieties.entrySet().stream().map(entry -> new Suspect(entry.getKey(), entry.getValue())).toList();
+    return varieties.entrySet().stream()
+        .map(entry -> new Suspect(entry.getKey(), entry.getValue()))
+        .toList();
   }
 }

@@ -1,71 +1,143 @@
 package io.github.commskit.internal.model;
 
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.plan.Arguments;
+import io.github.commskit.internal.plan.InvalidStep;
+import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.wire.protocol.Fields;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.github.commskit.wire.protocol.Fields;
 import java.util.HashMap;
-import java.util.function.IntFunction;
-import io.github.commskit.internal.plan.InvalidStep;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.github.commskit.internal.plan.Step;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.plan.Verb;
 
 /** What the ranks of a job do together. */
 record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
   static final int USUAL_BYTES = 64;
 
-  static int sizeOf(Step step) { return step.arguments().number("size", USUAL_BYTES); }
+  static int sizeOf(Step step) {
+    return step.arguments().number("size", USUAL_BYTES);
+  }
 
-  static String traitOf(int bytes) { return bytes == 0 ? "empty" : bytes > 4096 ? "large" : ""; }
+  static String traitOf(int bytes) {
+    return bytes == 0 ? "empty" : bytes > 4096 ? "large" : "";
+  }
 
   /** These have no {@code comm=} in the rank protocol. */
   static void requireFirst(Team team, Step step) {
-    InvalidStep.unless(team.number == 0, () -> "this `" + step.verb().word() + "` works only in a plan's first communicator");
+    InvalidStep.unless(
+        team.number == 0,
+        () -> "this `" + step.verb().word() + "` works only in a plan's first communicator");
   }
 
   Request begin(int rank, Step step) {
     Team team = jobs.joined(rank, step);
     Optional<List<Integer>> among = step.arguments().ranks("among");
-    List<Integer> group = among.map(ranks -> ranks.stream().sorted(Comparator.comparing(team::placeOf)).toList())
-        .orElseGet(() -> team.members.stream().filter(member -> !step.arguments().ranks("exclude").orElse(List.of()).contains(member)).toList());
-    InvalidStep.unless(group.contains(rank), () -> Text.rank(rank) + " is not among the ranks of this `" + step.verb().word() + "`");
-    Stream.concat(group.stream(), step.arguments().ranks("exclude").orElse(List.of()).stream()).forEach(team::placeOf);
-    if (step.verb() == Verb.ALLGATHER || among.isPresent()) { requireFirst(team, step); }
+    List<Integer> group =
+        among
+            .map(ranks -> ranks.stream().sorted(Comparator.comparing(team::placeOf)).toList())
+            .orElseGet(
+                () ->
+                    team.members.stream()
+                        .filter(
+                            member ->
+                                !step.arguments()
+                                    .ranks("exclude")
+                                    .orElse(List.of())
+                                    .contains(member))
+                        .toList());
+    InvalidStep.unless(
+        group.contains(rank),
+        () -> Text.rank(rank) + " is not among the ranks of this `" + step.verb().word() + "`");
+    Stream.concat(group.stream(), step.arguments().ranks("exclude").orElse(List.of()).stream())
+        .forEach(team::placeOf);
+    if (step.verb() == Verb.ALLGATHER || among.isPresent()) {
+      requireFirst(team, step);
+    }
     Optional<Team.Round> begun = team.nextRound(rank, group);
-    begun.map(Team.Round::step).ifPresent(first -> InvalidStep.unless(matches(first, step),
-        () -> Text.rank(first.ranks().get(0)) + " is at `" + first.by(List.of()).leftOpen(false).text(0) + "`, and all must make the same collective"));
-    Team.Round round = begun.orElseGet(() -> new Team.Round(step.by(List.of(rank)).with(step.arguments().with(Arguments.SUBJECT, team.name)), group, new HashMap<>(), new HashMap<>()));
+    begun
+        .map(Team.Round::step)
+        .ifPresent(
+            first ->
+                InvalidStep.unless(
+                    matches(first, step),
+                    () ->
+                        Text.rank(first.ranks().get(0))
+                            + " is at `"
+                            + first.by(List.of()).leftOpen(false).text(0)
+                            + "`, and all must make the same collective"));
+    // Collectives of groups that overlap must come in one order on all ranks.
+    team.rounds.keySet().stream()
+        .filter(other -> other.contains(rank) && !other.equals(group) && step.verb() != Verb.SHRINK)
+        .flatMap(other -> team.nextRound(rank, other).stream())
+        .findFirst()
+        .ifPresent(
+            earlier -> {
+              throw new InvalidStep(
+                  Text.rank(rank)
+                      + " must first enter the `"
+                      + earlier.step().verb().word()
+                      + "` of "
+                      + Text.ranks(earlier.members()));
+            });
+    Team.Round round =
+        begun.orElseGet(
+            () ->
+                new Team.Round(
+                    step.by(List.of(rank))
+                        .with(step.arguments().with(Arguments.SUBJECT, team.name)),
+                    group,
+                    new HashMap<>(),
+                    new HashMap<>()));
     Optional<Team> child = step.arguments().find("as").map(name -> childOf(name, round));
-    if (begun.isEmpty()) { team.rounds.computeIfAbsent(group, key -> new ArrayList<>()).add(round); }
+    if (begun.isEmpty()) {
+      team.rounds.computeIfAbsent(group, key -> new ArrayList<>()).add(round);
+    }
     team.use();
     team.inDoubt |= (team.shrunk && step.verb() != Verb.SHRINK) || step.verb() == Verb.ENQUEUE;
     team.shrunk |= step.verb() == Verb.SHRINK;
     team.hasQueuedWork |= step.verb() == Verb.ENQUEUE;
     Payload own = payloads.apply(sizeOf(step));
-    Fields subset = among.isEmpty() ? Fields.NONE : Fields.NONE.with("ranks", group.stream().map(team::placeOf).toList());
-    Request request = jobs.request(rank, step, team, () -> fieldsOf(step, team, child, own).with(subset));
+    Fields subset =
+        among.isEmpty()
+            ? Fields.NONE
+            : Fields.NONE.with("ranks", group.stream().map(team::placeOf).toList());
+    Request request =
+        jobs.request(rank, step, team, () -> fieldsOf(step, team, child, own).with(subset));
     round.entered().put(rank, request);
     round.data().put(rank, own);
     request.trait = ((among.isPresent() ? "group " : "") + traitOf(own.size())).strip();
     request.ready = () -> round.isFull() && team.isFormed();
-    request.wants = () -> group.stream().filter(member -> !round.entered().containsKey(member)).map(member -> round.step().by(List.of(member))).toList();
+    request.wants =
+        () ->
+            group.stream()
+                .filter(member -> !round.entered().containsKey(member))
+                .map(member -> round.step().by(List.of(member)))
+                .toList();
     demand(request, round);
     child.ifPresent(made -> enterChild(request, team, made));
     return request;
   }
 
   private static boolean matches(Step first, Step next) {
-    return first.verb() == next.verb() && sizeOf(first) == sizeOf(next) && first.arguments().has("among") == next.arguments().has("among")
-        && (first.verb() != Verb.SHRINK || Stream.of("as", "abort").allMatch(key -> first.arguments().find(key).equals(next.arguments().find(key))));
+    return first.verb() == next.verb()
+        && sizeOf(first) == sizeOf(next)
+        && first.arguments().has("among") == next.arguments().has("among")
+        && (first.verb() != Verb.SHRINK
+            || Stream.of("as", "abort")
+                .allMatch(key -> first.arguments().find(key).equals(next.arguments().find(key))));
   }
 
   private Team childOf(String name, Team.Round round) {
-    Team child = jobs.find(name).filter(known -> known.origin.filter(origin -> origin.step() == round.step()).isPresent()).orElseGet(() -> jobs.add(name));
+    Team child =
+        jobs.find(name)
+            .filter(
+                known -> known.origin.filter(origin -> origin.step() == round.step()).isPresent())
+            .orElseGet(() -> jobs.add(name));
     child.origin = Optional.of(round);
     return child;
   }
@@ -73,40 +145,73 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
   private static void enterChild(Request request, Team parent, Team child) {
     Team.Round round = child.origin.orElseThrow();
     child.members.add(request.rank);
-    child.members.sort(Comparator.comparing((Integer member) -> Objects.requireNonNull(round.entered().get(member)).arguments().number("key", 0)).thenComparing(parent::placeOf));
+    child.members.sort(
+        Comparator.comparing(
+                (Integer member) ->
+                    Objects.requireNonNull(round.entered().get(member))
+                        .arguments()
+                        .number("key", 0))
+            .thenComparing(parent::placeOf));
     child.ranks.add(request.rank);
     child.entered.add(request.rank);
     child.set(request.rank, Team.State.JOINING);
     request.onOk = answer -> child.set(request.rank, Team.State.JOINED);
-    request.onError = () -> Stream.of(parent, child).forEach(team -> team.set(request.rank, Team.State.FAILED));
+    request.onError =
+        () -> Stream.of(parent, child).forEach(team -> team.set(request.rank, Team.State.FAILED));
   }
 
   private static Fields fieldsOf(Step step, Team team, Optional<Team> child, Payload own) {
     // A rank that gets no child must name a number all the same.
-    Fields as = Fields.NONE.with("as", child.map(made -> made.number).orElse(team.number == 15 ? 14 : 15));
+    Fields as =
+        Fields.NONE.with("as", child.map(made -> made.number).orElse(team.number == 15 ? 14 : 15));
     return switch (step.verb()) {
       case ALLGATHER -> Fields.NONE.with("data", own.bytes());
       case ALLREDUCE -> Fields.NONE.with("data", Payload.sumOf(List.of(own)));
-      case SPLIT -> child.map(made -> as.with("color", made.number)).orElse(as).with("key", step.arguments().number("key", 0));
-      case SHRINK -> (step.arguments().has("abort") ? as.with("abort", 1) : as)
-          .with("exclude", step.arguments().ranks("exclude").orElseThrow().stream().map(team::placeOf).toList());
+      case SPLIT ->
+          child
+              .map(made -> as.with("color", made.number))
+              .orElse(as)
+              .with("key", step.arguments().number("key", 0));
+      case SHRINK ->
+          (step.arguments().has("abort") ? as.with("abort", 1) : as)
+              .with(
+                  "exclude",
+                  step.arguments().ranks("exclude").orElseThrow().stream()
+                      .map(team::placeOf)
+                      .toList());
       default -> Fields.NONE;
     };
   }
 
   private static void demand(Request request, Team.Round round) {
     Verb verb = request.verb();
-    boolean mayBeEarly = verb == Verb.ENQUEUE || verb == Verb.SHRINK || (verb == Verb.ALLGATHER && sizeOf(request.step) == 0)
-        || (verb == Verb.SPLIT && !request.arguments().has("as"));
+    boolean mayBeEarly =
+        verb == Verb.ENQUEUE
+            || verb == Verb.SHRINK
+            || (verb == Verb.ALLGATHER && sizeOf(request.step) == 0)
+            || (verb == Verb.SPLIT && !request.arguments().has("as"));
     if (!mayBeEarly) {
-      request.mustWait(verb == Verb.BARRIER ? "barrier-holds" : "collective-needs-all", "before all of its ranks had entered it");
+      request.mustWait(
+          verb == Verb.BARRIER ? "barrier-holds" : "collective-needs-all",
+          "before all of its ranks had entered it");
       request.hasAllItNeeds = round::isFull;
     }
     if (verb == Verb.ALLGATHER) {
-      request.check = answer -> request.wrongData("allgather-data",
-          Payload.difference(answer.bytes("data"), Payload.joined(round.members().stream().flatMap(member -> Stream.ofNullable(round.data().get(member))))));
+      request.check =
+          answer ->
+              request.wrongData(
+                  "allgather-data",
+                  Payload.difference(
+                      answer.bytes("data"),
+                      Payload.joined(
+                          round.members().stream()
+                              .flatMap(member -> Stream.ofNullable(round.data().get(member))))));
     } else if (verb == Verb.ALLREDUCE) {
-      request.check = answer -> request.wrongData("allreduce-data", Payload.difference(answer.bytes("data"), Payload.sumOf(round.data().values())));
+      request.check =
+          answer ->
+              request.wrongData(
+                  "allreduce-data",
+                  Payload.difference(answer.bytes("data"), Payload.sumOf(round.data().values())));
     }
   }
 }

@@ -1,10 +1,10 @@
 package io.github.commskit.internal.model;
 
 import io.github.commskit.wire.protocol.Answer;
-import java.util.function.BooleanSupplier;
+import io.github.commskit.wire.protocol.Status;
 import java.time.Duration;
 import java.util.Optional;
-import io.github.commskit.wire.protocol.Status;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** What carries out a plan's steps: real ranks, or a stack that is only imagined. */

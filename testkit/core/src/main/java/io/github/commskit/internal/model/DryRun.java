@@ -1,29 +1,32 @@
 package io.github.commskit.internal.model;
 
-import io.github.commskit.internal.plan.Arguments;
-import java.util.ArrayList;
-import java.util.function.BiPredicate;
 import io.github.commskit.Capability;
+import io.github.commskit.Stack;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.plan.Arguments;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.github.commskit.internal.plan.Plan;
 import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
-import io.github.commskit.Stack;
-import io.github.commskit.internal.plan.Step;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.plan.Verb;
 
 /** A plan on a stack that is only imagined: what is valid, and what could come next. */
 public final class DryRun {
   private final Setup setup;
   private final Interpreter interpreter;
 
-  /** Something that ranks hold: a job with its working members, or a listener or connection with its rank. */
+  /**
+   * Something that ranks hold: a job with its working members, or a listener or connection with its
+   * rank.
+   */
   public record Held(String name, Verb madeBy, List<Integer> ranks) {}
 
   public DryRun(Setup setup, Stack stack) {
@@ -53,55 +56,112 @@ public final class DryRun {
     return kept.equals(plan.steps()) ? plan : repaired(plan.with(kept), stack);
   }
 
-  private Model model() { return interpreter.model(); }
+  Model model() {
+    return interpreter.model();
+  }
 
   /** Gives the ranks for which the step is not valid, each with the reason. */
-  public Map<Integer, String> take(Step step) { return interpreter.run(step); }
+  public Map<Integer, String> take(Step step) {
+    return interpreter.run(step);
+  }
 
-  public Forecast forecast() { return interpreter.forecast(); }
+  public Forecast forecast() {
+    return interpreter.forecast();
+  }
 
-  public List<String> trace() { return interpreter.trace(); }
+  public List<String> trace() {
+    return interpreter.trace();
+  }
 
-  public boolean isWaiting(int rank) { return model().openOf(rank).stream().anyMatch(request -> !model().isDue(request)); }
+  public boolean isWaiting(int rank) {
+    return model().openOf(rank).stream().anyMatch(request -> !model().isDue(request));
+  }
 
-  public boolean isDead(int rank) { return model().isDead(rank); }
+  public boolean isDead(int rank) {
+    return model().isDead(rank);
+  }
 
-  public boolean isInAJob(int rank) { return !model().jobs().heldBy(rank).isEmpty(); }
+  public boolean isInAJob(int rank) {
+    return !model().jobs().heldBy(rank).isEmpty();
+  }
 
   /** Each job that somebody holds, with those who hold it. */
-  public List<Held> jobs() { return jobsWith(Team::isHeldBy); }
+  public List<Held> jobs() {
+    return jobsWith(Team::isHeldBy);
+  }
 
   /** Each job with those who can work in it. */
   public List<Held> workingJobs() {
-    return jobsWith((team, rank) -> team.stateOf(rank) == Team.State.JOINED || team.stateOf(rank) == Team.State.BUSY);
+    return jobsWith(
+        (team, rank) ->
+            team.stateOf(rank) == Team.State.JOINED || team.stateOf(rank) == Team.State.BUSY);
   }
 
   private List<Held> jobsWith(BiPredicate<Team, Integer> chosen) {
-    return model().jobs().teams().stream().map(team -> new Held(team.name, Verb.ROOT, team.members.stream().filter(rank -> chosen.test(team, rank)).toList()))
-        .filter(job -> !job.ranks().isEmpty()).toList();
+    return model().jobs().teams().stream()
+        .map(
+            team ->
+                new Held(
+                    team.name,
+                    Verb.ROOT,
+                    team.members.stream().filter(rank -> chosen.test(team, rank)).toList()))
+        .filter(job -> !job.ranks().isEmpty())
+        .toList();
   }
 
   public List<Held> listenersAndConnections() {
-    return model().transports().open().stream().map(end -> new Held(end.name, end.madeBy, List.of(end.rank))).toList();
+    return model().transports().open().stream()
+        .map(end -> new Held(end.name, end.madeBy, List.of(end.rank)))
+        .toList();
   }
 
   /** The joins that are missing, and the steps that a request or a message waits for. */
   public List<Step> wanted(String freeName) {
     return Stream.of(
-        model().jobs().teams().stream().filter(team -> !team.closing).flatMap(team -> team.members.stream().filter(rank -> JobRules.awaits(team, rank))
-            .map(rank -> Step.of(rank, Verb.JOIN, Arguments.about(team.name)))),
-        model().open().stream().flatMap(request -> request.wants.get().stream()),
-        model().jobs().teams().stream().filter(team -> !team.closing).flatMap(MessageRules::unread),
-        model().transports().wanted(setup, freeName)).flatMap(steps -> steps).filter(step -> !isDead(step.ranks().get(0))).distinct().toList();
+            model().jobs().teams().stream()
+                .filter(team -> !team.closing)
+                .flatMap(
+                    team ->
+                        team.members.stream()
+                            .filter(rank -> JobRules.awaits(team, rank))
+                            .map(rank -> Step.of(rank, Verb.JOIN, Arguments.about(team.name)))),
+            model().open().stream().flatMap(request -> request.wants.get().stream()),
+            model().jobs().teams().stream()
+                .filter(team -> !team.closing)
+                .flatMap(MessageRules::unread),
+            model().transports().wanted(setup, freeName))
+        .flatMap(steps -> steps)
+        .filter(step -> !isDead(step.ranks().get(0)))
+        .distinct()
+        .toList();
   }
 
-/** Against which a plan is checked before its stack is known. */
+  /** Against which a plan is checked before its stack is known. */
   public static Stack stackThatOffersAll() {
-    List<String> can = Stream.concat(Stream.of(Capability.values()).filter(capability -> capability != Capability.ROOT).map(Text::word), Stream.of("batch", "flush", "finalize")).toList();
+    List<String> can =
+        Stream.concat(
+                Stream.of(Capability.values())
+                    .filter(capability -> capability != Capability.ROOT)
+                    .map(Text::word),
+                Stream.of("batch", "flush", "finalize"))
+            .toList();
     return stackThatOffers(can);
   }
 
   public static Stack stackThatOffers(List<String> can) {
-    return new DeclaredStack(new HelloReply("", "", can, List.of(), List.of(), List.of(), List.of(), Optional.of("nccl-2.27.3"), Optional.empty(), Optional.empty(), ""), Optional.empty());
+    return new DeclaredStack(
+        new HelloReply(
+            "",
+            "",
+            can,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            Optional.of("nccl-2.27.3"),
+            Optional.empty(),
+            Optional.empty(),
+            ""),
+        Optional.empty());
   }
 }

@@ -1,7 +1,7 @@
 package io.github.commskit.internal.model;
 
-import java.util.Set;
 import io.github.commskit.internal.plan.Verb;
+import java.util.Set;
 
 /**
  * What a dry run has shown. A request gets its timeout when it is sent, so the kit must know by
@@ -10,7 +10,7 @@ import io.github.commskit.internal.plan.Verb;
  * @param hopeless the requests that may wait for ever, and that no abort can end
  */
 public record Forecast(Set<Key> hopeless) {
-  
+
   static final Forecast NONE = new Forecast(Set.of());
 
   /** One rank's request in the nth step. */

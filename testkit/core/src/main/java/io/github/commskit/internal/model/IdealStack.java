@@ -1,22 +1,24 @@
 package io.github.commskit.internal.model;
 
+import io.github.commskit.internal.plan.Verb;
 import io.github.commskit.wire.protocol.Answer;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
 import io.github.commskit.wire.protocol.Fields;
+import io.github.commskit.wire.protocol.Status;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.github.commskit.wire.protocol.Status;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import io.github.commskit.internal.plan.Verb;
 
 /** A stack that answers as soon as it can, and with {@code ok} wherever that is allowed. */
 final class IdealStack implements Driver {
   private final Supplier<Model> model;
   private final Map<Request, Status> forced = new HashMap<>();
 
-  IdealStack(Supplier<Model> model) { this.model = model; }
+  IdealStack(Supplier<Model> model) {
+    this.model = model;
+  }
 
   @Override
   public void send(Request request) {}
@@ -25,19 +27,38 @@ final class IdealStack implements Driver {
   public Optional<Answer> answer(Request request) {
     Model now = model.get();
     boolean ready = request.ready.getAsBoolean();
-    boolean canEnd = !now.standsStill(request.rank) && (request.dependence != Request.Dependence.ON_PEERS || request.verb() == Verb.LEAVE
-        || (ready && now.faults().stream().noneMatch(fault -> fault.effect == Injection.Effect.DELAYS && now.reaches(fault, request.scope))));
+    boolean canEnd =
+        !now.standsStill(request.rank)
+            && (request.dependence != Request.Dependence.ON_PEERS
+                || request.verb() == Verb.LEAVE
+                || (ready
+                    && now.faults().stream()
+                        .noneMatch(
+                            fault ->
+                                fault.effect == Injection.Effect.DELAYS
+                                    && now.reaches(fault, request.scope))));
     return Optional.ofNullable(forced.get(request))
-        .or(() -> Optional.of(request.mustFail.getAsBoolean() ? Status.ERROR : Status.OK).filter(status -> canEnd))
-        .map(status -> status == Status.OK ? Answer.ok(0, Fields.NONE.with("state", ready ? "ready" : "busy")) : Answer.error(0, ""));
+        .or(
+            () ->
+                Optional.of(request.mustFail.getAsBoolean() ? Status.ERROR : Status.OK)
+                    .filter(status -> canEnd))
+        .map(
+            status ->
+                status == Status.OK
+                    ? Answer.ok(0, Fields.NONE.with("state", ready ? "ready" : "busy"))
+                    : Answer.error(0, ""));
   }
 
   @Override
-  public boolean hasExpired(Request request) { return false; }
+  public boolean hasExpired(Request request) {
+    return false;
+  }
 
   @Override
   public void await(Request request, Status expected) {
-    if (answer(request).isEmpty()) { forced.put(request, expected); }
+    if (answer(request).isEmpty()) {
+      forced.put(request, expected);
+    }
   }
 
   @Override
@@ -47,7 +68,9 @@ final class IdealStack implements Driver {
   public void pause(Request request) {}
 
   @Override
-  public void repeat(int rank, BooleanSupplier untilReady) { untilReady.getAsBoolean(); }
+  public void repeat(int rank, BooleanSupplier untilReady) {
+    untilReady.getAsBoolean();
+  }
 
   @Override
   public void settle() {}
@@ -59,10 +82,14 @@ final class IdealStack implements Driver {
   public InForce inject(Injection fault) {
     return new InForce() {
       @Override
-      public boolean hasLastedLong() { return false; }
+      public boolean hasLastedLong() {
+        return false;
+      }
 
       @Override
-      public boolean hasKilled() { return fault.step().verb() == Verb.KILL_AT; }
+      public boolean hasKilled() {
+        return fault.step().verb() == Verb.KILL_AT;
+      }
 
       @Override
       public void undo() {}

@@ -1,11 +1,11 @@
 package io.github.commskit.internal.model;
 
-import io.github.commskit.internal.plan.Arguments;
-import java.util.Optional;
-import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.Stack;
+import io.github.commskit.internal.plan.Arguments;
+import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
+import java.util.Optional;
 
 /** A fault in force, and what it excuses. */
 public final class Injection {
@@ -22,6 +22,9 @@ public final class Injection {
   private static final int HARMLESS_LOSS_PERCENT = 10;
   private static final int HARMLESS_DELAY_MILLIS = 100;
   private static final int HARMLESS_RATE_KBITS = 10_000;
+
+  private static final int MOST_SHORT_CALLS = 400;
+  private static final int MOST_SLOW_BYTES = 8192;
 
   private final int rank;
   private final Step step;
@@ -43,25 +46,46 @@ public final class Injection {
       // A queue pair gives up after a few retries.
       case PARTITION -> stack.usesRdma() ? Effect.BREAKS : Effect.DELAYS;
       case SHORTEN -> stack.declares("whole-io") ? Effect.BREAKS : Effect.NONE;
-      case LOSE -> arguments.number("PERCENT") <= HARMLESS_LOSS_PERCENT ? Effect.NONE : Effect.BREAKS;
+      case LOSE ->
+          arguments.number("PERCENT") <= HARMLESS_LOSS_PERCENT ? Effect.NONE : Effect.BREAKS;
       case DELAY -> arguments.number("MS") <= HARMLESS_DELAY_MILLIS ? Effect.NONE : Effect.BREAKS;
       case RATE -> arguments.number("KBITS") >= HARMLESS_RATE_KBITS ? Effect.NONE : Effect.BREAKS;
       default -> Effect.BREAKS;
     };
   }
 
-  public int rank() { return rank; }
+  public int rank() {
+    return rank;
+  }
 
-  public Step step() { return step; }
+  public Step step() {
+    return step;
+  }
 
   /** The job or listener whose handshake a stray may begin. */
-  public Optional<String> subject() { return subject; }
+  public Optional<String> subject() {
+    return subject;
+  }
 
-  boolean isOnTheHost() { return step.verb().kind() == Verb.Kind.HOST; }
+  /** Much data through a slow link may rightly take longer than any timeout. */
+  boolean isTooSlowFor(int bytes) {
+    return switch (step.verb()) {
+      case SHORTEN -> bytes > MOST_SHORT_CALLS * step.arguments().number("to");
+      case LOSE, RATE, DELAY -> bytes > MOST_SLOW_BYTES;
+      default -> false;
+    };
+  }
 
-  boolean stopsTheProcess() { return step.verb() == Verb.FREEZE || step.verb() == Verb.HOLD; }
+  boolean isOnTheHost() {
+    return step.verb().kind() == Verb.Kind.HOST;
+  }
+
+  boolean stopsTheProcess() {
+    return step.verb() == Verb.FREEZE || step.verb() == Verb.HOLD;
+  }
 
   boolean reaches(Scope scope, Setup setup) {
-    return scope.ranks.stream().anyMatch(other -> other == rank || (isOnTheHost() && setup.shareAHost(rank, other)));
+    return scope.ranks.stream()
+        .anyMatch(other -> other == rank || (isOnTheHost() && setup.shareAHost(rank, other)));
   }
 }

@@ -1,8 +1,8 @@
 package io.github.commskit.internal.model;
 
+import io.github.commskit.internal.plan.Verb;
 import java.util.ArrayList;
 import java.util.List;
-import io.github.commskit.internal.plan.Verb;
 
 /** A transport's listener, and the connections that are made to it. */
 final class Link extends Scope {
@@ -38,21 +38,37 @@ final class Link extends Scope {
   /** Its writer is dead, and nothing has kept the reader from hearing of that. */
   boolean writerLost;
 
-  Link(String name) { super(name); }
+  Link(String name) {
+    super(name);
+  }
 
-  End listener() { return ends.get(0); }
+  End listener() {
+    return ends.get(0);
+  }
 
-  List<End> madeBy(Verb verb) { return ends.stream().filter(end -> end.madeBy == verb).toList(); }
+  List<End> madeBy(Verb verb) {
+    return ends.stream().filter(end -> end.madeBy == verb).toList();
+  }
 
-  int written() { return ends.stream().mapToInt(end -> end.written.size()).max().orElse(0); }
+  int written() {
+    return ends.stream().mapToInt(end -> end.written.size()).max().orElse(0);
+  }
 
-  int reads() { return ends.stream().mapToInt(end -> end.reads).max().orElse(0); }
+  int reads() {
+    return ends.stream().mapToInt(end -> end.reads).max().orElse(0);
+  }
 
-  boolean isPaired() { return !madeBy(Verb.CONNECT).isEmpty() && !madeBy(Verb.ACCEPT).isEmpty(); }
+  boolean isPaired() {
+    return !madeBy(Verb.CONNECT).isEmpty() && !madeBy(Verb.ACCEPT).isEmpty();
+  }
 
-  boolean isEstablished() { return isPaired() && ends.stream().allMatch(end -> end.works); }
+  boolean isEstablished() {
+    return isPaired() && ends.stream().allMatch(end -> end.works);
+  }
 
   boolean isAtRest() {
-    return (ends.size() == 1 || isEstablished()) && written() == reads() && requests.stream().noneMatch(Request::isOpen);
+    return (ends.size() == 1 || isEstablished())
+        && written() == reads()
+        && requests.stream().noneMatch(Request::isOpen);
   }
 }

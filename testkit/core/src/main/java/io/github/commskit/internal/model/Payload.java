@@ -1,9 +1,9 @@
 package io.github.commskit.internal.model;
 
-import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,8 @@ record Payload(long seed, int size) {
         sums[index] += values[index] | 1;
       }
     }
-    ByteBuffer floats = ByteBuffer.allocate(sums.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer floats =
+        ByteBuffer.allocate(sums.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     floats.asFloatBuffer().put(sums);
     return floats.array();
   }
@@ -41,7 +42,10 @@ record Payload(long seed, int size) {
 
   /** As the batches of the rank protocol have them. */
   static byte[] framed(List<Payload> messages) {
-    ByteBuffer frames = ByteBuffer.allocate(messages.stream().mapToInt(message -> Integer.BYTES + message.size()).sum()).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer frames =
+        ByteBuffer.allocate(
+                messages.stream().mapToInt(message -> Integer.BYTES + message.size()).sum())
+            .order(ByteOrder.LITTLE_ENDIAN);
     messages.forEach(message -> frames.putInt(message.size()).put(message.bytes()));
     return frames.array();
   }
@@ -49,7 +53,11 @@ record Payload(long seed, int size) {
   /** Says how they differ, if they do. */
   static Optional<String> difference(byte[] got, byte[] right) {
     int at = Arrays.mismatch(got, right);
-    return at < 0 ? Optional.empty() : Optional.of(got.length == right.length
-        ? "byte " + at + " of " + right.length + " differs" : got.length + " bytes, where " + right.length + " are right");
+    return at < 0
+        ? Optional.empty()
+        : Optional.of(
+            got.length == right.length
+                ? "byte " + at + " of " + right.length + " differs"
+                : got.length + " bytes, where " + right.length + " are right");
   }
 }

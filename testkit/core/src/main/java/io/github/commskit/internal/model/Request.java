@@ -1,17 +1,17 @@
 package io.github.commskit.internal.model;
 
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.plan.Arguments;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
 import io.github.commskit.wire.protocol.Fields;
-import java.util.function.Function;
+import io.github.commskit.wire.protocol.Status;
 import java.util.List;
 import java.util.Optional;
-import io.github.commskit.wire.protocol.Status;
-import io.github.commskit.internal.plan.Step;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.plan.Verb;
 
 /** One rank's part of a step, and what the rules demand of it. */
 public final class Request {
@@ -66,35 +66,61 @@ public final class Request {
     this.scope = scope;
   }
 
-  public int rank() { return rank; }
+  public int rank() {
+    return rank;
+  }
 
-  public Verb verb() { return step.verb(); }
+  public Verb verb() {
+    return step.verb();
+  }
 
-  public Arguments arguments() { return step.arguments(); }
+  public Arguments arguments() {
+    return step.arguments();
+  }
 
   /** The name of its job or listener. */
-  public String subject() { return scope.name; }
+  public String subject() {
+    return scope.name;
+  }
 
   /** All but a job's id, a listener's handle and the timeout. */
-  public Fields fields() { return fields.get(); }
+  public Fields fields() {
+    return fields.get();
+  }
 
   /** Whether it has a timeout that is meant to run out. */
-  public boolean isBrief() { return brief; }
+  public boolean isBrief() {
+    return brief;
+  }
 
-  public boolean isStepwise() { return verb() == Verb.CONNECT || verb() == Verb.ACCEPT; }
+  public boolean isStepwise() {
+    return verb() == Verb.CONNECT || verb() == Verb.ACCEPT;
+  }
 
-  public boolean wasAborted() { return aborted; }
+  public boolean wasAborted() {
+    return aborted;
+  }
 
-  boolean isOpen() { return status.isEmpty(); }
+  boolean isOpen() {
+    return status.isEmpty();
+  }
 
   void mustWait(String check, String reason) {
-    ifEarly = Optional.of(new Violation(check, Text.rank(rank) + " answered `" + verb().word() + "` with ok, " + reason));
+    ifEarly =
+        Optional.of(
+            new Violation(
+                check, Text.rank(rank) + " answered `" + verb().word() + "` with ok, " + reason));
   }
 
   Optional<Violation> wrongData(String check, Optional<String> how) {
-    return how.map(words -> new Violation(check, Text.rank(rank) + " got wrong data from `" + verb().word() + "`: " + words));
+    return how.map(
+        words ->
+            new Violation(
+                check, Text.rank(rank) + " got wrong data from `" + verb().word() + "`: " + words));
   }
 
   @Override
-  public String toString() { return Text.rank(rank) + "'s `" + verb().word() + "`"; }
+  public String toString() {
+    return Text.rank(rank) + "'s `" + verb().word() + "`";
+  }
 }

@@ -3,7 +3,9 @@ package io.github.commskit.internal.model;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Requests that stand or fall together: those of one job, or of one listener and its connections. */
+/**
+ * Requests that stand or fall together: those of one job, or of one listener and its connections.
+ */
 class Scope {
   final String name;
   final Set<Integer> ranks = new TreeSet<>();
@@ -14,8 +16,15 @@ class Scope {
   /** A rank has left or closed, which may end it for all. */
   boolean closing;
 
-  Scope(String name) { this.name = name; }
+  /** The bytes of its largest request. */
+  int largest;
+
+  Scope(String name) {
+    this.name = name;
+  }
 
   /** For a request that needs the others to be there still. */
-  void use() { inDoubt |= closing; }
+  void use() {
+    inDoubt |= closing;
+  }
 }

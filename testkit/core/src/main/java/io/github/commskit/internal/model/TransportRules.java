@@ -1,26 +1,26 @@
 package io.github.commskit.internal.model;
 
-import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.Capability;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import io.github.commskit.wire.protocol.Fields;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import io.github.commskit.Stack;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.InvalidStep;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.wire.protocol.Fields;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
-import io.github.commskit.Stack;
-import io.github.commskit.internal.plan.Step;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.github.commskit.internal.Text;
 import java.util.TreeSet;
-import io.github.commskit.internal.plan.Verb;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Listeners and connections. */
 final class TransportRules {
@@ -43,11 +43,17 @@ final class TransportRules {
     this.payloads = payloads;
   }
 
-  List<Link.End> open() { return ends.values().stream().filter(end -> !end.closed).toList(); }
+  List<Link.End> open() {
+    return ends.values().stream().filter(end -> !end.closed).toList();
+  }
 
-  List<Link> links() { return ends.values().stream().map(end -> end.link).distinct().toList(); }
+  List<Link> links() {
+    return ends.values().stream().map(end -> end.link).distinct().toList();
+  }
 
-  boolean knows(String name) { return ends.containsKey(name); }
+  boolean knows(String name) {
+    return ends.containsKey(name);
+  }
 
   Request begin(int rank, Step step) {
     return switch (step.verb()) {
@@ -63,19 +69,39 @@ final class TransportRules {
 
   private Link.End named(Step step) {
     String name = step.arguments().text(Arguments.SUBJECT);
-    return Optional.ofNullable(ends.get(name)).orElseThrow(() ->
-        new InvalidStep("there is no listener or connection `" + name + "`" + InvalidStep.didYouMean(name, ends.keySet())));
+    return Optional.ofNullable(ends.get(name))
+        .orElseThrow(
+            () ->
+                new InvalidStep(
+                    "there is no listener or connection `"
+                        + name
+                        + "`"
+                        + InvalidStep.didYouMean(name, ends.keySet())));
   }
 
   private Link.End working(Step step, Verb madeBy) {
     Link.End end = named(step);
-    InvalidStep.unless(end.madeBy == madeBy, () -> "`" + step.verb().word() + "` takes what `" + madeBy.word() + "` has made, and `" + end.name + "` is from `" + end.madeBy.word() + "`");
-    InvalidStep.unless(end.works, () -> "`" + end.name + "` has failed or was given up, so only `close` may follow");
+    InvalidStep.unless(
+        end.madeBy == madeBy,
+        () ->
+            "`"
+                + step.verb().word()
+                + "` takes what `"
+                + madeBy.word()
+                + "` has made, and `"
+                + end.name
+                + "` is from `"
+                + end.madeBy.word()
+                + "`");
+    InvalidStep.unless(
+        end.works,
+        () -> "`" + end.name + "` has failed or was given up, so only `close` may follow");
     return end;
   }
 
   private static Link.End own(int rank, Link.End end) {
-    InvalidStep.unless(end.rank == rank, () -> "`" + end.name + "` is " + Text.rank(end.rank) + "'s");
+    InvalidStep.unless(
+        end.rank == rank, () -> "`" + end.name + "` is " + Text.rank(end.rank) + "'s");
     InvalidStep.unless(!end.closed, () -> "`" + end.name + "` is closed");
     return end;
   }
@@ -83,9 +109,24 @@ final class TransportRules {
   private Link.End add(int rank, Step step, Link link) {
     String name = step.arguments().text("as");
     InvalidStep.unless(!knows(name), () -> "the name `" + name + "` is taken");
-    Set<Integer> taken = open().stream().filter(end -> end.rank == rank).map(end -> end.number).collect(Collectors.toSet());
-    InvalidStep.unless(taken.size() < NUMBERS, () -> "a rank has at most " + NUMBERS + " listeners and connections");
-    Link.End end = new Link.End(name, rank, IntStream.range(0, NUMBERS).filter(number -> !taken.contains(number)).findFirst().orElseThrow(), step.verb(), link);
+    Set<Integer> taken =
+        open().stream()
+            .filter(end -> end.rank == rank)
+            .map(end -> end.number)
+            .collect(Collectors.toSet());
+    InvalidStep.unless(
+        taken.size() < NUMBERS,
+        () -> "a rank has at most " + NUMBERS + " listeners and connections");
+    Link.End end =
+        new Link.End(
+            name,
+            rank,
+            IntStream.range(0, NUMBERS)
+                .filter(number -> !taken.contains(number))
+                .findFirst()
+                .orElseThrow(),
+            step.verb(),
+            link);
     ends.put(name, end);
     link.ends.add(end);
     link.ranks.add(rank);
@@ -121,8 +162,11 @@ final class TransportRules {
 
   private Request connect(int rank, Step step) {
     boolean accepts = step.verb() == Verb.ACCEPT;
-    Link.End listener = accepts ? own(rank, working(step, Verb.LISTEN)) : working(step, Verb.LISTEN);
-    InvalidStep.unless(accepts || listener.rank != rank, () -> Text.rank(rank) + " cannot connect to its own listener");
+    Link.End listener =
+        accepts ? own(rank, working(step, Verb.LISTEN)) : working(step, Verb.LISTEN);
+    InvalidStep.unless(
+        accepts || listener.rank != rank,
+        () -> Text.rank(rank) + " cannot connect to its own listener");
     Link link = listener.link;
     Link.End end = add(rank, step, link);
     // A listener need not give a second connection.
@@ -130,12 +174,16 @@ final class TransportRules {
     link.inDoubt |= second || listener.closed;
     if (listener.closed) {
       // Listeners may share a port, at which this peer is then a stray.
-      links().stream().filter(other -> other.listener().rank == listener.rank).forEach(other -> other.inDoubt = true);
+      links().stream()
+          .filter(other -> other.listener().rank == listener.rank)
+          .forEach(other -> other.inDoubt = true);
     }
     Fields as = Fields.NONE.with("as", end.number);
     Request request = request(end, step, () -> accepts ? as.with("listener", listener.number) : as);
     request.trait = listener.closed ? "gone" : second ? "second" : "";
-    request.ready = () -> link.isPaired() && link.madeBy(Verb.CONNECT).size() == link.madeBy(Verb.ACCEPT).size();
+    request.ready =
+        () ->
+            link.isPaired() && link.madeBy(Verb.CONNECT).size() == link.madeBy(Verb.ACCEPT).size();
     if (accepts) {
       request.hasAllItNeeds = () -> link.isPaired() || link.visited;
       request.mustWait("stray-is-no-peer", "although nobody had connected");
@@ -146,16 +194,29 @@ final class TransportRules {
   }
 
   private static int countOf(Step step) {
-    return step.arguments().number("count", step.verb() == Verb.WRITE || step.verb() == Verb.READ ? 1 : USUAL_COUNT);
+    return step.arguments()
+        .number("count", step.verb() == Verb.WRITE || step.verb() == Verb.READ ? 1 : USUAL_COUNT);
   }
 
   private Request write(int rank, Step step) {
     Link.End end = own(rank, working(step, Verb.CONNECT));
     int size = step.arguments().number("size", USUAL_BYTES);
-    List<Payload> messages = IntStream.range(0, countOf(step)).mapToObj(index -> payloads.apply(size)).toList();
+    List<Payload> messages =
+        IntStream.range(0, countOf(step)).mapToObj(index -> payloads.apply(size)).toList();
     end.written.addAll(messages);
     int last = end.written.size();
-    Request request = request(end, step, () -> Fields.NONE.with("to", end.number).with("data", step.verb() == Verb.WRITE ? messages.get(0).bytes() : Payload.framed(messages)));
+    Request request =
+        request(
+            end,
+            step,
+            () ->
+                Fields.NONE
+                    .with("to", end.number)
+                    .with(
+                        "data",
+                        step.verb() == Verb.WRITE
+                            ? messages.get(0).bytes()
+                            : Payload.framed(messages)));
     request.trait = CollectiveRules.traitOf(size);
     request.ready = () -> end.link.reads() >= last;
     return request;
@@ -167,22 +228,56 @@ final class TransportRules {
     int first = end.reads;
     int last = first + countOf(step);
     // With several connects, nobody can say which of them was accepted.
-    Supplier<List<List<Payload>>> possible = () -> link.ends.stream().filter(out -> out.written.size() >= last).map(out -> out.written.subList(first, last)).toList();
-    int room = step.arguments().number("size", possible.get().stream().flatMap(List::stream).mapToInt(Payload::size).reduce(link.written() >= last && !link.inDoubt ? 1 : USUAL_ROOM, Math::max));
+    Supplier<List<List<Payload>>> possible =
+        () ->
+            link.ends.stream()
+                .filter(out -> out.written.size() >= last)
+                .map(out -> out.written.subList(first, last))
+                .toList();
+    int room =
+        step.arguments()
+            .number(
+                "size",
+                possible.get().stream()
+                    .flatMap(List::stream)
+                    .mapToInt(Payload::size)
+                    .reduce(link.written() >= last && !link.inDoubt ? 1 : USUAL_ROOM, Math::max));
     end.reads = last;
     Fields from = Fields.NONE.with("from", end.number);
-    Fields batch = (step.arguments().has("flush") ? from.with("flush", 1) : from).with("sizes", Collections.nCopies(countOf(step), room));
-    Request request = request(end, step, () -> step.verb() == Verb.READ ? from.with("bytes", room) : batch);
+    Fields batch =
+        (step.arguments().has("flush") ? from.with("flush", 1) : from)
+            .with("sizes", Collections.nCopies(countOf(step), room));
+    Request request =
+        request(end, step, () -> step.verb() == Verb.READ ? from.with("bytes", room) : batch);
     request.ready = () -> link.written() >= last;
     request.hasAllItNeeds = () -> link.written() >= last || link.visited;
     request.mustWait("read-needs-a-message", "although no message can have reached it");
-    request.mustFail = () -> request.ready.getAsBoolean() && possible.get().stream().allMatch(messages -> messages.stream().anyMatch(message -> message.size() > room));
-    request.mustEnd = () -> link.writerLost && stack.offers(Capability.PEER_LOSS) && !stack.usesRdma();
-    request.check = answer -> {
-      List<Optional<String>> differences = possible.get().stream()
-          .map(messages -> Payload.difference(answer.bytes("data"), step.verb() == Verb.READ ? messages.get(0).bytes() : Payload.framed(messages))).toList();
-      return request.wrongData("read-data", link.visited || differences.contains(Optional.<String>empty()) ? Optional.empty() : differences.get(0));
-    };
+    request.mustFail =
+        () ->
+            request.ready.getAsBoolean()
+                && possible.get().stream()
+                    .allMatch(
+                        messages -> messages.stream().anyMatch(message -> message.size() > room));
+    request.mustEnd =
+        () -> link.writerLost && stack.offers(Capability.PEER_LOSS) && !stack.usesRdma();
+    request.check =
+        answer -> {
+          List<Optional<String>> differences =
+              possible.get().stream()
+                  .map(
+                      messages ->
+                          Payload.difference(
+                              answer.bytes("data"),
+                              step.verb() == Verb.READ
+                                  ? messages.get(0).bytes()
+                                  : Payload.framed(messages)))
+                  .toList();
+          return request.wrongData(
+              "read-data",
+              link.visited || differences.contains(Optional.<String>empty())
+                  ? Optional.empty()
+                  : differences.get(0));
+        };
     return request;
   }
 
@@ -193,7 +288,8 @@ final class TransportRules {
     Request request = new Request(rank, step, link);
     // A connection outlives its listener.
     if (!listener || !link.isEstablished()) {
-      request.trait = link.isAtRest() || link.inDoubt ? "" : link.isEstablished() ? "unread" : "unpaired";
+      request.trait =
+          link.isAtRest() || link.inDoubt ? "" : link.isEstablished() ? "unread" : "unpaired";
       link.inDoubt |= !link.isAtRest();
       link.closing = true;
     }
@@ -204,9 +300,13 @@ final class TransportRules {
   }
 
   private Request finish(int rank, Step step) {
-    open().stream().filter(end -> end.rank == rank).findFirst().ifPresent(end -> {
-      throw new InvalidStep(Text.rank(rank) + " must close `" + end.name + "` first");
-    });
+    open().stream()
+        .filter(end -> end.rank == rank)
+        .findFirst()
+        .ifPresent(
+            end -> {
+              throw new InvalidStep(Text.rank(rank) + " must close `" + end.name + "` first");
+            });
     Scope scope = new Scope("");
     scope.ranks.add(rank);
     scope.inDoubt = uncountable.contains(rank);
@@ -217,15 +317,27 @@ final class TransportRules {
 
   /** The steps that would take each connection further. */
   Stream<Step> wanted(Setup setup, String freeName) {
-    return links().stream().flatMap(link -> {
-      Arguments opening = Arguments.about(link.name).with("as", freeName);
-      int surplus = link.madeBy(Verb.CONNECT).size() - link.madeBy(Verb.ACCEPT).size();
-      if (surplus != 0) {
-        return Stream.of(surplus > 0 ? Step.of(link.listener().rank, Verb.ACCEPT, opening) : Step.of((link.listener().rank + 1) % setup.ranks(), Verb.CONNECT, opening));
-      }
-      boolean unread = link.written() > link.reads();
-      return link.madeBy(unread ? Verb.ACCEPT : Verb.CONNECT).stream().filter(end -> link.written() != link.reads() && end.works && !end.closed)
-          .map(end -> Step.of(end.rank, unread ? Verb.READ : Verb.WRITE, Arguments.about(end.name)));
-    });
+    return links().stream()
+        .flatMap(
+            link -> {
+              Arguments opening = Arguments.about(link.name).with("as", freeName);
+              int surplus = link.madeBy(Verb.CONNECT).size() - link.madeBy(Verb.ACCEPT).size();
+              if (surplus != 0) {
+                return Stream.of(
+                    surplus > 0
+                        ? Step.of(link.listener().rank, Verb.ACCEPT, opening)
+                        : Step.of(
+                            (link.listener().rank + 1) % setup.ranks(), Verb.CONNECT, opening));
+              }
+              boolean unread = link.written() > link.reads();
+              return link.madeBy(unread ? Verb.ACCEPT : Verb.CONNECT).stream()
+                  .filter(end -> link.written() != link.reads() && end.works && !end.closed)
+                  .map(
+                      end ->
+                          Step.of(
+                              end.rank,
+                              unread ? Verb.READ : Verb.WRITE,
+                              Arguments.about(end.name)));
+            });
   }
 }

@@ -9,5 +9,7 @@ import io.github.commskit.StackFailure;
  * @param check the name that the catalogue has for the same check, so that one bug is one finding
  */
 public record Violation(String check, String message) {
-  public StackFailure toFailure(FailureKind kind) { return new StackFailure(kind, check, message); }
+  public StackFailure toFailure(FailureKind kind) {
+    return new StackFailure(kind, check, message);
+  }
 }

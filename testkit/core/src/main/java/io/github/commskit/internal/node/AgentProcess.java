@@ -4,6 +4,7 @@ import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Part;
+import java.util.Optional;
 import java.util.Set;
 import org.opentest4j.TestAbortedException;
 
@@ -35,8 +36,8 @@ record AgentProcess(AgentAccess access, int number, long memoryLimit) implements
   }
 
   @Override
-  public Command.Activity activity() {
-    return look(new Command.CheckActivity(number));
+  public Command.Activity activity(Optional<Command.Activity> earlier) {
+    return look(new Command.CheckActivity(number, earlier.orElse(null)));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.github.commskit.internal.node;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Part;
+import java.util.Optional;
 import java.util.Set;
 
 /** A program on a node, with all its descendants. */
@@ -21,7 +22,8 @@ public interface NodeProcess {
   /** Skips the scenario if it cannot be looked at: an unknown count must not pass for 0. */
   Observation observe(Part... parts);
 
-  Command.Activity activity();
+  /** An earlier one saves work if the program has not run since. */
+  Command.Activity activity(Optional<Command.Activity> earlier);
 
   /** Lets these threads give way to all others, where that can be undone by naming none. */
   void lowerPriority(Set<Integer> threads);

@@ -29,6 +29,8 @@ public final class IdleWaiter {
 
   private final List<SupervisedProcess> processes;
   private final int slowdown;
+  private final boolean hasty;
+  private List<Command.Activity> last = List.of();
   private final List<Progress> progress = new ArrayList<>();
 
   /** What one rank has done since any rank's descriptors last changed. */
@@ -51,16 +53,28 @@ public final class IdleWaiter {
     }
   }
 
-  private IdleWaiter(List<SupervisedProcess> processes, int slowdown) {
+  private IdleWaiter(List<SupervisedProcess> processes, int slowdown, boolean hasty) {
+    this.hasty = hasty;
     this.processes = processes;
     this.slowdown = slowdown;
   }
 
   public static void await(JobMonitor monitor, List<SupervisedProcess> processes) {
+    await(monitor, processes, false);
+  }
+
+  /** It also ends when no rank has run between two looks, which misses one that sleeps briefly. */
+  public static void awaitBriefly(JobMonitor monitor, List<SupervisedProcess> processes) {
+    await(monitor, processes, true);
+  }
+
+  private static void await(JobMonitor monitor, List<SupervisedProcess> processes, boolean hasty) {
     Timing timing = monitor.timing();
     IdleWaiter waiter =
         new IdleWaiter(
-            processes.stream().filter(process -> !process.isFrozen()).toList(), timing.slowdown());
+            processes.stream().filter(process -> !process.isFrozen()).toList(),
+            timing.slowdown(),
+            hasty);
     AtomicLong nextLook = new AtomicLong(System.nanoTime());
     monitor.poll(
         "the ranks to settle",
@@ -79,7 +93,13 @@ public final class IdleWaiter {
   }
 
   private boolean look() {
-    List<Command.Activity> now = Parallel.map(processes, process -> process.handle().activity());
+    List<Command.Activity> now =
+        Parallel.map(
+            processes,
+            process ->
+                process
+                    .handle()
+                    .activity(last.stream().skip(processes.indexOf(process)).findFirst()));
     if (progress.isEmpty()
         || IntStream.range(0, now.size())
             .anyMatch(
@@ -92,6 +112,9 @@ public final class IdleWaiter {
     for (int index = 0; index < now.size(); index++) {
       settled &= progress.get(index).hasSettled(now.get(index));
     }
-    return settled;
+    boolean stoodStill =
+        hasty && now.equals(last) && now.stream().noneMatch(Command.Activity::busy);
+    last = now;
+    return settled || stoodStill;
   }
 }

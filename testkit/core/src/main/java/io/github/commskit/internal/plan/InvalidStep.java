@@ -1,8 +1,8 @@
 package io.github.commskit.internal.plan;
 
+import io.github.commskit.internal.Text;
 import java.util.Collection;
 import java.util.function.Supplier;
-import io.github.commskit.internal.Text;
 
 /** A step is misspelt, or is not valid where it stands. */
 public final class InvalidStep extends RuntimeException {
@@ -10,17 +10,27 @@ public final class InvalidStep extends RuntimeException {
   private static final int LONGEST_WORD = 40;
 
   /** It has no stack trace, since the generator meets thousands. */
-  public InvalidStep(String reason) { super(reason, null, false, false); }
+  public InvalidStep(String reason) {
+    super(reason, null, false, false);
+  }
 
   public static void unless(boolean valid, Supplier<String> reason) {
-    if (!valid) { throw new InvalidStep(reason.get()); }
+    if (!valid) {
+      throw new InvalidStep(reason.get());
+    }
   }
 
-  static String quoted(String word) { return "`" + Text.shortened(word, LONGEST_WORD) + "`"; }
+  static String quoted(String word) {
+    return "`" + Text.shortened(word, LONGEST_WORD) + "`";
+  }
 
   public static String didYouMean(String typed, Collection<String> valid) {
-    return valid.isEmpty() ? "" : "; did you mean `" + Text.nearest(Text.shortened(typed, LONGEST_WORD), valid) + "`?";
+    return valid.isEmpty()
+        ? ""
+        : "; did you mean `" + Text.nearest(Text.shortened(typed, LONGEST_WORD), valid) + "`?";
   }
 
-  public String reason() { return String.valueOf(getMessage()); }
+  public String reason() {
+    return String.valueOf(getMessage());
+  }
 }

@@ -1,8 +1,8 @@
 package io.github.commskit.internal.plan;
 
 import io.github.commskit.internal.KitException;
-import java.util.List;
 import io.github.commskit.internal.Text;
+import java.util.List;
 
 /** What is wrong with a line of a plan. */
 public final class PlanMistake extends KitException {
@@ -11,6 +11,15 @@ public final class PlanMistake extends KitException {
 
   /** {@code example} is a line of the same sort that is right. */
   public PlanMistake(String source, int number, String line, String reason, String example) {
-    super(source + ":" + number + ": " + reason + Text.below(List.of("the line: " + Text.shortened(line.strip(), LONGEST_LINE), "an example: " + example)));
+    super(
+        source
+            + ":"
+            + number
+            + ": "
+            + reason
+            + Text.below(
+                List.of(
+                    "the line: " + Text.shortened(line.strip(), LONGEST_LINE),
+                    "an example: " + example)));
   }
 }

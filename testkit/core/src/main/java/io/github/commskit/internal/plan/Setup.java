@@ -1,11 +1,11 @@
 package io.github.commskit.internal.plan;
 
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * The lines at the top of a plan. Plans with one setup can run on the same processes.
@@ -14,26 +14,47 @@ import java.util.TreeMap;
  * @param communicators whether its jobs are numbered communicators
  * @param variables of all ranks
  */
-public record Setup(int ranks, int ranksPerHost, Optional<String> transport, boolean communicators, Map<String, String> variables) {
+public record Setup(
+    int ranks,
+    int ranksPerHost,
+    Optional<String> transport,
+    boolean communicators,
+    Map<String, String> variables) {
   static final int MOST_RANKS = 256;
 
-  public static List<Integer> upTo(int count) { return IntStream.range(0, count).boxed().toList(); }
+  public static List<Integer> upTo(int count) {
+    return IntStream.range(0, count).boxed().toList();
+  }
 
-  public List<Integer> all() { return upTo(ranks); }
+  public List<Integer> all() {
+    return upTo(ranks);
+  }
 
-  public boolean shareAHost(int rank, int other) { return rank / ranksPerHost == other / ranksPerHost; }
+  public boolean shareAHost(int rank, int other) {
+    return rank / ranksPerHost == other / ranksPerHost;
+  }
 
-  public Setup withRanks(int count, int perHost) { return new Setup(count, perHost, transport, communicators, variables); }
+  public Setup withRanks(int count, int perHost) {
+    return new Setup(count, perHost, transport, communicators, variables);
+  }
 
-  public Setup withTransport(Optional<String> other) { return new Setup(ranks, ranksPerHost, other, communicators, variables); }
+  public Setup withTransport(Optional<String> other) {
+    return new Setup(ranks, ranksPerHost, other, communicators, variables);
+  }
 
-  public Setup withVariables(Map<String, String> others) { return new Setup(ranks, ranksPerHost, transport, communicators, Map.copyOf(others)); }
+  public Setup withVariables(Map<String, String> others) {
+    return new Setup(ranks, ranksPerHost, transport, communicators, Map.copyOf(others));
+  }
 
   List<String> lines() {
     List<String> lines = new ArrayList<>(List.of("ranks " + ranks));
-    if (ranksPerHost > 1) { lines.add("ranks-per-host " + ranksPerHost); }
+    if (ranksPerHost > 1) {
+      lines.add("ranks-per-host " + ranksPerHost);
+    }
     transport.ifPresent(name -> lines.add("transport " + name));
-    if (communicators) { lines.add("communicators"); }
+    if (communicators) {
+      lines.add("communicators");
+    }
     new TreeMap<>(variables).forEach((name, value) -> lines.add("set " + name + "=" + value));
     return lines;
   }

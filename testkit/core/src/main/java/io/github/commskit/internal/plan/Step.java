@@ -15,10 +15,13 @@ public sealed interface Step {
   Arguments arguments();
 
   /** Whether the plan goes on without waiting for the answers. */
-  default boolean leftOpen() { return false; }
+  default boolean leftOpen() {
+    return false;
+  }
 
   /** A request of the rank protocol. */
-  record Request(List<Integer> ranks, Verb verb, Arguments arguments, boolean leftOpen) implements Step {}
+  record Request(List<Integer> ranks, Verb verb, Arguments arguments, boolean leftOpen)
+      implements Step {}
 
   /** What happens to ranks or their hosts. */
   record Fault(List<Integer> ranks, Verb verb, Arguments arguments) implements Step {}
@@ -28,29 +31,48 @@ public sealed interface Step {
 
   static Step of(List<Integer> ranks, Verb verb, Arguments arguments, boolean leftOpen) {
     List<Integer> copy = List.copyOf(ranks);
-    if (verb.isRequest()) { return new Request(copy, verb, arguments, leftOpen); }
+    if (verb.isRequest()) {
+      return new Request(copy, verb, arguments, leftOpen);
+    }
     return verb.isFault() ? new Fault(copy, verb, arguments) : new Control(copy, verb, arguments);
   }
 
-  static Step of(int rank, Verb verb, Arguments arguments) { return of(List.of(rank), verb, arguments, false); }
+  static Step of(int rank, Verb verb, Arguments arguments) {
+    return of(List.of(rank), verb, arguments, false);
+  }
 
-  default Step by(List<Integer> others) { return of(others, verb(), arguments(), leftOpen()); }
+  default Step by(List<Integer> others) {
+    return of(others, verb(), arguments(), leftOpen());
+  }
 
-  default Step with(Arguments others) { return of(ranks(), verb(), others, leftOpen()); }
+  default Step with(Arguments others) {
+    return of(ranks(), verb(), others, leftOpen());
+  }
 
-  default Step leftOpen(boolean open) { return of(ranks(), verb(), arguments(), open); }
+  default Step leftOpen(boolean open) {
+    return of(ranks(), verb(), arguments(), open);
+  }
 
   /** Those that take the step, and those that it names. */
   default Stream<Integer> allRanks() {
-    return Stream.concat(ranks().stream(), verb().slots().stream().filter(slot -> slot.value().filter(Value::namesRanks).isPresent())
-        .flatMap(slot -> arguments().ranks(slot.key()).stream()).flatMap(List::stream));
+    return Stream.concat(
+        ranks().stream(),
+        verb().slots().stream()
+            .filter(slot -> slot.value().filter(Value::namesRanks).isPresent())
+            .flatMap(slot -> arguments().ranks(slot.key()).stream())
+            .flatMap(List::stream));
   }
 
   /** The words of {@code can=} without which a stack cannot take it. */
   default Stream<String> needs() {
-    Map<String, String> byKey = Map.of("fixed", "address", "among", "groups", "nonblocking", "nonblocking", "flush", "flush");
-    return Stream.concat(Stream.of(verb().needs()).filter(word -> !word.isEmpty()),
-        arguments().values().keySet().stream().sorted().flatMap(key -> Stream.ofNullable(byKey.get(key))));
+    Map<String, String> byKey =
+        Map.of(
+            "fixed", "address", "among", "groups", "nonblocking", "nonblocking", "flush", "flush");
+    return Stream.concat(
+        Stream.of(verb().needs()).filter(word -> !word.isEmpty()),
+        arguments().values().keySet().stream()
+            .sorted()
+            .flatMap(key -> Stream.ofNullable(byKey.get(key))));
   }
 
   /** Its line in a plan for so many ranks. */
@@ -61,7 +83,10 @@ public sealed interface Step {
     }
     words.add(verb().word());
     for (Slot slot : verb().slots()) {
-      arguments().find(slot.key()).ifPresent(value -> words.add(((slot.hasKeyword() ? slot.key() : "") + " " + value).strip()));
+      arguments()
+          .find(slot.key())
+          .ifPresent(
+              value -> words.add(((slot.hasKeyword() ? slot.key() : "") + " " + value).strip()));
     }
     return String.join(" ", words) + (leftOpen() ? " &" : "");
   }

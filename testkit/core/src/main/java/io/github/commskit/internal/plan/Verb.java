@@ -1,7 +1,7 @@
 package io.github.commskit.internal.plan;
 
-import java.util.List;
 import io.github.commskit.internal.Text;
+import java.util.List;
 
 /** What a step does. Parsing, printing, shrinking and the manual's table all follow from this. */
 public enum Verb {
@@ -16,9 +16,17 @@ public enum Verb {
   MEMBERS(Kind.COMMUNICATOR, "[NAME]", "all members b", "communicators"),
   STATUS(Kind.COMMUNICATOR, "[NAME]", "0 status a", "communicators"),
   SPLIT(Kind.COMMUNICATOR, "[NAME] [as NAME] [key KEY]", "0,1 split a as b &", "split"),
-  SHRINK(Kind.COMMUNICATOR, "[NAME] as NAME exclude RANKS [abort]", "0,1 shrink a as b exclude 2", "shrink"),
+  SHRINK(
+      Kind.COMMUNICATOR,
+      "[NAME] as NAME exclude RANKS [abort]",
+      "0,1 shrink a as b exclude 2",
+      "shrink"),
   ALLREDUCE(Kind.COMMUNICATOR, "[NAME] [size BYTES]", "all allreduce a size 4096", "allreduce"),
-  EXCHANGE(Kind.COMMUNICATOR, "[NAME] [to RANK] [from RANK] [size BYTES]", "0 exchange a to 1 &", "peer-data"),
+  EXCHANGE(
+      Kind.COMMUNICATOR,
+      "[NAME] [to RANK] [from RANK] [size BYTES]",
+      "0 exchange a to 1 &",
+      "peer-data"),
   ENQUEUE(Kind.COMMUNICATOR, "[NAME] [to RANK] [from RANK]", "all enqueue a", "async-error"),
   LISTEN(Kind.TRANSPORT, "as NAME", "1 listen as l", "transport"),
   CHECK(Kind.TRANSPORT, "NAME", "0 check l", "check"),
@@ -26,8 +34,13 @@ public enum Verb {
   ACCEPT(Kind.TRANSPORT, "NAME as NAME", "1 accept l as in", "transport"),
   WRITE(Kind.TRANSPORT, "NAME [size BYTES]", "0 write out size 1000 &", "transport"),
   READ(Kind.TRANSPORT, "NAME [size BYTES]", "1 read in", "transport"),
-  WRITE_BATCH(Kind.TRANSPORT, "NAME [count COUNT] [size BYTES]", "0 write-batch out count 4 &", "batch"),
-  READ_BATCH(Kind.TRANSPORT, "NAME [count COUNT] [size BYTES] [flush]", "1 read-batch in count 4", "batch"),
+  WRITE_BATCH(
+      Kind.TRANSPORT, "NAME [count COUNT] [size BYTES]", "0 write-batch out count 4 &", "batch"),
+  READ_BATCH(
+      Kind.TRANSPORT,
+      "NAME [count COUNT] [size BYTES] [flush]",
+      "1 read-batch in count 4",
+      "batch"),
   CLOSE(Kind.TRANSPORT, "NAME", "0 close out", "transport"),
   FINALIZE(Kind.TRANSPORT, "", "0 finalize", "finalize"),
   KILL(Kind.PROCESS, "", "2 kill"),
@@ -62,7 +75,16 @@ public enum Verb {
   END(Kind.WHOLE_JOB, "", "end");
 
   /** The first three are requests, and the next three faults. */
-  public enum Kind { JOB, COMMUNICATOR, TRANSPORT, PROCESS, CALL, HOST, CONTROL, WHOLE_JOB }
+  public enum Kind {
+    JOB,
+    COMMUNICATOR,
+    TRANSPORT,
+    PROCESS,
+    CALL,
+    HOST,
+    CONTROL,
+    WHOLE_JOB
+  }
 
   private final Kind kind;
   private final String usage;
@@ -72,7 +94,9 @@ public enum Verb {
   @SuppressWarnings("ImmutableEnumChecker") // It is an unmodifiable list.
   private final List<Slot> slots;
 
-  Verb(Kind kind, String usage, String example) { this(kind, usage, example, ""); }
+  Verb(Kind kind, String usage, String example) {
+    this(kind, usage, example, "");
+  }
 
   Verb(Kind kind, String usage, String example, String needs) {
     this.kind = kind;
@@ -82,21 +106,37 @@ public enum Verb {
     this.slots = Slot.allIn(needs.isEmpty() ? usage : usage + " [timeout MS]");
   }
 
-  public Kind kind() { return kind; }
+  public Kind kind() {
+    return kind;
+  }
 
-  public String word() { return Text.word(this); }
+  public String word() {
+    return Text.word(this);
+  }
 
   /** Without the {@code timeout} that each request may have. */
-  public String usage() { return (word() + " " + usage).strip(); }
+  public String usage() {
+    return (word() + " " + usage).strip();
+  }
 
-  public String example() { return example; }
+  public String example() {
+    return example;
+  }
 
   /** The word of {@code can=} behind a request. */
-  public String needs() { return needs; }
+  public String needs() {
+    return needs;
+  }
 
-  public List<Slot> slots() { return slots; }
+  public List<Slot> slots() {
+    return slots;
+  }
 
-  public boolean isRequest() { return !needs.isEmpty(); }
+  public boolean isRequest() {
+    return !needs.isEmpty();
+  }
 
-  public boolean isFault() { return kind == Kind.PROCESS || kind == Kind.CALL || kind == Kind.HOST; }
+  public boolean isFault() {
+    return kind == Kind.PROCESS || kind == Kind.CALL || kind == Kind.HOST;
+  }
 }

@@ -1,5 +1,10 @@
 package io.github.commskit.internal.process;
 
+import io.github.commskit.FailureKind;
+import io.github.commskit.StackFailure;
+import io.github.commskit.wire.agent.ProcessDump;
+import java.util.List;
+
 /** A socket that a process has closed twice. It travels as the cause of its failure. */
 public final class DoubleClose extends Exception {
   private static final long serialVersionUID = 1L;
@@ -15,13 +20,22 @@ public final class DoubleClose extends Exception {
   }
 
   public StackFailure toFailure() {
-    StackFailure failure = new StackFailure(FailureKind.WRONG_DATA, "socket-closed-once",
-        process.who() + " closed a socket twice; the second close ends whatever has got that number in between");
+    StackFailure failure =
+        new StackFailure(
+            FailureKind.WRONG_DATA,
+            "socket-closed-once",
+            process.who()
+                + " closed a socket twice; the second close ends whatever has got that number in"
+                + " between");
     failure.initCause(this);
     return failure;
   }
 
-  public SupervisedProcess process() { return process; }
+  public SupervisedProcess process() {
+    return process;
+  }
 
-  public List<ProcessDump> closes() { return closes; }
+  public List<ProcessDump> closes() {
+    return closes;
+  }
 }

@@ -1,8 +1,5 @@
 package io.github.commskit.internal.process;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.evidence.EvidenceFile;
 import io.github.commskit.internal.evidence.Place;
@@ -13,8 +10,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,7 +35,8 @@ public final class RankLog implements AutoCloseable {
       Pattern.compile(
           "([\\w./+-]{1,200}\\.(?:c|cc|cpp|cu|h|hpp)):(\\d{1,7})\\b.{0,80}\\b(?:WARN|ERROR)\\b.*");
 
-  private static final Pattern SOURCE_LINE = Pattern.compile("\\b\\w{1,60}\\.(?:c|cc|cpp|cu|h|hpp|py|rs):\\d{1,7}\\b");
+  private static final Pattern SOURCE_LINE =
+      Pattern.compile("\\b\\w{1,60}\\.(?:c|cc|cpp|cu|h|hpp|py|rs):\\d{1,7}\\b");
   private static final int MOST_SOURCE_LINES = 1000;
 
   /** RCCL and NCCL give these at every start, on any machine that is not set up for GPUs. */
@@ -55,7 +55,7 @@ public final class RankLog implements AutoCloseable {
   private final Timeline timeline;
   private final Secrets secrets;
   private final Set<String> sourceLines = new HashSet<>();
- private final Lines errors = new Lines();
+  private final Lines errors = new Lines();
   private final Lines output = new Lines();
   private SanitizerScanner sanitizer = new SanitizerScanner();
   private String call = "";
@@ -128,7 +128,11 @@ public final class RankLog implements AutoCloseable {
       warningLine = line.substring(0, Math.min(line.length(), 2 * LONGEST_REMARK));
     }
     if (sourceLines.size() < MOST_SOURCE_LINES) {
-      SOURCE_LINE.matcher(line).region(0, Math.min(line.length(), LONGEST_REMARK)).results().forEach(found -> sourceLines.add(found.group()));
+      SOURCE_LINE
+          .matcher(line)
+          .region(0, Math.min(line.length(), LONGEST_REMARK))
+          .results()
+          .forEach(found -> sourceLines.add(found.group()));
     }
     if (line.contains(CALL)) {
       call = remarkAfter(CALL, line);
@@ -185,9 +189,11 @@ public final class RankLog implements AutoCloseable {
   }
 
   /** Such as "socket.cc:440". */
- public synchronized Set<String> sourceLines() { return Set.copyOf(sourceLines); }
+  public synchronized Set<String> sourceLines() {
+    return Set.copyOf(sourceLines);
+  }
 
- public synchronized void endCall() {
+  public synchronized void endCall() {
     call = "";
   }
 

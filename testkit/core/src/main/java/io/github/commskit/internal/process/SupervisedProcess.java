@@ -1,6 +1,7 @@
 package io.github.commskit.internal.process;
 
 import io.github.commskit.FailureKind;
+import io.github.commskit.StackFailure;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.agent.ProgramListener;
@@ -126,9 +127,11 @@ public final class SupervisedProcess {
   }
 
   /** Ends the next wait of its job. */
- public void report(StackFailure failure) { monitor.report(failure); }
+  public void report(StackFailure failure) {
+    monitor.report(failure);
+  }
 
- public boolean hasExited() {
+  public boolean hasExited() {
     return exit.isDone();
   }
 

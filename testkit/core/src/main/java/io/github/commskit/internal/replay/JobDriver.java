@@ -1,29 +1,29 @@
 package io.github.commskit.internal.replay;
 
-import io.github.commskit.wire.protocol.Answer;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import io.github.commskit.internal.model.Driver;
-import java.time.Duration;
 import io.github.commskit.FailureKind;
-import io.github.commskit.wire.protocol.Fields;
-import java.util.HashMap;
-import io.github.commskit.internal.model.Injection;
 import io.github.commskit.Job;
+import io.github.commskit.Rank;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.model.Driver;
+import io.github.commskit.internal.model.Injection;
+import io.github.commskit.internal.model.Request;
+import io.github.commskit.internal.model.Violation;
+import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.internal.request.RawCall;
+import io.github.commskit.wire.protocol.Answer;
+import io.github.commskit.wire.protocol.Fields;
+import io.github.commskit.wire.protocol.Status;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.github.commskit.Rank;
-import io.github.commskit.internal.request.RawCall;
-import io.github.commskit.internal.model.Request;
 import java.util.Set;
-import io.github.commskit.wire.protocol.Status;
-import java.util.function.Supplier;
-import io.github.commskit.internal.Text;
 import java.util.TreeSet;
-import io.github.commskit.internal.plan.Verb;
-import io.github.commskit.internal.model.Violation;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Carries out a plan's steps on a job's ranks. */
 final class JobDriver implements Driver {
@@ -36,6 +36,7 @@ final class JobDriver implements Driver {
   private final Job job;
   private final PlanFaults faults;
   private final Consumer<String> notes;
+  private final Runnable settling;
   private final Map<Request, Sent> sent = new HashMap<>();
 
   /** How a rank finds each job and listener. */
@@ -45,16 +46,21 @@ final class JobDriver implements Driver {
 
   private record Sent(RawCall call, long nanos, Duration timeout) {}
 
-  JobDriver(Job job, PlanFaults faults, Consumer<String> notes) {
+  JobDriver(Job job, PlanFaults faults, Consumer<String> notes, Runnable settling) {
+    this.settling = settling;
     this.job = job;
     this.faults = faults;
     this.notes = notes;
   }
 
   /** Each verb that got an error, with that error's words. */
-  Set<String> errors() { return errors; }
+  Set<String> errors() {
+    return errors;
+  }
 
-  private Sent of(Request request) { return Objects.requireNonNull(sent.get(request)); }
+  private Sent of(Request request) {
+    return Objects.requireNonNull(sent.get(request));
+  }
 
   @Override
   public void send(Request request) {
@@ -62,16 +68,29 @@ final class JobDriver implements Driver {
     Fields fields = request.fields();
     if (request.arguments().has("fixed")) {
       String host = rank.host().address();
-      references.put(request.subject(), Fields.NONE.with("address", (host.contains(":") ? "[" + host + "]" : host) + ":" + rank.host().unusedPort()));
+      references.put(
+          request.subject(),
+          Fields.NONE.with(
+              "address",
+              (host.contains(":") ? "[" + host + "]" : host) + ":" + rank.host().unusedPort()));
     } else if (request.verb() == Verb.ROOT) {
       references.remove(request.subject());
     }
     if (List.of(Verb.ROOT, Verb.JOIN, Verb.CONNECT, Verb.CHECK).contains(request.verb())) {
       fields = references.getOrDefault(request.subject(), Fields.NONE).with(fields);
     }
-    Duration timeout = request.arguments().has("timeout") ? Duration.ofMillis(request.arguments().number("timeout"))
-        : request.isBrief() ? job.scaled(BRIEF_TIMEOUT) : job.timeout().multipliedBy(TIMEOUTS_OF_A_REQUEST);
-    sent.put(request, new Sent(RawCall.begin(rank.within(timeout), request.verb().word(), fields), System.nanoTime(), timeout));
+    Duration timeout =
+        request.arguments().has("timeout")
+            ? Duration.ofMillis(request.arguments().number("timeout"))
+            : request.isBrief()
+                ? job.scaled(BRIEF_TIMEOUT)
+                : job.timeout().multipliedBy(TIMEOUTS_OF_A_REQUEST);
+    sent.put(
+        request,
+        new Sent(
+            RawCall.begin(rank.within(timeout), request.verb().word(), fields),
+            System.nanoTime(),
+            timeout));
   }
 
   @Override
@@ -79,12 +98,19 @@ final class JobDriver implements Driver {
     RawCall call = of(request).call();
     Optional<Answer> answer = call.answer();
     if (answer.filter(given -> given.status() == Status.ERROR).isPresent()) {
-      errors.add(request.verb().word() + ": " + Text.shortened(answer.orElseThrow().text().replaceAll("\\S*\\d\\S*", "#"), 200));
+      errors.add(
+          request.verb().word()
+              + ": "
+              + Text.shortened(answer.orElseThrow().text().replaceAll("\\S*\\d\\S*", "#"), 200));
     } else if (answer.filter(given -> given.status() == Status.OK).isPresent()) {
       if (request.verb() == Verb.LISTEN) {
-        references.put(request.subject(), Fields.NONE.with("handle", call.<byte[]>read(fields -> fields.bytes("handle"))));
+        references.put(
+            request.subject(),
+            Fields.NONE.with("handle", call.<byte[]>read(fields -> fields.bytes("handle"))));
       } else if (request.verb() == Verb.ROOT && !request.arguments().has("fixed")) {
-        references.put(request.subject(), Fields.NONE.with("id", call.<byte[]>read(fields -> fields.bytes("id"))));
+        references.put(
+            request.subject(),
+            Fields.NONE.with("id", call.<byte[]>read(fields -> fields.bytes("id"))));
       } else if (request.verb() == Verb.STATUS) {
         call.read(fields -> fields.text("state"));
       }
@@ -99,12 +125,15 @@ final class JobDriver implements Driver {
 
   @Override
   public void await(Request request, Status expected) {
-    Duration own = request.isBrief() && !request.wasAborted() ? of(request).timeout() : Duration.ZERO;
+    Duration own =
+        request.isBrief() && !request.wasAborted() ? of(request).timeout() : Duration.ZERO;
     of(request).call().awaitWithin(job.timeout().plus(own));
   }
 
   @Override
-  public void awaitIfItComes(Request request) { of(request).call().call().endsWithin(job.timeout()); }
+  public void awaitIfItComes(Request request) {
+    of(request).call().call().endsWithin(job.timeout());
+  }
 
   @Override
   public void pause(Request request) {
@@ -115,31 +144,53 @@ final class JobDriver implements Driver {
   @Override
   public void repeat(int rank, BooleanSupplier untilReady) {
     if (!job.happensWithin("the communicator to be ready", job.timeout(), untilReady)) {
-      throw new Violation("communicator-gets-ready", Text.rank(rank) + " hangs: its communicator was still busy " + Text.seconds(job.timeout()) + " after all ranks had joined").toFailure(FailureKind.HANG);
+      throw new Violation(
+              "communicator-gets-ready",
+              Text.rank(rank)
+                  + " hangs: its communicator was still busy "
+                  + Text.seconds(job.timeout())
+                  + " after all ranks had joined")
+          .toFailure(FailureKind.HANG);
     }
   }
 
   @Override
-  public void settle() { job.settle(); }
-
-  @Override
-  public void sleep(Duration duration) { job.happensWithin("the end of a sleep", duration, () -> false); }
-
-  @Override
-  public InForce inject(Injection fault) {
-    return faults.inject(fault, fault.subject().map(name -> references.getOrDefault(name, Fields.NONE)).orElse(Fields.NONE));
+  public void settle() {
+    settling.run();
   }
 
   @Override
-  public void refuse(Request request) { of(request).call().call().await(); }
+  public void sleep(Duration duration) {
+    job.happensWithin("the end of a sleep", duration, () -> false);
+  }
+
+  @Override
+  public InForce inject(Injection fault) {
+    return faults.inject(
+        fault,
+        fault
+            .subject()
+            .map(name -> references.getOrDefault(name, Fields.NONE))
+            .orElse(Fields.NONE));
+  }
+
+  @Override
+  public void refuse(Request request) {
+    of(request).call().call().await();
+  }
 
   @Override
   public void check(Request request, Supplier<Optional<Violation>> check) {
     RawCall call = of(request).call();
-    Optional<Violation> violation = call.answer().isPresent() ? call.read(fields -> check.get()) : check.get();
-    if (violation.isPresent()) { throw violation.get().toFailure(FailureKind.WRONG_DATA); }
+    Optional<Violation> violation =
+        call.answer().isPresent() ? call.read(fields -> check.get()) : check.get();
+    if (violation.isPresent()) {
+      throw violation.get().toFailure(FailureKind.WRONG_DATA);
+    }
   }
 
   @Override
-  public void note(String text) { notes.accept(text); }
+  public void note(String text) {
+    notes.accept(text);
+  }
 }

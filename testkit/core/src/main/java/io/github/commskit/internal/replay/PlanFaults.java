@@ -1,36 +1,36 @@
 package io.github.commskit.internal.replay;
 
-import io.github.commskit.internal.plan.Arguments;
-import io.github.commskit.internal.model.Driver;
-import java.time.Duration;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
-import io.github.commskit.wire.protocol.Fields;
 import io.github.commskit.Handshake;
 import io.github.commskit.Host;
-import io.github.commskit.internal.model.Injection;
 import io.github.commskit.Job;
 import io.github.commskit.JobId;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import io.github.commskit.PacketFault;
 import io.github.commskit.Rank;
 import io.github.commskit.RankProcess;
 import io.github.commskit.Ranks;
-import io.github.commskit.internal.request.RawCall;
-import io.github.commskit.internal.plan.Setup;
-import io.github.commskit.internal.plan.Step;
 import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
-import java.util.function.Supplier;
-import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.SystemCalls;
-import io.github.commskit.internal.Text;
 import io.github.commskit.Unsupported;
+import io.github.commskit.internal.Text;
+import io.github.commskit.internal.model.Driver;
+import io.github.commskit.internal.model.Injection;
+import io.github.commskit.internal.plan.Arguments;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.internal.process.Symptom;
+import io.github.commskit.internal.request.RawCall;
+import io.github.commskit.wire.protocol.Fields;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Sets the faults of a plan's steps, and remembers which of them found nothing to act on. */
 final class PlanFaults {
@@ -51,31 +51,46 @@ final class PlanFaults {
     this.countsHits = countsHits;
   }
 
-  Optional<Step> firstWithNoEffect() { return hits.entrySet().stream().filter(step -> !step.getValue()).map(Map.Entry::getKey).findFirst(); }
+  Optional<Step> firstWithNoEffect() {
+    return hits.entrySet().stream()
+        .filter(step -> !step.getValue())
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
 
   /** {@code reference} has the id or the handle of what a stray is about. */
   Driver.InForce inject(Injection injection, Fields reference) {
     Step step = injection.step();
     Rank rank = job.rank(injection.rank());
     long start = System.nanoTime();
-    Fault fault = switch (step.verb().kind()) {
-      case HOST -> onHost(rank, step);
-      case CALL -> inCalls(rank, step);
-      default -> step.verb() == Verb.STRAY ? visit(rank, step, reference) : onProcess(rank, step);
-    };
+    Fault fault =
+        switch (step.verb().kind()) {
+          case HOST -> onHost(rank, step);
+          case CALL -> inCalls(rank, step);
+          default ->
+              step.verb() == Verb.STRAY ? visit(rank, step, reference) : onProcess(rank, step);
+        };
     return new Driver.InForce() {
       @Override
-      public boolean hasLastedLong() { return System.nanoTime() - start > job.scaled(LONG).toNanos(); }
+      public boolean hasLastedLong() {
+        return System.nanoTime() - start > job.scaled(LONG).toNanos();
+      }
 
       @Override
-      public boolean hasKilled() { return step.verb() == Verb.KILL_AT && ((SystemCallFault) fault).hits() > 0; }
+      public boolean hasKilled() {
+        return step.verb() == Verb.KILL_AT && ((SystemCallFault) fault).hits() > 0;
+      }
 
       @Override
       public void undo() {
         fault.undo();
         // A stack that asks no resolver is right.
-        if (countsHits && step.verb() != Verb.SILENCE_RESOLVER && step.verb() != Verb.STRAY) {
-          hits.merge(step, fault instanceof SystemCallFault calls ? calls.hits() > 0 : !(fault instanceof PacketFault packets) || packets.packets() > 0, Boolean::logicalOr);
+        if (countsHits
+            && step.verb() != Verb.SILENCE_RESOLVER
+            && fault instanceof PacketFault packets) {
+          hits.merge(step, packets.packets() > 0, Boolean::logicalOr);
+        } else if (countsHits && fault instanceof SystemCallFault calls) {
+          hits.merge(step, calls.hits() > 0, Boolean::logicalOr);
         }
       }
     };
@@ -84,7 +99,11 @@ final class PlanFaults {
   private Fault onHost(Rank rank, Step step) {
     Arguments arguments = step.arguments();
     Host host = rank.host();
-    Ranks peers = arguments.ranks("from").map(ranks -> job.ranks(ranks.stream().mapToInt(Integer::intValue).toArray())).orElse(job.ranks());
+    Ranks peers =
+        arguments
+            .ranks("from")
+            .map(ranks -> job.ranks(ranks.stream().mapToInt(Integer::intValue).toArray()))
+            .orElse(job.ranks());
     return switch (step.verb()) {
       case PARTITION -> host.partitionFrom(peers);
       case CUT_RDMA -> host.cutRdmaFrom(peers);
@@ -94,7 +113,8 @@ final class PlanFaults {
       case DELAY -> host.delay(Duration.ofMillis(arguments.number("MS")));
       case SILENCE_RESOLVER -> host.silenceResolver();
       case SILENCE_ARP -> host.silenceArp();
-      case SYSCTL -> host.setSysctl(arguments.text("SYSCTL"), arguments.text("SETTING").replace(',', ' '));
+      case SYSCTL ->
+          host.setSysctl(arguments.text("SYSCTL"), arguments.text("SETTING").replace(',', ' '));
       case INTERFACE -> host.addInterface(arguments.text("INTERFACE"), arguments.text("NETWORK"));
       case OWN_NAME -> host.mapOwnName(arguments.text("ADDRESS"));
       case NO_IPV4 -> host.removeIpv4();
@@ -104,8 +124,13 @@ final class PlanFaults {
 
   private static Fault inCalls(Rank rank, Step step) {
     Arguments arguments = step.arguments();
-    SystemCalls named = rank.process().systemCalls(arguments.find("CALL").stream().toArray(String[]::new));
-    SystemCalls placed = arguments.find("on").map(socket -> named.on(socket.contains("socket") ? socket.replace('-', ' ') : socket)).orElse(named);
+    SystemCalls named =
+        rank.process().systemCalls(arguments.find("CALL").stream().toArray(String[]::new));
+    SystemCalls placed =
+        arguments
+            .find("on")
+            .map(socket -> named.on(socket.contains("socket") ? socket.replace('-', ' ') : socket))
+            .orElse(named);
     SystemCalls calls = arguments.has("nth") ? placed.nth(arguments.number("nth")) : placed;
     return switch (step.verb()) {
       case HOLD -> calls.hold();
@@ -121,19 +146,34 @@ final class PlanFaults {
     RankProcess process = rank.process();
     Arguments arguments = step.arguments();
     switch (step.verb()) {
-      case FREEZE -> { return process.freeze(); }
-      case DESCRIPTORS -> { return process.limitDescriptors(arguments.number("SPARE")); }
-      case HOLD_SOCKETS -> { return process.holdSocketCopies(); }
+      case FREEZE -> {
+        return process.freeze();
+      }
+      case DESCRIPTORS -> {
+        return process.limitDescriptors(arguments.number("SPARE"));
+      }
+      case HOLD_SOCKETS -> {
+        try {
+          return process.holdSocketCopies();
+        } catch (Unsupported noSocket) {
+          hits.put(step, false);
+        }
+      }
       case SIGNAL -> process.signal(arguments.number("SIGNAL"));
       case QUIT -> {
         if (!process.quit()) {
-          throw new Symptom(rank.index(), "its exit").toFailure(FailureKind.HANG, rank + " hangs: it did not exit on `quit` within " + Text.seconds(job.timeout()));
+          throw new Symptom(rank.index(), "its exit")
+              .toFailure(
+                  FailureKind.HANG,
+                  rank + " hangs: it did not exit on `quit` within " + Text.seconds(job.timeout()));
         }
         process.restart();
       }
       default -> {
         process.restart();
-        if (!arguments.values().isEmpty()) { return untilTheEnd(rank, arguments); }
+        if (!arguments.values().isEmpty()) {
+          return untilTheEnd(rank, arguments);
+        }
       }
     }
     return NOTHING_TO_UNDO;
@@ -153,7 +193,8 @@ final class PlanFaults {
     Stray plain = strayOf(step.arguments().text("STRAY"), () -> handshakeOf(rank, reference));
     Stray timed = step.arguments().has("late") ? plain.late() : plain;
     Stray stray = step.arguments().has("stay") ? timed.then(Stray.Ending.STAY) : timed;
-    List<StrayVisit> visits = rank.listeners().stream().flatMap(port -> port.tryVisit(stray).stream()).toList();
+    List<StrayVisit> visits =
+        rank.listeners().stream().flatMap(port -> port.tryVisit(stray).stream()).toList();
     hits.merge(step, !visits.isEmpty(), Boolean::logicalOr);
     job.settle();
     return () -> visits.forEach(StrayVisit::leave);
@@ -181,7 +222,8 @@ final class PlanFaults {
     if (reference.has("handle")) {
       return Handshake.of(job.stack(), RawCall.listener(rank, reference.bytes("handle")));
     } else if (!reference.has("id")) {
-      throw new Unsupported("a job at a fixed address has no id, from which a stray could take its cookie");
+      throw new Unsupported(
+          "a job at a fixed address has no id, from which a stray could take its cookie");
     }
     return Handshake.of(job.stack(), JobId.of(reference.bytes("id"), setup.ranks()));
   }

@@ -1,34 +1,34 @@
 package io.github.commskit.internal.replay;
 
-import java.util.ArrayList;
 import io.github.commskit.Capability;
-import io.github.commskit.internal.run.Catalogue;
-import java.nio.charset.CharacterCodingException;
-import java.util.stream.Collectors;
+import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.outcome.Fact;
 import io.github.commskit.internal.outcome.Facts;
+import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.PlanParser;
+import io.github.commskit.internal.plan.Setup;
+import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.internal.run.Catalogue;
+import io.github.commskit.internal.run.Run;
+import io.github.commskit.internal.run.ScenarioSpec;
+import io.github.commskit.internal.run.Turn;
+import io.github.commskit.internal.settings.PlanSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.io.IOException;
-import io.github.commskit.internal.KitException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.github.commskit.internal.plan.Plan;
-import io.github.commskit.internal.plan.PlanParser;
-import io.github.commskit.internal.settings.PlanSettings;
-import io.github.commskit.internal.run.Run;
-import io.github.commskit.internal.run.ScenarioSpec;
 import java.util.Set;
-import io.github.commskit.internal.plan.Setup;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.github.commskit.internal.Text;
-import io.github.commskit.internal.run.Turn;
-import java.io.UncheckedIOException;
-import io.github.commskit.internal.plan.Verb;
 
 /** A plan that a user has written. Its scenario has the id {@code plan.NAME}. */
 public record PlanFile(String id, Plan plan) {
@@ -41,13 +41,21 @@ public record PlanFile(String id, Plan plan) {
   public static List<PlanFile> readAll(PlanSettings settings, int usualRanks) {
     Map<String, Path> sources = new HashMap<>();
     List<PlanFile> plans = new ArrayList<>();
-    for (Path file : settings.files().stream().flatMap(path -> filesAt(path, settings.filesAreNamed()).stream()).distinct().toList()) {
+    for (Path file :
+        settings.files().stream()
+            .flatMap(path -> filesAt(path, settings.filesAreNamed()).stream())
+            .distinct()
+            .toList()) {
       String name = String.valueOf(file.getFileName()).replaceFirst("(?i)\\.plan$", "");
       Path twin = sources.putIfAbsent(name, file);
       if (!name.matches("[\\p{L}\\p{N}_.-]+")) {
-        throw new KitException(file + ": a plan's name is part of its id, and has only letters, digits, `.`, `-` and `_`; rename it");
+        throw new KitException(
+            file
+                + ": a plan's name is part of its id, and has only letters, digits, `.`, `-` and"
+                + " `_`; rename it");
       } else if (twin != null) {
-        throw new KitException(twin + " and " + file + " would both have the id " + PREFIX + name + "; rename one");
+        throw new KitException(
+            twin + " and " + file + " would both have the id " + PREFIX + name + "; rename one");
       }
       plans.add(new PlanFile(PREFIX + name, parse(file.toString(), read(file), usualRanks)));
     }
@@ -61,16 +69,30 @@ public record PlanFile(String id, Plan plan) {
     DryRun run = new DryRun(plan.setup(), DryRun.stackThatOffersAll());
     for (int index = 0; index < plan.steps().size(); index++) {
       Optional<String> reason = run.take(plan.steps().get(index)).values().stream().findFirst();
-      if (reason.isPresent()) { throw parser.mistakeAt(index, reason.get()); }
+      if (reason.isPresent()) {
+        throw parser.mistakeAt(index, reason.get());
+      }
     }
     return plan;
   }
 
   private static List<Path> filesAt(Path path, boolean named) {
-    if (!Files.isDirectory(path)) { return named ? List.of(path) : List.of(); }
+    if (!Files.isDirectory(path)) {
+      return named ? List.of(path) : List.of();
+    }
     try (Stream<Path> files = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-      List<Path> plans = files.filter(file -> !Files.isDirectory(file) && String.valueOf(file.getFileName()).matches("(?is)[^.].*\\.plan")).sorted().toList();
-      if (plans.isEmpty() && named) { throw new KitException("comms.plans: " + path + " has no file whose name ends in " + EXTENSION); }
+      List<Path> plans =
+          files
+              .filter(
+                  file ->
+                      !Files.isDirectory(file)
+                          && String.valueOf(file.getFileName()).matches("(?is)[^.].*\\.plan"))
+              .sorted()
+              .toList();
+      if (plans.isEmpty() && named) {
+        throw new KitException(
+            "comms.plans: " + path + " has no file whose name ends in " + EXTENSION);
+      }
       return plans;
     } catch (IOException | UncheckedIOException e) {
       throw new KitException("comms.plans: cannot read " + path + ": " + e.getMessage(), e);
@@ -80,7 +102,8 @@ public record PlanFile(String id, Plan plan) {
   private static String read(Path file) {
     try {
       if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
-        throw new KitException(file + " is no plan: a plan is a plain file of at most " + Text.bytes(MOST_BYTES));
+        throw new KitException(
+            file + " is no plan: a plan is a plain file of at most " + Text.bytes(MOST_BYTES));
       }
       return Files.readString(file);
     } catch (CharacterCodingException e) {
@@ -93,23 +116,47 @@ public record PlanFile(String id, Plan plan) {
   /** Its ids for this stack: one for each transport that it runs on. */
   public List<ScenarioSpec> specs(Catalogue catalogue) {
     Set<Capability> needs = needsOf(plan);
-    return (plan.setup().transport().isPresent() ? List.of(plan.setup().transport()) : catalogue.transportsFor(needs)).stream()
-        .map(transport -> specOf(id + transport.map("@"::concat).orElse(""), plan.setup().withTransport(transport), needs)).toList();
+    return (plan.setup().transport().isPresent()
+            ? List.of(plan.setup().transport())
+            : catalogue.transportsFor(needs))
+        .stream()
+            .map(
+                transport ->
+                    specOf(
+                        id + transport.map("@"::concat).orElse(""),
+                        plan.setup().withTransport(transport),
+                        needs))
+            .toList();
   }
 
   /** Those that decide which program runs, and on which transports. */
   public static Set<Capability> needsOf(Plan plan) {
-    return Stream.concat(Stream.of(Capability.COMMUNICATORS).filter(any -> plan.setup().communicators()), Stream.of(Capability.TRANSPORT).filter(any -> plan.has(Verb.Kind.TRANSPORT)))
+    return Stream.concat(
+            Stream.of(Capability.COMMUNICATORS).filter(any -> plan.setup().communicators()),
+            Stream.of(Capability.TRANSPORT).filter(any -> plan.has(Verb.Kind.TRANSPORT)))
         .collect(Collectors.toSet());
   }
 
   public static ScenarioSpec specOf(String id, Setup setup, Set<Capability> needs) {
-    return new ScenarioSpec(id, "", Plan.class, Optional.empty(), setup.transport(), needs, setup.ranks(), 1, setup.ranksPerHost());
+    return new ScenarioSpec(
+        id,
+        "",
+        Plan.class,
+        Optional.empty(),
+        setup.transport(),
+        needs,
+        setup.ranks(),
+        1,
+        setup.ranksPerHost());
   }
 
   public Facts run(Run run, ScenarioSpec spec, Turn turn) {
     try {
-      return run.open(spec, spec.id(), turn).run(job -> PlanRun.verify(job, new Plan(plan.setup().withTransport(spec.transport()), plan.steps())));
+      return run.open(spec, spec.id(), turn)
+          .run(
+              job ->
+                  PlanRun.verify(
+                      job, new Plan(plan.setup().withTransport(spec.transport()), plan.steps())));
     } catch (RuntimeException e) {
       return Facts.of(Fact.of(e, spec.id()));
     }

@@ -37,7 +37,13 @@ final class GitHubReport {
     Conclusion conclusion = report.conclusion();
     List<String> blocks = new ArrayList<>();
     blocks.add(summary.findings());
-    blocks.add(facts.title() + "\n" + facts.circumstances() + "\n" + report.totals() + report.explored().map(explored -> "\nExplored " + explored.words()).orElse(""));
+    blocks.add(
+        facts.title()
+            + "\n"
+            + facts.circumstances()
+            + "\n"
+            + report.totals()
+            + report.explored().map(explored -> "\nExplored " + explored.words()).orElse(""));
     blocks.add(conclusion.status() == Conclusion.Status.FAILED ? "" : conclusion.sentence());
     blocks.add(String.join("\n", summary.cautions()));
     blocks.add(String.join("\n", summary.changes()));

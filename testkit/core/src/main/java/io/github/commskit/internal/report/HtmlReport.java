@@ -100,8 +100,10 @@ final class HtmlReport {
       }
     }
     html.append("</p>");
-    report.explored().ifPresent(explored -> html.append("<p>Explored " + explored.words() + ".</p>"));
- new Summary(report).cautions().forEach(line -> html.append("<p>" + escape(line) + "</p>"));
+    report
+        .explored()
+        .ifPresent(explored -> html.append("<p>Explored " + explored.words() + ".</p>"));
+    new Summary(report).cautions().forEach(line -> html.append("<p>" + escape(line) + "</p>"));
     html.append("</header>");
   }
 

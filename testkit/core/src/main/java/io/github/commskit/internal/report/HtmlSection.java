@@ -42,8 +42,17 @@ record HtmlSection(Report report, Row result) {
     if (!result.message().isEmpty()) {
       html.append("<pre class='message'>" + escape(result.message()) + "</pre>");
     }
-    PlanAdvice.of(report, result).ifPresent(advice -> html.append("<p>" + escape("I" + advice.heading().substring(1))
-        + ":</p><pre class='plan'>" + escape(advice.plan().text()) + "</pre><p>This keeps it as a regression test:</p><pre class='replay'>" + escape(advice.keep()) + "</pre>"));
+    PlanAdvice.of(report, result)
+        .ifPresent(
+            advice ->
+                html.append(
+                    "<p>"
+                        + escape("I" + advice.heading().substring(1))
+                        + ":</p><pre class='plan'>"
+                        + escape(advice.plan().text())
+                        + "</pre><p>This keeps it as a regression test:</p><pre class='replay'>"
+                        + escape(advice.keep())
+                        + "</pre>"));
     Path evidence = report.evidence(result);
     if (Files.isDirectory(evidence)) {
       html.append(evidence(evidence));

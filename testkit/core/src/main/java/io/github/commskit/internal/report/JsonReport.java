@@ -1,7 +1,5 @@
 package io.github.commskit.internal.report;
 
-import java.util.TreeMap;
-
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.github.commskit.internal.ReportFiles;
@@ -15,6 +13,7 @@ import io.github.commskit.internal.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.text.CaseUtils;
 
 /** Writes {@code comms-report.json}. Fields may be added; none is ever renamed or removed. */
@@ -44,8 +43,19 @@ final class JsonReport {
         "findings",
         Finding.all(report).stream().map(finding -> finding(finding, report.settings())).toList());
     report.changes().ifPresent(changes -> top.put("baseline", changes(changes)));
-    report.explored().ifPresent(explored -> top.put("exploration", new TreeMap<>(Map.of("plans", explored.plans(), "seconds", explored.searched().toMillis() / 1000.0))));
- top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
+    report
+        .explored()
+        .ifPresent(
+            explored ->
+                top.put(
+                    "exploration",
+                    new TreeMap<>(
+                        Map.of(
+                            "plans",
+                            explored.plans(),
+                            "seconds",
+                            explored.searched().toMillis() / 1000.0))));
+    top.put("scenarios", report.results().stream().map(JsonReport::scenario).toList());
     ReportFiles.write(
         report.settings().reporting().directory().resolve("comms-report.json"),
         GSON.toJson(top) + "\n");
@@ -101,12 +111,16 @@ final class JsonReport {
     if (findings.size() > 1) {
       fields.put("otherFindings", findings.subList(1, findings.size()));
     }
-    result.result().reproducer().ifPresent(plan -> {
-      fields.put("plan", plan.file());
-      fields.put("steps", plan.steps());
-      fields.put("replays", plan.replays());
-      fields.put("replayFailures", plan.replayFailures());
-    });
+    result
+        .result()
+        .reproducer()
+        .ifPresent(
+            plan -> {
+              fields.put("plan", plan.file());
+              fields.put("steps", plan.steps());
+              fields.put("replays", plan.replays());
+              fields.put("replayFailures", plan.replayFailures());
+            });
     return fields;
   }
 }

@@ -52,7 +52,8 @@ public final class Recorder {
               + row.id()
               + " ("
               + Text.seconds(row.took())
-              + (report.explored().isPresent() ? "" : ", " + progress()) + ")"
+              + (report.explored().isPresent() ? "" : ", " + progress())
+              + ")"
               + (row.message().isEmpty() ? "" : ": " + warning.orElse(row.headline())));
     }
   }
@@ -68,17 +69,26 @@ public final class Recorder {
     }
   }
 
-  public synchronized void recordProgress(Explored explored) { report = finished ? report : report.with(explored); }
+  public synchronized void recordProgress(Explored explored) {
+    report = finished ? report : report.with(explored);
+  }
 
   /** Keeps a finding whose plan is still to be shrunk, in case the run ends before that. */
   public synchronized void recordDraft(Result result) {
+    keep(result);
+    JsonReport.write(report);
+  }
+
+  /** Runs a change of the reports whole, or not at all if an interruption has finished them. */
+  public synchronized void unlessFinished(Runnable change) {
     if (!finished) {
-      keep(result);
-      JsonReport.write(report);
+      change.run();
     }
   }
 
-  public synchronized void dropDraft(String id) { report = finished ? report : report.without(id); }
+  public synchronized void dropDraft(String id) {
+    report = report.without(id);
+  }
 
   private Row keep(Result result) {
     Row row = report.rowOf(result);
@@ -103,7 +113,10 @@ public final class Recorder {
   /** Finishes at once. The scenarios that are running or still to come get no verdict. */
   public synchronized void interrupt() {
     if (!finished) {
-      report = report.brokenBy("the run was interrupted after " + report.explored().map(Explored::words).orElse(progress() + " scenarios"));
+      report =
+          report.brokenBy(
+              "the run was interrupted after "
+                  + report.explored().map(Explored::words).orElse(progress() + " scenarios"));
       finish();
     }
   }

@@ -26,7 +26,12 @@ import java.util.stream.Collectors;
  * @param ended whether the run has got through all of its scenarios
  * @param error what broke the run as a whole, if anything did
  */
-public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<String> error, Optional<Explored> explored) {
+public record Report(
+    RunFacts facts,
+    List<Row> results,
+    boolean ended,
+    Optional<String> error,
+    Optional<Explored> explored) {
   public static Report of(RunFacts facts) {
     return new Report(facts, List.of(), false, Optional.empty(), Optional.empty());
   }
@@ -58,7 +63,8 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
   }
 
   /** An exploration need not meet what is known. */
-  List<KnownFailure> stale() { return explored.isPresent() ? List.of() : facts.gate().stale(outcomes());
+  List<KnownFailure> stale() {
+    return explored.isPresent() ? List.of() : facts.gate().stale(outcomes());
   }
 
   Row rowOf(Result result) {
@@ -87,7 +93,8 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
         facts,
         results,
         ended,
-        error.or(() -> Optional.of(Text.printable(settings().subject().secrets().hide(cause)))), explored);
+        error.or(() -> Optional.of(Text.printable(settings().subject().secrets().hide(cause)))),
+        explored);
   }
 
   List<Row> having(Verdict... verdicts) {
@@ -119,14 +126,29 @@ public record Report(RunFacts facts, List<Row> results, boolean ended, Optional<
     String id = result.id();
     // An id with no transport would also select its namesakes that have one.
     boolean hasNamesakes = facts.ids().anyMatch(other -> other.startsWith(id + "@"));
-    return settings().reporting().replay() + " " + PlanAdvice.of(this, result).map(PlanAdvice::replayArguments).orElse(ShellWords.quote("-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : "")))
+    return settings().reporting().replay()
+        + " "
+        + PlanAdvice.of(this, result)
+            .map(PlanAdvice::replayArguments)
+            .orElse(
+                ShellWords.quote(
+                    "-Dcomms.scenarios=" + id + (hasNamesakes ? ",!" + id + "@*" : "")))
         + " -Dcomms.seed="
         + settings().schedule().seed();
   }
 
-Report with(Explored soFar) { return new Report(facts, results, ended, error, Optional.of(soFar)); }
+  Report with(Explored soFar) {
+    return new Report(facts, results, ended, error, Optional.of(soFar));
+  }
 
-  Report without(String id) { return new Report(facts, results.stream().filter(row -> !row.id().equals(id)).toList(), ended, error, explored); }
+  Report without(String id) {
+    return new Report(
+        facts,
+        results.stream().filter(row -> !row.id().equals(id)).toList(),
+        ended,
+        error,
+        explored);
+  }
 
   /** A path as it is typed where Maven was started. */
   Path shown(Path path) {

@@ -7,7 +7,6 @@ import io.github.commskit.internal.outcome.Verdict;
 import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.settings.KnownFailure;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +39,10 @@ record Summary(Report report) {
               + " comms.baseline.");
       console.print(Level.BLOCK, new KnownFailureSuggestion(report).text());
     }
-    report.explored().ifPresent(explored -> console.print(Level.INFO, "Explored: " + explored.words()));
- console.print(Level.INFO, "Scenarios: " + report.totals());
+    report
+        .explored()
+        .ifPresent(explored -> console.print(Level.INFO, "Explored: " + explored.words()));
+    console.print(Level.INFO, "Scenarios: " + report.totals());
     console.print(
         Level.INFO,
         "Report: " + report.shown(report.settings().reporting().directory().resolve("index.html")));
@@ -118,10 +119,12 @@ record Summary(Report report) {
     List<String> lines =
         new ArrayList<>(List.of(first.failures().size() > 1 ? message : first.message()));
     lines.addAll(more);
-    PlanAdvice.of(report, first).ifPresent(advice -> {
-      lines.add(advice.heading() + ":" + Text.below(List.of(advice.plan().text())));
-      lines.add("keep it as a test: " + advice.keep());
-    });
+    PlanAdvice.of(report, first)
+        .ifPresent(
+            advice -> {
+              lines.add(advice.heading() + ":" + Text.below(List.of(advice.plan().text())));
+              lines.add("keep it as a test: " + advice.keep());
+            });
     if (Files.isDirectory(report.evidence(first))) {
       lines.add("evidence: " + report.shown(report.evidence(first)) + "/");
     }
@@ -145,6 +148,4 @@ record Summary(Report report) {
         .map(line -> indent + line)
         .toList();
   }
-
-  
 }

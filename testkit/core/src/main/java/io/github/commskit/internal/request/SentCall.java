@@ -150,7 +150,9 @@ record SentCall(
     throw new Unsupported("the stack does not offer this " + verb() + words);
   }
 
-  private StackFailure hang() { return hang(limit(), this::lateAnswer); }
+  private StackFailure hang() {
+    return hang(limit(), this::lateAnswer);
+  }
 
   StackFailure hang(String limit, Supplier<Optional<StackFailure>> correction) {
     return new Symptom(rank.index(), List.of(Place.withoutCode(verb())), correction)
@@ -162,7 +164,8 @@ record SentCall(
                 + ": it did not "
                 + (exchange.steps() > 0 ? "finish " : "answer ")
                 + verb()
-                + " within " + limit);
+                + " within "
+                + limit);
   }
 
   /** What happened, if the answer has come after all. */

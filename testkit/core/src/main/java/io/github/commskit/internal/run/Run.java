@@ -1,9 +1,5 @@
 package io.github.commskit.internal.run;
 
-import io.github.commskit.internal.settings.Schedule;
-import io.github.commskit.internal.time.Timing;
-import java.util.UUID;
-
 import io.github.commskit.Capability;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
@@ -21,13 +17,16 @@ import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
 import io.github.commskit.internal.settings.Placement;
+import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.settings.Settings;
 import io.github.commskit.internal.slot.RankProgram;
 import io.github.commskit.internal.slot.RankSetup;
 import io.github.commskit.internal.time.KitClock;
+import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.opentest4j.TestAbortedException;
@@ -53,7 +52,7 @@ public final class Run implements AutoCloseable {
     this.closer = closer;
     this.settings = settings;
     this.clock = started.clock();
- this.scratch = started.scratch();
+    this.scratch = started.scratch();
     this.progress = progress;
     this.runtime = started.nodes();
     this.unwinder =
@@ -89,7 +88,9 @@ public final class Run implements AutoCloseable {
   }
 
   /** Whether ranks are processes of this machine, whose network is not the kit's to change. */
-  public boolean sharesHosts() { return runtime.sharesHosts(); }
+  public boolean sharesHosts() {
+    return runtime.sharesHosts();
+  }
 
   public StackSurvey survey() {
     return survey;
@@ -119,19 +120,34 @@ public final class Run implements AutoCloseable {
 
   /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
-    Path evidence = settings.reporting().directory().resolve(EvidenceDirectory.nameOf(id)).resolve(turn == Turn.CONFIRMING ? "alone" : "");
+    Path evidence =
+        settings
+            .reporting()
+            .directory()
+            .resolve(EvidenceDirectory.nameOf(id))
+            .resolve(turn == Turn.CONFIRMING ? "alone" : "");
     return open(spec, id, turn, evidence, settings.schedule(), progress);
   }
 
-  /** For a run that is no scenario of the reports. It may have other time limits, and it is silent. */
+  /**
+   * For a run that is no scenario of the reports. It may have other time limits, and it is silent.
+   */
   public JobRun openTrial(ScenarioSpec spec, Turn turn, Path evidence, Timing timing) {
     return open(spec, spec.id(), turn, evidence, settings.schedule().forTrials(timing), line -> {});
   }
 
   /** A new path for the evidence of a trial, which no rank sees and which goes with the run. */
-  public Path newScratchPath() { return scratch.resolve("trial-" + UUID.randomUUID()); }
+  public Path newScratchPath() {
+    return scratch.resolve("trial-" + UUID.randomUUID());
+  }
 
-  private JobRun open(ScenarioSpec spec, String id, Turn turn, Path evidence, Schedule schedule, Consumer<String> progress) {
+  private JobRun open(
+      ScenarioSpec spec,
+      String id,
+      Turn turn,
+      Path evidence,
+      Schedule schedule,
+      Consumer<String> progress) {
     StackSurvey serving = survey.serving(spec.needs());
     if (spec.transport().filter(name -> !serving.byTransport().containsKey(name)).isPresent()) {
       throw new Unsupported("the stack has no transport `" + spec.transport().get() + "`");
@@ -170,7 +186,8 @@ public final class Run implements AutoCloseable {
                 stack,
                 ranksPerHostOf(spec),
                 StackConventions.variablesFor(spec.needs(), program.hostsALibrary())),
-            schedule, StackConventions.runsOnTimers(spec.needs()),
+            schedule,
+            StackConventions.runsOnTimers(spec.needs()),
             turn == Turn.BESIDE_OTHERS,
             evidence,
             unwinder,

@@ -69,5 +69,7 @@ public record KnownFailure(boolean excludes, IdPattern pattern, String only, Str
     return (excludes ? "!" : "") + pattern.glob() + (only.isEmpty() ? "" : "=" + only);
   }
 
-public boolean namesAFinding() { return only.matches(".*-\\p{XDigit}{8}"); }
+  public boolean namesAFinding() {
+    return only.matches(".*-\\p{XDigit}{8}");
+  }
 }

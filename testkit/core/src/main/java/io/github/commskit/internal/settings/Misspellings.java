@@ -25,7 +25,9 @@ public final class Misspellings {
   /** Those of the plugin's goals, without the prefix. */
   public static final List<String> PARAMETERS =
       List.of(
-          "baseline", "budget", "cacheDirectory",
+          "baseline",
+          "budget",
+          "cacheDirectory",
           "command",
           "environment",
           "gpu",
@@ -40,7 +42,9 @@ public final class Misspellings {
           "module",
           "mounts",
           "namespace",
-          "parallel", "plans", "podTemplate",
+          "parallel",
+          "plans",
+          "podTemplate",
           "program",
           "ranks",
           "ranksPerHost",
@@ -54,7 +58,9 @@ public final class Misspellings {
           "skip",
           "stack",
           "startTimeout",
-          "strict", "timeout", "vary");
+          "strict",
+          "timeout",
+          "vary");
 
   /** Those that a property cannot set. */
   private static final Set<String> MAPS = Set.of("environment", "jdkToolchain");

@@ -52,7 +52,8 @@ public record ReportsDirectory(
             .map(file -> path.resolve(real(path).relativize(file)))
             .toList();
     // A plan may have taken hours to find, and replaying one must not cost the others.
-    ReportFiles.deleteAll(path, file -> spared.contains(file) || file.startsWith(path.resolve(PLANS)));
+    ReportFiles.deleteAll(
+        path, file -> spared.contains(file) || file.startsWith(path.resolve(PLANS)));
     baseline.forEach(this::requireSafe);
     REPORTS.forEach(name -> ReportFiles.requireRoom(path.resolve(name)));
   }

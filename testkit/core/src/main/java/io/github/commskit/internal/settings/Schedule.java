@@ -23,5 +23,7 @@ public record Schedule(
         + (ranksPerHost == 1 ? "" : " (" + Math.min(ranks, ranksPerHost) + " on each host)");
   }
 
-public Schedule forTrials(Timing other) { return new Schedule(selection, ranks, ranksPerHost, seed, other, parallel, false); }
+  public Schedule forTrials(Timing other) {
+    return new Schedule(selection, ranks, ranksPerHost, seed, other, parallel, false);
+  }
 }

@@ -6,4 +6,5 @@ public record Settings(
     Placement placement,
     Schedule schedule,
     GateRules rules,
-    Reporting reporting, PlanSettings plans) {}
+    Reporting reporting,
+    PlanSettings plans) {}

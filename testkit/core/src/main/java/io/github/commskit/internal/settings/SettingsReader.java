@@ -96,7 +96,13 @@ public final class SettingsReader {
             Collections.unmodifiableMap(environment),
             disclosure.secrets(),
             values.base());
-    return new Settings(subject, placement(callerEnvironment), schedule(), rules(), reporting, PlanSettings.read(values));
+    return new Settings(
+        subject,
+        placement(callerEnvironment),
+        schedule(),
+        rules(),
+        reporting,
+        PlanSettings.read(values));
   }
 
   private Placement placement(Map<String, String> callerEnvironment) {

@@ -49,7 +49,9 @@ final class TypedValues {
     return properties.containsKey(PREFIX + name) && text(name).isEmpty();
   }
 
-  Optional<Duration> duration(String name) { return duration(name, Duration.ofHours(1)); }
+  Optional<Duration> duration(String name) {
+    return duration(name, Duration.ofHours(1));
+  }
 
   Optional<Duration> duration(String name, Duration longest) {
     return text(name)
@@ -60,7 +62,8 @@ final class TypedValues {
                 int unitMillis =
                     switch (Objects.requireNonNullElse(parts.group(2), "s")) {
                       case "ms" -> 1;
-                      case "m", "min" -> 60_000; case "h" -> 3_600_000;
+                      case "m", "min" -> 60_000;
+                      case "h" -> 3_600_000;
                       default -> 1000;
                     };
                 long millis = Math.round(Double.parseDouble(parts.group(1)) * unitMillis);
@@ -69,7 +72,11 @@ final class TypedValues {
                 }
               }
               throw wrong(
-                  name, "a number of seconds above 0 and up to " + longest.toSeconds() + ", such as 10 or 30s", typed);
+                  name,
+                  "a number of seconds above 0 and up to "
+                      + longest.toSeconds()
+                      + ", such as 10 or 30s",
+                  typed);
             });
   }
 

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -74,7 +75,8 @@ public record ExitCheck(JobMonitor monitor) {
 
   private static boolean isAtWork(List<SupervisedProcess> leaving) {
     return leaving.stream()
-        .anyMatch(process -> !process.hasExited() && process.handle().activity().busy());
+        .anyMatch(
+            process -> !process.hasExited() && process.handle().activity(Optional.empty()).busy());
   }
 
   /** A wrapper script may hide that the program has crashed, as a pipe into {@code tee} does. */

@@ -14,7 +14,9 @@ class BatchTest {
         new ScenarioSpec(
             id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1, 0);
     return new Batch(
-        List.of(new DiscoveredScenario(spec, id, Object.class, Set.of(tags), true)), alone);
+        List.of(
+            new DiscoveredScenario(spec, id, Object.class, Set.of(tags), true, Optional.empty())),
+        alone);
   }
 
   @Test

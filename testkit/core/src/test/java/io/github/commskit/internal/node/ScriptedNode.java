@@ -133,8 +133,8 @@ public final class ScriptedNode implements Node {
     }
 
     @Override
-    public Command.Activity activity() {
-      return new Command.Activity(false, 0, 0, 0);
+    public Command.Activity activity(Optional<Command.Activity> earlier) {
+      return new Command.Activity(false, 0, 0, 0, 0);
     }
 
     @Override

@@ -33,5 +33,6 @@ public record CallRule(Map<String, Integer> calls, String socket, int nth, Effec
    *     call was not made again
    * @param doubleClose the threads at the second and the first close of one socket, or empty
    */
-  public record Outcome(int hits, List<Site> sites, List<ProcessDump> places, List<ProcessDump> doubleClose) {}
+  public record Outcome(
+      int hits, List<Site> sites, List<ProcessDump> places, List<ProcessDump> doubleClose) {}
 }

@@ -69,8 +69,11 @@ public sealed interface Command<R> {
   /** Reads only the parts that are asked for, because each has its cost. */
   record Observe(int process, Set<Observation.Part> parts) implements Command<Observation> {}
 
-  /** A quick look at a program, to tell whether it has come to rest. */
-  record CheckActivity(int process) implements Command<Activity> {}
+  /**
+   * A quick look at a program, to tell whether it has come to rest. An earlier one makes it quicker
+   * still.
+   */
+  record CheckActivity(int process, @Nullable Activity earlier) implements Command<Activity> {}
 
   /**
    * Signs of activity.
@@ -78,7 +81,7 @@ public sealed interface Command<R> {
    * @param busy whether any thread runs or is about to
    * @param descriptors a hash of what is open
    */
-  record Activity(boolean busy, int descriptors, long pageFaults, long cpuTicks) {}
+  record Activity(boolean busy, int descriptors, long pageFaults, long cpuTicks, long cpuNanos) {}
 
   /**
    * Gives how long the most delayed thread of any process has waited for a core, in nanoseconds.

@@ -75,8 +75,8 @@ public final class Addresses {
       throw notAnAddress(text, "it has no host");
     }
     int port = Digits.parse(text.substring(colon + 1));
-    if (port < 1 || port > 65535) {
-      throw notAnAddress(text, "the port must be a number from 1 to 65535");
+    if (port < 0 || port > 65535) {
+      throw notAnAddress(text, "the port must be a number from 0 to 65535");
     }
     return InetSocketAddress.createUnresolved(host, port);
   }

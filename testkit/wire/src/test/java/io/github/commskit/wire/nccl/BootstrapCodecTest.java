@@ -175,7 +175,6 @@ class BootstrapCodecTest {
         "",
         "host",
         "host:",
-        "host:0",
         "host:99999",
         "host:abc",
         "host:+1",

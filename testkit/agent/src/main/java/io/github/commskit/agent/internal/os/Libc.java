@@ -22,6 +22,15 @@ public final class Libc {
 
   public static native int getpid();
 
+  private static native int clock_gettime(int clock, long[] time);
+
+  /** The CPU time of all threads of a process, in nanoseconds; 0 if it has gone. */
+  public static long cpuNanos(int pid) {
+    long[] time = new long[2];
+    // As clock_getcpuclockid makes the number.
+    return clock_gettime(~pid << 3 | 2, time) == 0 ? time[0] * 1_000_000_000 + time[1] : 0;
+  }
+
   public static native int kill(int pid, int signal);
 
   public static native int close(int descriptor);

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what processes hold. */
 public final class Observer {
@@ -71,13 +72,21 @@ public final class Observer {
     return new Observation(processes);
   }
 
-  public static Command.Activity activity(List<Integer> pids) throws IOException {
-    boolean busy = false;
+  public static Command.Activity activity(List<Integer> pids, Command.@Nullable Activity earlier)
+      throws IOException {
+    boolean busy = pids.stream().anyMatch(Observer::isBusy);
+    long cpuNanos = pids.stream().mapToLong(Libc::cpuNanos).sum();
+    if (!busy
+        && earlier != null
+        && !earlier.busy()
+        && cpuNanos > 0
+        && cpuNanos == earlier.cpuNanos()) {
+      return earlier;
+    }
     int descriptors = 0;
     long pageFaults = 0;
     long cpuTicks = 0;
     for (int pid : pids) {
-      busy = busy || isBusy(pid);
       descriptors = 31 * descriptors + List.copyOf(targets(pid).values()).hashCode();
       Optional<Stat> stat = Stat.read("/proc/" + pid);
       if (stat.isPresent()) {
@@ -85,7 +94,7 @@ public final class Observer {
         cpuTicks += stat.get().usage().cpuTicks();
       }
     }
-    return new Command.Activity(busy, descriptors, pageFaults, cpuTicks);
+    return new Command.Activity(busy, descriptors, pageFaults, cpuTicks, cpuNanos);
   }
 
   public static long runDelay(int pid) {

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Finds the agent's descendants, and tells which spawned program each one stems from. */
 public final class ProcessTree {
@@ -16,6 +17,7 @@ public final class ProcessTree {
   public static final int NO_PROGRAM = 0;
 
   private static final int NOT_A_DESCENDANT = -1;
+  private static final long RECENT_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final int agent;
 
@@ -25,6 +27,9 @@ public final class ProcessTree {
   /** A process never changes its program, so each is read once. */
   private final Map<Integer, Integer> known = new HashMap<>();
 
+  private Map<Integer, List<Integer>> recent = Map.of();
+  private long recentNanos = System.nanoTime();
+
   public ProcessTree(int agent) {
     this.agent = agent;
   }
@@ -33,6 +38,7 @@ public final class ProcessTree {
     sessions.put(pid, program);
     known.values().removeIf(owner -> owner == NO_PROGRAM);
     known.put(pid, program);
+    recent = Map.of();
   }
 
   public synchronized void remove(int program) {
@@ -42,6 +48,15 @@ public final class ProcessTree {
   /** For a time in which nobody looks, after which a pid may be another process's. */
   public synchronized void forgetProcesses() {
     known.clear();
+  }
+
+  /** Like {@link #byProgram}, but it may be a few milliseconds old. */
+  public synchronized Map<Integer, List<Integer>> recently() {
+    if (recent.isEmpty() || System.nanoTime() - recentNanos > RECENT_NANOS) {
+      recent = byProgram();
+      recentNanos = System.nanoTime();
+    }
+    return recent;
   }
 
   /** The pids of each program that has any, in rising order. */

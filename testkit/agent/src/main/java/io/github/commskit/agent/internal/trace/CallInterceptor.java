@@ -62,7 +62,7 @@ final class CallInterceptor implements Hook {
       notRepeated.values().removeAll(own);
     }
     interruptions.onCall(call);
- closes.onCall(call);
+    closes.onCall(call);
     for (CallFamily family : families) {
       family
           .recognise(call, rule.calls().keySet())
@@ -171,6 +171,8 @@ final class CallInterceptor implements Hook {
         withStack
             ? Stream.concat(
                     first.stream(), notRepeated.values().stream().map(CallInterceptor::dump))
-                .toList() : List.of(), withStack ? closes.first() : List.of());
+                .toList()
+            : List.of(),
+        withStack ? closes.first() : List.of());
   }
 }

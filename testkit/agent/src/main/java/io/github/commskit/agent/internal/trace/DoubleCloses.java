@@ -1,5 +1,13 @@
 package io.github.commskit.agent.internal.trace;
 
+import io.github.commskit.agent.internal.proc.ProcFiles;
+import io.github.commskit.wire.agent.ProcessDump;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * Finds a socket that is closed a second time. That is harmless only until another thread has got
  * its number in between.
@@ -21,12 +29,16 @@ final class DoubleCloses {
     private int misses;
     private List<ProcessDump> suspect = List.of();
 
-    List<ProcessDump> verdict() { return misses < MISSES_OF_A_LOOP ? suspect : List.of(); }
+    List<ProcessDump> verdict() {
+      return misses < MISSES_OF_A_LOOP ? suspect : List.of();
+    }
   }
 
   synchronized void onCall(SystemCall call) {
     if (call.number() != SystemCall.CLOSE) {
-      Optional.ofNullable(byThread.remove(call.thread().id())).filter(any -> found.isEmpty()).ifPresent(closes -> found = closes.verdict());
+      Optional.ofNullable(byThread.remove(call.thread().id()))
+          .filter(any -> found.isEmpty())
+          .ifPresent(closes -> found = closes.verdict());
       return;
     }
     List<Integer> key = List.of(call.thread().pid(), (int) call.argument(0));
@@ -38,15 +50,23 @@ final class DoubleCloses {
     } else if (target.isEmpty() && first == null) {
       closes.misses += key.get(1) >= 0 ? 1 : 0;
     } else if (target.isEmpty() && first != null) {
-      List<ProcessDump> both = Stream.of(StackCopy.of(call.thread()), first).map(copy -> new LoadedCode(call.thread()).dump(0, List.of(copy), each -> false)).toList();
+      List<ProcessDump> both =
+          Stream.of(StackCopy.of(call.thread()), first)
+              .map(copy -> new LoadedCode(call.thread()).dump(0, List.of(copy), each -> false))
+              .toList();
       call.atEnd(result -> suspect(closes, result == -EBADF ? both : List.of()));
     }
   }
 
-  private synchronized void suspect(Closes closes, List<ProcessDump> both) { closes.suspect = closes.suspect.isEmpty() ? both : closes.suspect; }
+  private synchronized void suspect(Closes closes, List<ProcessDump> both) {
+    closes.suspect = closes.suspect.isEmpty() ? both : closes.suspect;
+  }
 
   /** The thread at the second close, and that at the first; or nothing. */
   synchronized List<ProcessDump> first() {
-    return Stream.concat(Stream.of(found), byThread.values().stream().map(Closes::verdict)).filter(both -> !both.isEmpty()).findFirst().orElse(List.of());
+    return Stream.concat(Stream.of(found), byThread.values().stream().map(Closes::verdict))
+        .filter(both -> !both.isEmpty())
+        .findFirst()
+        .orElse(List.of());
   }
 }

@@ -1,0 +1,143 @@
+package io.github.commskit.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Plan files as scenarios. */
+class PlansIT {
+  private static final Path COOKBOOK = Places.MODULE.resolve("projects/plans/src/test/comms");
+
+  private static Build withPlan(Build build, String name, String text) throws IOException {
+    Files.writeString(
+        Files.createDirectories(build.directory().resolve("src/test/comms"))
+            .resolve(name + ".plan"),
+        text);
+    return build.with("scenarios", "plan.*");
+  }
+
+  @Test
+  void theCookbookPassesOnTheReferenceStack() {
+    Outcome outcome =
+        Build.of("plans")
+            .inContainers()
+            .with("scenarios", "plan.*")
+            .with("strict", true)
+            .verify()
+            .assertSucceeded()
+            .assertVerdict("*", "passed");
+
+    assertThat(outcome.verdicts().keySet())
+        .contains("plan.half-connected", "plan.failed-accept@socket", "plan.split");
+  }
+
+  @Test
+  void aFileInAnEmptyDirectoryRunsWithTheManualsCommand() throws IOException {
+    Build build = Build.withNoPom();
+    Files.writeString(
+        build.directory().resolve("half-connected.plan"),
+        "\ufeff" + Files.readString(COOKBOOK.resolve("half-connected.plan")).replace("\n", "\r\n"));
+
+    build
+        .paste("comms=" + Build.PLUGIN + "; " + Manual.lineWith("plans.md", "-Dcomms.plans=half"))
+        .assertSucceeded()
+        .assertVerdict("plan.half-connected", "passed");
+  }
+
+  @Test
+  void eachHandWrittenPlanFailsItsDefectAndPassesWithoutIt() {
+    ExploredDefect.all().stream()
+        .collect(Collectors.groupingBy(ExploredDefect::options))
+        .forEach(
+            (options, defects) -> {
+              String plans =
+                  defects.stream()
+                      .map(defect -> defect.plan().toString())
+                      .collect(Collectors.joining(","));
+              Outcome healthy =
+                  ExploredDefect.running(options)
+                      .with("plans", plans)
+                      .with("scenarios", "plan.*")
+                      .verify()
+                      .assertVerdict("*", "passed");
+              String planted =
+                  healthy.verdicts().keySet().stream()
+                      .map(id -> " --defect " + id.replaceAll("^plan\\.|@.*", "") + ":" + id)
+                      .collect(Collectors.joining());
+
+              ExploredDefect.running(options + planted)
+                  .with("plans", plans)
+                  .with("scenarios", "plan.*")
+                  .with("timeout", 2)
+                  .verify()
+                  .assertVerdict("*", "failed");
+            });
+  }
+
+  @Test
+  void aMistakeEndsTheRunBeforeAnyRankStarts() throws IOException {
+    Outcome outcome =
+        withPlan(Build.reference(), "typo", "0 root as a\n0,1 join a\n1 barier\n")
+            .verify()
+            .assertFailed("typo.plan:3", "did you mean `barrier`?", "an example:");
+
+    assertThat(outcome.log()).doesNotContain("Runtime:");
+    withPlan(Build.reference(), "typo", "0 root as a\n0 barrier\n")
+        .verify()
+        .assertFailed("typo.plan:2", "has not joined `a`");
+    withPlan(Build.reference(), "typo", "#".repeat(300_000))
+        .verify()
+        .assertFailed("at most 256 KiB");
+    Build.reference()
+        .with("plans", "missing")
+        .verify()
+        .assertFailed("comms.plans", "does not exist");
+  }
+
+  @Test
+  void whatCannotBeCheckedDoesNotPass() throws IOException {
+    Build build =
+        withPlan(
+            ExploredDefect.running(""), "no-hit", "0 hold connect nth 99\n0 root as a\n0,1 join\n");
+    withPlan(build, "split", Files.readString(COOKBOOK.resolve("split.plan")));
+    withPlan(build, "expects", "0 root as a\n0,1 join\n0,1 barrier\n0 expect error\n");
+
+    build
+        .verify()
+        .assertVerdict(
+            "plan.no-hit", "unsupported", "`0 hold connect nth 99` found nothing to act on")
+        .assertVerdict("plan.split", "unsupported", "`communicators`")
+        .assertVerdict("plan.expects", "failed", "where the plan expects error");
+  }
+
+  @Test
+  void plansAreShardedAcceptedAndComparedLikeAnyScenario() throws IOException {
+    Build build =
+        withPlan(
+            ExploredDefect.running("--defect barrier-returns-at-once"),
+            "early",
+            "ranks 2\n0 root as a\nall join\n0 barrier &\n");
+    withPlan(build, "fine", "ranks 2\n0 root as a\nall join\n");
+
+    Outcome first =
+        build
+            .with("shard", "1/2")
+            .verify()
+            .assertFailed()
+            .assertVerdict("plan.early", "failed", "at step 3, `0 barrier &`");
+    assertThat(first.verdicts()).hasSize(1);
+    Files.copy(
+        first.reports().resolve("comms-report.json"), build.directory().resolve("base.json"));
+    build.with("knownFailures", "plan.early=wrong-data").verify().assertSucceeded();
+    build
+        .with("knownFailures", "")
+        .with("baseline", "base.json")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("plan.early", "known-failure");
+  }
+}
