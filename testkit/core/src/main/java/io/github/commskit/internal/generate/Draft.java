@@ -58,8 +58,7 @@ final class Draft {
       }
       return false;
     }
-    // A request that waits is left open anyway, and a reader should see that.
-    steps.add(step.leftOpen(step.leftOpen() || step.ranks().stream().anyMatch(run::isWaiting)));
+    steps.add(run.asTaken(step));
     return true;
   }
 }

@@ -181,7 +181,8 @@ final class Reductions {
             .filter(size -> arguments.number("size", 0) > size)
             .map(size -> arguments.with("size", size));
     return Stream.concat(
-        Stream.concat(fewer, smaller).map(step::with),
+        Stream.concat(
+            Stream.of(step.leftOpen(false)), Stream.concat(fewer, smaller).map(step::with)),
         step.ranks().size() > 1 && step.verb() != Verb.JOIN
             ? step.ranks().stream().map(rank -> step.by(List.of(rank)))
             : Stream.empty());

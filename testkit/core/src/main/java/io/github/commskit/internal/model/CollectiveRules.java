@@ -59,31 +59,7 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
       requireFirst(team, step);
     }
     Optional<Team.Round> begun = team.nextRound(rank, group);
-    begun
-        .map(Team.Round::step)
-        .ifPresent(
-            first ->
-                InvalidStep.unless(
-                    matches(first, step),
-                    () ->
-                        Text.rank(first.ranks().get(0))
-                            + " is at `"
-                            + first.by(List.of()).leftOpen(false).text(0)
-                            + "`, and all must make the same collective"));
-    // Collectives of groups that overlap must come in one order on all ranks.
-    team.rounds.keySet().stream()
-        .filter(other -> other.contains(rank) && !other.equals(group) && step.verb() != Verb.SHRINK)
-        .flatMap(other -> team.nextRound(rank, other).stream())
-        .findFirst()
-        .ifPresent(
-            earlier -> {
-              throw new InvalidStep(
-                  Text.rank(rank)
-                      + " must first enter the `"
-                      + earlier.step().verb().word()
-                      + "` of "
-                      + Text.ranks(earlier.members()));
-            });
+    requireItsTurn(team, rank, step, group);
     Team.Round round =
         begun.orElseGet(
             () ->
@@ -121,6 +97,34 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
     demand(request, round);
     child.ifPresent(made -> enterChild(request, team, made));
     return request;
+  }
+
+  private static void requireItsTurn(Team team, int rank, Step step, List<Integer> group) {
+    team.nextRound(rank, group)
+        .map(Team.Round::step)
+        .ifPresent(
+            first ->
+                InvalidStep.unless(
+                    matches(first, step),
+                    () ->
+                        Text.rank(first.ranks().get(0))
+                            + " is at `"
+                            + first.by(List.of()).leftOpen(false).text(0)
+                            + "`, and all must make the same collective"));
+    // Collectives of groups that overlap must come in one order on all ranks.
+    team.rounds.keySet().stream()
+        .filter(other -> other.contains(rank) && !other.equals(group) && step.verb() != Verb.SHRINK)
+        .flatMap(other -> team.nextRound(rank, other).stream())
+        .findFirst()
+        .ifPresent(
+            earlier -> {
+              throw new InvalidStep(
+                  Text.rank(rank)
+                      + " must first enter the `"
+                      + earlier.step().verb().word()
+                      + "` of "
+                      + Text.ranks(earlier.members()));
+            });
   }
 
   private static boolean matches(Step first, Step next) {

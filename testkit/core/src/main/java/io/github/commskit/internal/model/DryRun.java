@@ -49,7 +49,9 @@ public final class DryRun {
     for (Step step : plan.steps()) {
       Set<Integer> leftOut = run.take(step).keySet();
       if (leftOut.isEmpty() || leftOut.size() < step.ranks().size()) {
-        kept.add(step.by(step.ranks().stream().filter(rank -> !leftOut.contains(rank)).toList()));
+        kept.add(
+            run.asTaken(
+                step.by(step.ranks().stream().filter(rank -> !leftOut.contains(rank)).toList())));
       }
     }
     // A step may have ended a request before it was found to be invalid.
@@ -75,6 +77,13 @@ public final class DryRun {
 
   public boolean isWaiting(int rank) {
     return model().openOf(rank).stream().anyMatch(request -> !model().isDue(request));
+  }
+
+  /**
+   * The step just taken. A request that waits is left open anyway, and a reader should see that.
+   */
+  public Step asTaken(Step step) {
+    return step.leftOpen(step.leftOpen() || step.ranks().stream().anyMatch(this::isWaiting));
   }
 
   public boolean isDead(int rank) {

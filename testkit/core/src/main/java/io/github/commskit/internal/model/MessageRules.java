@@ -145,21 +145,8 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
   Request exchange(int rank, Step step) {
     Team team = jobs.joined(rank, step);
     Arguments arguments = step.arguments();
-    boolean queued = step.verb() == Verb.ENQUEUE;
-    InvalidStep.unless(
-        queued
-            ? arguments.has("to") != arguments.has("from")
-            : arguments.has("to") || arguments.has("from"),
-        () ->
-            queued
-                ? "one `enqueue` is a send or a receive, and not both"
-                : "`exchange` needs `to`, `from` or both");
-    Fields peers =
-        Stream.of("to", "from")
-            .filter(arguments::has)
-            .map(key -> Fields.NONE.with(key, placeOfPeer(team, rank, step, key)))
-            .reduce(Fields.NONE, Fields::with);
-    if (queued) {
+    Fields peers = peersOf(team, rank, step);
+    if (step.verb() == Verb.ENQUEUE) {
       team.inDoubt = true;
       team.hasQueuedWork = true;
       return jobs.request(rank, step, team, () -> peers);
@@ -226,6 +213,18 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
                 .stream()
                 .toList();
     return request;
+  }
+
+  private Fields peersOf(Team team, int rank, Step step) {
+    List<String> given = Stream.of("to", "from").filter(step.arguments()::has).toList();
+    if (step.verb() == Verb.ENQUEUE) {
+      InvalidStep.unless(
+          given.size() == 1, () -> "one `enqueue` is a send or a receive, and not both");
+    }
+    InvalidStep.unless(!given.isEmpty(), () -> "`exchange` needs `to`, `from` or both");
+    return given.stream()
+        .map(key -> Fields.NONE.with(key, placeOfPeer(team, rank, step, key)))
+        .reduce(Fields.NONE, Fields::with);
   }
 
   /** Whether this rank's exchanges have their partners, and those ranks' exchanges too. */

@@ -8,8 +8,10 @@ import io.github.commskit.internal.report.Console.Level;
 import io.github.commskit.internal.settings.KnownFailure;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 
@@ -60,14 +62,22 @@ record Summary(Report report) {
 
   /** One for each finding that is not known, and for each cause of an error. */
   List<String> blocks() {
+    // A leak in several places is several findings with one message.
+    Map<List<Object>, List<Finding>> byMessage =
+        Finding.open(report).stream()
+            .collect(
+                Collectors.groupingBy(
+                    finding -> List.of(finding.first().message(), finding.results()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
     return Stream.concat(
-            Finding.open(report).stream()
+            byMessage.values().stream()
                 .map(
-                    finding ->
+                    same ->
                         block(
-                            finding.first().message(),
-                            finding.results(),
-                            List.of("finding:  " + finding.id()))),
+                            same.get(0).first().message(),
+                            same.get(0).results(),
+                            same.stream().map(finding -> "finding: " + finding.id()).toList())),
             report.byReason(Verdict.ERROR).stream()
                 .map(alike -> block(alike.get(0).message(), alike, List.of())))
         .toList();
