@@ -68,6 +68,7 @@ final class IdealStack implements Driver {
   public void pause(Request request) {}
 
   @Override
+  @SuppressWarnings("ReturnValueIgnored") // It is ready when it is first asked.
   public void repeat(int rank, BooleanSupplier untilReady) {
     untilReady.getAsBoolean();
   }

@@ -116,7 +116,9 @@ public final class JobPrograms implements AutoCloseable {
             name,
             monitor.timing().start(1),
             INTERVAL,
-            () -> listens.getAsBoolean() || !server.supervised().handle().activity().busy());
+            () ->
+                listens.getAsBoolean()
+                    || !server.supervised().handle().activity(Optional.empty()).busy());
       }
       if (!listens.getAsBoolean()) {
         monitor

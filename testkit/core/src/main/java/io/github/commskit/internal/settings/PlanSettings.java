@@ -26,7 +26,7 @@ public record PlanSettings(
     Map<String, List<String>> vary,
     long mostPlans,
     long mostFindings) {
-  private static final Duration BUDGET = Duration.ofSeconds(300);
+  private static final Duration BUDGET = Duration.ofMinutes(5);
 
   /** A comma before anything else is part of a value, as in a list of devices. */
   private static final Pattern NEXT_VARIABLE =
