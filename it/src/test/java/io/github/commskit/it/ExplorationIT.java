@@ -95,7 +95,7 @@ class ExplorationIT {
   @Test
   void ctrlCKeepsWhatWasFound() {
     RunningBuild running =
-        ExploredDefect.running("--defect barrier-returns-at-once")
+        ExploredDefect.running("--defect close-keeps-unused-listener")
             .with("seed", 1)
             .start(Build.PLUGIN + ":explore");
     running.awaitOutput("Shrinking a plan");
@@ -108,7 +108,7 @@ class ExplorationIT {
     Outcome outcome = running.finishInterrupted().assertVerdict("plan.*", "failed");
 
     assertThat(outcome.file(findingsOf(outcome).get(0).get("plan").getAsString()))
-        .contains(" barrier");
+        .contains(" listen ");
     assertThat(outcome.report().get("error").getAsString()).contains("interrupted after");
   }
 
@@ -119,6 +119,10 @@ class ExplorationIT {
         .explore()
         .assertFailed("a plain program speaks no rank protocol");
     Build.reference().with("vary", "THREADS").explore().assertFailed("comms.vary must be");
+    Build.reference()
+        .with("scenarios", "explore.bootsrap")
+        .explore()
+        .assertFailed("the nearest id is explore.bootstrap");
     Build.reference().with("budget", "soon").explore().assertFailed("comms.budget must be");
   }
 

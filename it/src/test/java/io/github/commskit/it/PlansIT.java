@@ -24,6 +24,7 @@ class PlansIT {
   void theCookbookPassesOnTheReferenceStack() {
     Outcome outcome =
         Build.of("plans")
+            .with("stack", "reference")
             .inContainers()
             .with("scenarios", "plan.*")
             .with("strict", true)
@@ -89,6 +90,13 @@ class PlansIT {
     withPlan(Build.reference(), "typo", "0 root as a\n0 barrier\n")
         .verify()
         .assertFailed("typo.plan:2", "has not joined `a`");
+    withPlan(Build.reference(), "typo", "sleep 1\n").verify().assertFailed("would check nothing");
+    assertThat(
+            withPlan(Build.reference(), "typo", "set API_TOKEN=hunter2secret\n0 root as a\n")
+                .verify()
+                .assertFailed("API_TOKEN may be a secret")
+                .log())
+        .doesNotContain("hunter2");
     withPlan(Build.reference(), "typo", "#".repeat(300_000))
         .verify()
         .assertFailed("at most 256 KiB");
@@ -102,15 +110,25 @@ class PlansIT {
   void whatCannotBeCheckedDoesNotPass() throws IOException {
     Build build =
         withPlan(
-            ExploredDefect.running(""), "no-hit", "0 hold connect nth 99\n0 root as a\n0,1 join\n");
+            ExploredDefect.running(""), "no-hit", "0 fail connect nth 99\n0 root as a\n0,1 join\n");
     withPlan(build, "split", Files.readString(COOKBOOK.resolve("split.plan")));
+    withPlan(
+        build,
+        "waits",
+        "1 listen as l\n"
+            + "0 connect l as o &\n"
+            + "1 accept l as i\n"
+            + "1 read i &\n"
+            + "sleep 600\n"
+            + "1 expect waiting\n");
     withPlan(build, "expects", "0 root as a\n0,1 join\n0,1 barrier\n0 expect error\n");
 
     build
         .verify()
         .assertVerdict(
-            "plan.no-hit", "unsupported", "`0 hold connect nth 99` found nothing to act on")
+            "plan.no-hit", "unsupported", "`0 fail connect nth 99` found nothing to act on")
         .assertVerdict("plan.split", "unsupported", "`communicators`")
+        .assertVerdict("plan.waits@socket", "passed")
         .assertVerdict("plan.expects", "failed", "where the plan expects error");
   }
 

@@ -7,6 +7,7 @@ import io.github.commskit.internal.Text;
 import io.github.commskit.internal.generate.Area;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.StackSurvey;
+import io.github.commskit.internal.settings.IdPattern;
 import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Selection;
 import io.github.commskit.internal.settings.Settings;
@@ -23,6 +24,18 @@ final class Areas {
   static List<Area> of(Run run, Settings settings) {
     List<Area> all = all(run);
     Selection selection = settings.schedule().selection();
+    List<String> ids = all.stream().map(Area::id).toList();
+    for (IdPattern pattern : selection.includes()) {
+      if (pattern.glob().startsWith("explore.")
+          && !ids.isEmpty()
+          && ids.stream().noneMatch(pattern::matches)) {
+        throw new KitException(
+            "comms.scenarios: `"
+                + pattern.glob()
+                + "` matches nothing to explore; the nearest id is "
+                + Text.nearest(pattern.glob(), ids));
+      }
+    }
     // A selection of scenarios in a POM names no area, and is for the other goal.
     boolean named =
         all.stream()
@@ -41,8 +54,7 @@ final class Areas {
           all.isEmpty()
               ? "the stack declares none of `bootstrap`, `join` and `transport`, so no plan can"
                   + " drive it"
-              : "comms.scenarios excludes all that can be explored: "
-                  + Text.list(all.stream().map(Area::id).toList()));
+              : "comms.scenarios excludes all that can be explored: " + Text.list(ids));
     }
     List<Area> quick = chosen.stream().filter(area -> !area.stack().usesRdma()).toList();
     return quick.isEmpty() || settings.placement().rdma() == Placement.RdmaChoice.GUEST

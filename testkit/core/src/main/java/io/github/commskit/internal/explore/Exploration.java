@@ -1,5 +1,6 @@
 package io.github.commskit.internal.explore;
 
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.generate.Area;
 import io.github.commskit.internal.generate.PlanSource;
 import io.github.commskit.internal.outcome.Fact;
@@ -10,9 +11,11 @@ import io.github.commskit.internal.report.Recorder;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.settings.Settings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Searches until the budget is used up, and stops for each new finding to shrink its plan. */
 public final class Exploration {
@@ -26,6 +29,7 @@ public final class Exploration {
   private final Steering steering = new Steering();
   private final Findings findings;
   private final Progress progress;
+  private final Set<String> causes = new HashSet<>();
   private int errors;
 
   public Exploration(
@@ -34,7 +38,7 @@ public final class Exploration {
     this.settings = settings;
     this.workers = workers;
     this.console = console;
-    this.findings = new Findings(settings, recorder);
+    this.findings = new Findings(settings, recorder, console);
     this.progress = new Progress(settings.plans(), recorder, console);
   }
 
@@ -52,10 +56,16 @@ public final class Exploration {
     Search search = new Search(run, schedule.timing(), source, steering, progress, findings);
     for (boolean anyLeft = true; anyLeft && errors < MOST_ERRORS && !progress.isOver(); ) {
       long before = areas.stream().mapToLong(progress::plansIn).sum();
-      search
-          .round(workers, schedule.ranks())
-          .forEach(sighting -> progress.pausedFor(() -> take(sighting)));
+      List<Sighting> met = search.round(workers, schedule.ranks());
+      met.stream()
+          .filter(sighting -> sighting.trial().isCertain())
+          .forEach(sighting -> findings.recordDraft(sighting, sighting.plan(), sighting.trial()));
+      met.forEach(sighting -> progress.pausedFor(() -> take(sighting)));
       anyLeft = areas.stream().mapToLong(progress::plansIn).sum() > before;
+    }
+    String tooManyErrors = "the exploration ended early, after " + errors + " errors";
+    if (errors >= MOST_ERRORS) {
+      console.print(Console.Level.ERROR, tooManyErrors);
     }
     for (Area area : Areas.all(run)) {
       if (areas.contains(area)) {
@@ -63,7 +73,10 @@ public final class Exploration {
             area,
             progress.plansIn(area),
             new Fact.NotChecked(
-                Reason.MACHINE, "none of its plans ran in time; raise comms.budget"));
+                Reason.MACHINE,
+                errors >= MOST_ERRORS
+                    ? tooManyErrors
+                    : "none of its plans ran in time; raise comms.budget"));
       } else if (area.stack().usesRdma()) {
         findings.recordArea(
             area,
@@ -78,7 +91,10 @@ public final class Exploration {
     try (Trial trial = sighting.trial()) {
       Area area = sighting.area();
       if (sighting.leaked().isEmpty() && trial.failures().isEmpty()) {
-        findings.record("error-" + ++errors, area, sighting.plan(), trial, 0, 0);
+        errors++;
+        if (causes.add(Text.firstLine(trial.outcome().message(List.of())).replaceAll("\\d+", ""))) {
+          findings.record("error-" + causes.size(), area, sighting.plan(), trial, 0, 0);
+        }
       } else if (sighting.leaked().isEmpty()
           ? !findings.knowsAllOf(trial.failures())
           : !steering.expectsLeak(Steering.signsOf(sighting.plan(), area.stack()))) {
@@ -87,10 +103,10 @@ public final class Exploration {
             .run(progress.extraTime())) {
           progress.countFinding();
         } else {
-          findings.dropDraft();
           steering.checkedInVain(sighting.leaked());
         }
       }
+      findings.dropDraft(sighting);
     }
   }
 }

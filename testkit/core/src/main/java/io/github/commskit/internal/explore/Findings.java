@@ -15,6 +15,7 @@ import io.github.commskit.internal.outcome.Facts;
 import io.github.commskit.internal.outcome.Judge;
 import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.replay.PlanFile;
+import io.github.commskit.internal.report.Console;
 import io.github.commskit.internal.report.Recorder;
 import io.github.commskit.internal.settings.ReportsDirectory;
 import io.github.commskit.internal.settings.Secrets;
@@ -26,13 +27,14 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -43,15 +45,17 @@ final class Findings {
   private final Path reports;
   private final Secrets secrets;
   private final Recorder recorder;
+  private final Console console;
   private final Set<String> known = ConcurrentHashMap.newKeySet();
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
   private final Set<String> areasWithFindings = ConcurrentHashMap.newKeySet();
   private final Map<String, Facts> unavailable = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
 
-  private Optional<Result> draft = Optional.empty();
+  private final Map<Sighting, Result> drafts = new IdentityHashMap<>();
 
-  Findings(Settings settings, Recorder recorder) {
+  Findings(Settings settings, Recorder recorder, Console console) {
+    this.console = console;
     this.reports = settings.reporting().directory();
     this.secrets = settings.subject().secrets();
     this.recorder = recorder;
@@ -88,25 +92,39 @@ final class Findings {
     warnings.computeIfAbsent(area.id(), any -> new LinkedHashMap<>()).merge(what, 1, Integer::sum);
   }
 
-  /** It stays in the reports if the run is interrupted, until the next finding takes its place. */
-  void recordDraft(String name, Plan plan, Trial trial) {
+  /** It is in the reports if the run is interrupted before its sighting has been dealt with. */
+  void recordDraft(Sighting sighting, Plan plan, Trial trial) {
+    Failure failure = trial.failures().get(0);
     recorder.unlessFinished(
         () -> {
-          draft = Optional.of(resultOf(name, plan, trial, 0, 0));
-          draft.ifPresent(recorder::recordDraft);
+          if (!drafts.containsKey(sighting)
+              && !isReported(failure)
+              && drafts.values().stream().noneMatch(named(failure.findingId()))) {
+            Result draft = resultOf(failure.findingId(), plan, trial, 0, 0);
+            drafts.put(sighting, draft);
+            recorder.recordDraft(draft);
+          }
         });
   }
 
-  void dropDraft() {
+  private static Predicate<Result> named(String name) {
+    return result -> result.id().equals(PlanFile.PREFIX + name);
+  }
+
+  void dropDraft(Sighting sighting) {
+    dropDrafts(draft -> draft.equals(drafts.get(sighting)));
+  }
+
+  private void dropDrafts(Predicate<Result> chosen) {
     recorder.unlessFinished(
-        () ->
-            draft.ifPresent(
-                result -> {
-                  recorder.dropDraft(result.id());
-                  ReportFiles.delete(reports.resolve(EvidenceDirectory.nameOf(result.id())));
-                  ReportFiles.delete(reports.resolve(result.reproducer().orElseThrow().file()));
-                }));
-    draft = Optional.empty();
+        () -> {
+          for (Result draft : drafts.values().stream().filter(chosen).toList()) {
+            drafts.values().remove(draft);
+            recorder.dropDraft(draft);
+            ReportFiles.delete(reports.resolve(EvidenceDirectory.nameOf(draft.id())));
+            ReportFiles.delete(reports.resolve(draft.reproducer().orElseThrow().file()));
+          }
+        });
   }
 
   void record(String name, Area area, Plan plan, Trial trial, int replays, int replayFailures) {
@@ -115,7 +133,7 @@ final class Findings {
     areasWithFindings.add(area.id());
     recorder.unlessFinished(
         () -> {
-          dropDraft();
+          dropDrafts(named(name));
           recorder.record(resultOf(name, plan, trial, replays, replayFailures));
         });
   }
@@ -176,7 +194,12 @@ final class Findings {
                 notes.add(
                     new Note(
                         Text.count(warning.getValue(), "plan") + " " + warning.getKey(), true)));
-    if (!areasWithFindings.contains(area.id())) {
+    if (areasWithFindings.contains(area.id()) && canRun(area)) {
+      notes.stream()
+          .filter(Note::warning)
+          .forEach(
+              note -> console.print(Console.Level.WARN, secrets.hide(area.id() + ": " + note)));
+    } else {
       Facts facts =
           plans == 0
               ? Facts.of(ifNoPlanRan)

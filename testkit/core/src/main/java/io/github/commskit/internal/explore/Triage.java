@@ -36,6 +36,10 @@ final class Triage {
   private static final int FIRST_RUNS = 4;
   private static final int REPLAYS = 4;
 
+  /** The id of any other failure may differ between used ranks and fresh ones. */
+  private static final Set<FailureKind> KEEP_THEIR_ID =
+      Set.of(FailureKind.CRASH, FailureKind.SANITIZER, FailureKind.WRONG_DATA);
+
   private final Sighting sighting;
   private final Replays replays;
   private final Timing timing;
@@ -61,48 +65,44 @@ final class Triage {
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
     Trial first = sighting.trial();
-    if (first.isCertain()) {
-      findings.recordDraft(first.failures().get(0).findingId(), sighting.plan(), first);
-    }
     Optional<Reproduction> found = reproduce();
-    if (found.filter(again -> findings.isReported(again.failure())).isPresent()) {
-
-      findings.remember(first.failures());
-      return false;
-    }
-    found.ifPresent(
-        again ->
-            console.print(
-                Console.Level.INFO,
-                "Shrinking a plan of "
-                    + Text.count(again.plan().steps().size(), "step")
-                    + ": "
-                    + Text.firstLine(again.failure().message())));
-    Optional<Reproduction> shrunk =
-        found.map(again -> shrink(again, Collections.min(List.of(LONGEST_SHRINKING, extraTime))));
-    for (Reproduction candidate :
-        Stream.concat(shrunk.stream(), found.stream()).distinct().toList()) {
-      Optional<Boolean> isNew = replay(candidate);
-      if (isNew.isPresent()) {
-        findings.remember(first.failures());
-        return isNew.get();
-      }
-    }
-
-    if (first.isCertain()) {
+    Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, extraTime));
+    // Fresh ranks may have met another bug first, and that one does not stand for this.
+    if (first.isCertain()
+        && !findings.isReported(first.failures().get(0))
+        && (isNew.isEmpty() || KEEP_THEIR_ID.contains(first.failures().get(0).kind()))) {
+      Failure failure = first.failures().get(0);
       findings.record(
-          first.failures().get(0).findingId(),
+          failure.findingId(),
           sighting.area(),
           sighting.plan(),
           first,
           FIRST_RUNS,
-          0);
-    } else if (!first.failures().isEmpty()) {
+          found.filter(again -> again.failure().hasId(failure.findingId())).isPresent() ? 1 : 0);
+      return true;
+    } else if (isNew.isPresent()) {
+      findings.remember(first.failures());
+    } else if (!first.isCertain() && !first.failures().isEmpty()) {
       findings.warn(
           sighting.area(),
           "failed while the ranks were short of a core, and not again on fresh ranks");
     }
-    return first.isCertain();
+    return isNew.orElse(false);
+  }
+
+  /** Gives whether its finding is new, or nothing if no replay shows it. */
+  private Optional<Boolean> shrinkAndReplay(Reproduction found, Duration extraTime) {
+    if (findings.isReported(found.failure())) {
+      return Optional.of(false);
+    }
+    console.print(
+        Console.Level.INFO,
+        "Shrinking a plan of "
+            + Text.count(found.plan().steps().size(), "step")
+            + ": "
+            + Text.firstLine(found.failure().message()));
+    Reproduction shrunk = shrink(found, Collections.min(List.of(LONGEST_SHRINKING, extraTime)));
+    return replay(shrunk).or(() -> shrunk.equals(found) ? Optional.empty() : replay(found));
   }
 
   /** The last plan alone usually does it. If not, what its ranks did before may matter. */
@@ -127,7 +127,15 @@ final class Triage {
   }
 
   private Optional<Reproduction> tryAll(List<Plan> plans, boolean whole, Timing limits) {
-    List<List<Failure>> results = replays.failuresOf(plans, whole, limits);
+    List<Trial> trials = replays.runAll(plans, whole, limits);
+    for (int index = 0; index < trials.size(); index++) {
+      try (Trial trial = trials.get(index)) {
+        if (trial.isCertain()) {
+          findings.recordDraft(sighting, plans.get(index), trial);
+        }
+      }
+    }
+    List<List<Failure>> results = trials.stream().map(Trial::failures).toList();
     Set<FailureKind> kinds =
         sighting.leaked().isEmpty()
             ? sighting.trial().failures().stream().map(Failure::kind).collect(Collectors.toSet())

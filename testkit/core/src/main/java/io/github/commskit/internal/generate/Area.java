@@ -2,7 +2,6 @@ package io.github.commskit.internal.generate;
 
 import io.github.commskit.Capability;
 import io.github.commskit.Stack;
-import io.github.commskit.internal.Text;
 import io.github.commskit.internal.model.CleanPlan;
 import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.plan.Setup;
@@ -10,7 +9,6 @@ import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * A part of a stack that plans can drive.
@@ -44,9 +42,7 @@ public record Area(
         && step.needs()
             .allMatch(
                 word ->
-                    Stream.of(Capability.values())
-                        .filter(capability -> Text.word(capability).equals(word))
-                        .findFirst()
+                    Step.capabilityOf(word)
                         .map(stack::offers)
                         .orElseGet(() -> stack.declares(word)));
   }

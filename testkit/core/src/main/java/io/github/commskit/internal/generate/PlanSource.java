@@ -62,7 +62,7 @@ public final class PlanSource {
               : Optional.of(Generator.generate(area, setup, random.nextLong()))
                   .filter(second -> pairs.addAll(pairsIn(area, second)))
                   .orElse(first);
-      if (!chosen.steps().isEmpty()) {
+      if (chosen.hasARequest()) {
         plans.add(chosen);
       }
     }

@@ -65,7 +65,7 @@ public final class Shrinker {
       Map<Plan, Integer> batch = new LinkedHashMap<>();
       for (int room = trials.room(); next < candidates.size() && batch.size() < room; next++) {
         Plan valid = DryRun.repaired(candidates.get(next), stack);
-        if (!valid.steps().isEmpty() && !tried.contains(valid)) {
+        if (valid.hasARequest() && !tried.contains(valid)) {
           batch.putIfAbsent(valid, next);
         }
       }

@@ -145,16 +145,34 @@ public final class DryRun {
         .toList();
   }
 
-  /** Against which a plan is checked before its stack is known. */
+  /** A plan is checked against these before its stack is known. They differ in what may wait. */
+  public static List<Stack> kindsOfStacks() {
+    List<String> all = allWords();
+    return Stream.of(
+            List.<String>of(),
+            List.of("abort"),
+            List.of("abort", "deadline"),
+            List.of("peer-loss"),
+            List.of("abort", "peer-loss"))
+        .map(lacking -> all.stream().filter(word -> !lacking.contains(word)).toList())
+        .flatMap(
+            can ->
+                Stream.of(can, Stream.concat(can.stream(), Stream.of("join-needs-rdma")).toList()))
+        .map(DryRun::stackThatOffers)
+        .toList();
+  }
+
   public static Stack stackThatOffersAll() {
-    List<String> can =
-        Stream.concat(
-                Stream.of(Capability.values())
-                    .filter(capability -> capability != Capability.ROOT)
-                    .map(Text::word),
-                Stream.of("batch", "flush", "finalize"))
-            .toList();
-    return stackThatOffers(can);
+    return stackThatOffers(allWords());
+  }
+
+  private static List<String> allWords() {
+    return Stream.concat(
+            Stream.of(Capability.values())
+                .filter(capability -> capability != Capability.ROOT)
+                .map(Text::word),
+            Stream.of("batch", "flush", "finalize"))
+        .toList();
   }
 
   public static Stack stackThatOffers(List<String> can) {

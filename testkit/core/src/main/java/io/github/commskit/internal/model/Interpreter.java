@@ -25,6 +25,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Takes a plan's steps, waits for what the {@link Model} says is due, and has it judge each answer.
@@ -38,7 +40,9 @@ public final class Interpreter {
   private final Map<Injection, Driver.InForce> inForce = new HashMap<>();
   private final Map<Integer, Request> latest = new HashMap<>();
   private final Map<Request, Forecast.Key> keys = new HashMap<>();
-  private final Set<Forecast.Key> hopeless = new HashSet<>();
+  private final Set<Forecast.Key> givenUp = new HashSet<>();
+  private final Set<Forecast.Key> answeredInDoubt = new HashSet<>();
+  private final Set<Forecast.Key> awaited = new HashSet<>();
   private final List<String> trace = new ArrayList<>();
   private Model model;
   private int position;
@@ -63,7 +67,13 @@ public final class Interpreter {
   }
 
   Forecast forecast() {
-    return new Forecast(Set.copyOf(hopeless));
+    // A short timeout only saves time, and must not be why a plan's expectation fails.
+    boolean patient = !awaited.isEmpty();
+    return new Forecast(
+        Stream.concat(givenUp.stream(), answeredInDoubt.stream().filter(key -> !patient))
+            .filter(key -> !awaited.contains(key))
+            .collect(Collectors.toSet()),
+        patient);
   }
 
   /** Gives the ranks for which the step was not valid, each with the reason. */
@@ -170,10 +180,9 @@ public final class Interpreter {
     Request request = model.begin(rank, step);
     Forecast.Key key = new Forecast.Key(position, rank, step.verb());
     keys.put(request, key);
-    request.brief =
-        step.arguments().has("timeout")
-            || (forecast.hopeless().contains(key) && stack.offers(Capability.DEADLINE));
-    if (request.brief) {
+    boolean hopeless = forecast.hopeless().contains(key) && stack.offers(Capability.DEADLINE);
+    request.brief = hopeless || step.arguments().has("timeout");
+    if (hopeless) {
       model.expire(request);
     }
     trace.add(Signatures.of(request));
@@ -214,26 +223,33 @@ public final class Interpreter {
             driver.refuse(request);
           }
           if (!model.isDue(request) && request.scope.inDoubt) {
-            giveUp(request);
+            keyIfOnlyATimeoutEnds(request).ifPresent(answeredInDoubt::add);
           }
 
           model.end(request, answer);
         });
   }
 
-  /** Only its timeout can end such a request, so a real run gives it a short one. */
-  private void giveUp(Request request) {
-    if (request.dependence == Request.Dependence.ON_PEERS
-        && request.verb() != Verb.LEAVE
-        && !request.aborted
-        && !model.isAbortable(request)) {
-      hopeless.add(keys.get(request));
-    }
+  /** A real run gives such a request a short one. */
+  private Optional<Forecast.Key> keyIfOnlyATimeoutEnds(Request request) {
+    return Optional.ofNullable(keys.get(request))
+        .filter(
+            key ->
+                request.dependence == Request.Dependence.ON_PEERS
+                    && request.verb() != Verb.LEAVE
+                    && !request.aborted
+                    && !model.isAbortable(request));
   }
 
   /** Ends the rank's open request if anything can, and says whether it has none now. */
   private boolean free(int rank) {
     awaitWhatIsDue(rank);
+    if (forecast.patient() && !model.standsStill(rank)) {
+      model.openOf(rank).stream()
+          .filter(request -> request.ready.getAsBoolean())
+          .forEach(driver::awaitIfItComes);
+      collect();
+    }
     for (Request request : model.openOf(rank)) {
       if (!request.isOpen()
           || model.standsStill(rank)
@@ -244,7 +260,7 @@ public final class Interpreter {
       }
       trace.add(Signatures.givenUp(request));
       driver.note(request + " was still waiting, and was given up");
-      giveUp(request);
+      keyIfOnlyATimeoutEnds(request).ifPresent(givenUp::add);
       model.expire(request);
       if (request.isStepwise()) {
         driver.pause(request);
@@ -288,6 +304,7 @@ public final class Interpreter {
     trace.add(Signatures.of(step));
     inForce.put(fault, driver.inject(fault));
     if (model.isDead(rank) || step.verb() == Verb.RESTART) {
+      latest.remove(rank);
       earlier.stream()
           .filter(
               old -> old.rank() == rank && !old.isOnTheHost() && old.step().verb() != Verb.RESTART)
@@ -342,7 +359,7 @@ public final class Interpreter {
       await(request, expected.equals("ok") ? Status.OK : Status.ERROR);
     }
     collect();
-    hopeless.remove(keys.get(request));
+    awaited.add(keys.get(request));
     String got =
         request.status.map(status -> status == Status.OK ? "ok" : "error").orElse("waiting");
     if (expected.equals("ok") && !got.equals("ok")) {

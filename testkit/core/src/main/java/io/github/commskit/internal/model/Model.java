@@ -26,6 +26,9 @@ import java.util.stream.Stream;
  * stack only what that declares.
  */
 public final class Model {
+  /** SIGKILL and SIGSTOP. */
+  private static final Set<Integer> UNCATCHABLE = Set.of(9, 19);
+
   private final Setup setup;
   private final Stack stack;
   private final JobRules jobs;
@@ -244,6 +247,9 @@ public final class Model {
         !standsStill(rank) || (verb != Verb.QUIT && verb != Verb.SIGNAL),
         () -> Text.rank(rank) + " is frozen or held");
     InvalidStep.unless(
+        verb != Verb.SIGNAL || !UNCATCHABLE.contains(step.arguments().number("SIGNAL")),
+        () -> "no process can handle this signal; use `kill` or `freeze`");
+    InvalidStep.unless(
         verb != Verb.QUIT || openOf(rank).isEmpty(), () -> Text.rank(rank) + " has a request open");
     List<Integer> peers =
         step.arguments()
@@ -264,12 +270,12 @@ public final class Model {
       dead.remove(rank);
     }
     if (verb == Verb.STRAY) {
-      transports.links().stream()
-          .filter(link -> link.listener().rank == rank && !link.isEstablished())
-          .forEach(link -> link.inDoubt = true);
-      transports.links().stream()
-          .filter(link -> link.listener().rank == rank && link.inDoubt)
-          .forEach(link -> link.visited = true);
+      for (Link link : transports.links()) {
+        if (link.listener().rank == rank) {
+          link.inDoubt |= !link.isEstablished();
+          link.visited |= link.inDoubt && mayPassForAPeer(step.arguments().text("STRAY"));
+        }
+      }
     }
     if (lasts(step)) {
       faults.add(fault);
@@ -277,6 +283,12 @@ public final class Model {
     transports.links().forEach(link -> link.writerLost &= isUndisturbed(link));
     spreadDoubt();
     return fault;
+  }
+
+  /** A stack that is known only by the cookie in its handle has not promised NCCL's whole hello. */
+  private boolean mayPassForAPeer(String stray) {
+    return Value.STRAYS_WITH_A_HANDSHAKE.contains(stray)
+        && (stack.wire().isEmpty() || !List.of("cookie-only", "wrong-type").contains(stray));
   }
 
   private static boolean lasts(Step step) {

@@ -125,8 +125,11 @@ final class Team extends Scope {
 
   /** The collective that this rank enters next with these ranks, if one of them has begun it. */
   Optional<Round> nextRound(int rank, List<Integer> group) {
-    return rounds.getOrDefault(group, List.of()).stream()
-        .filter(round -> !round.entered().containsKey(rank))
-        .findFirst();
+    List<Round> all = rounds.getOrDefault(group, List.of());
+    int next = all.size();
+    while (next > 0 && !all.get(next - 1).entered().containsKey(rank)) {
+      next--;
+    }
+    return next < all.size() ? Optional.of(all.get(next)) : Optional.empty();
   }
 }

@@ -21,7 +21,7 @@ public final class InvalidStep extends RuntimeException {
   }
 
   static String quoted(String word) {
-    return "`" + Text.shortened(word, LONGEST_WORD) + "`";
+    return "`" + Text.shortened(withoutValue(word), LONGEST_WORD) + "`";
   }
 
   public static String didYouMean(String typed, Collection<String> valid) {
@@ -32,5 +32,10 @@ public final class InvalidStep extends RuntimeException {
 
   public String reason() {
     return String.valueOf(getMessage());
+  }
+
+  /** A variable's value may be a secret. */
+  static String withoutValue(String text) {
+    return text.replaceFirst("(?s)=.+", "=...");
   }
 }

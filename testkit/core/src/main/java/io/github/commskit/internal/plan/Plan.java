@@ -31,6 +31,10 @@ public record Plan(Setup setup, List<Step> steps) {
     return new Plan(setup, others);
   }
 
+  public boolean hasARequest() {
+    return steps.stream().anyMatch(step -> step.verb().isRequest());
+  }
+
   public boolean has(Verb.Kind kind) {
     return steps.stream().anyMatch(step -> step.verb().kind() == kind);
   }

@@ -19,7 +19,8 @@ public final class PlanMistake extends KitException {
             + reason
             + Text.below(
                 List.of(
-                    "the line: " + Text.shortened(line.strip(), LONGEST_LINE),
+                    "the line: "
+                        + Text.shortened(InvalidStep.withoutValue(line.strip()), LONGEST_LINE),
                     "an example: " + example)));
   }
 }

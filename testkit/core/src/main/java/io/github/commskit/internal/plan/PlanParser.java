@@ -2,6 +2,7 @@ package io.github.commskit.internal.plan;
 
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.settings.Secrets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -183,6 +184,11 @@ public final class PlanParser {
     if (key.equals("set")) {
       Matcher variable = VARIABLE.matcher(line);
       InvalidStep.unless(variable.matches(), () -> "`set` takes NAME=VALUE");
+      InvalidStep.unless(
+          !Secrets.isNameOfOne(variable.group(1)),
+          () ->
+              variable.group(1)
+                  + " may be a secret, and plans are published; set it with comms.environment");
       InvalidStep.unless(
           variables.put(variable.group(1), variable.group(2)) == null,
           () -> variable.group(1) + " is set twice");

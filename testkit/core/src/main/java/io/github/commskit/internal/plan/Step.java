@@ -1,8 +1,11 @@
 package io.github.commskit.internal.plan;
 
+import io.github.commskit.Capability;
+import io.github.commskit.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One line of a plan. */
@@ -89,5 +92,12 @@ public sealed interface Step {
               value -> words.add(((slot.hasKeyword() ? slot.key() : "") + " " + value).strip()));
     }
     return String.join(" ", words) + (leftOpen() ? " &" : "");
+  }
+
+  /** The one that a word of {@link #needs} names, if it is not only a word of {@code can=}. */
+  static Optional<Capability> capabilityOf(String word) {
+    return Stream.of(Capability.values())
+        .filter(capability -> Text.word(capability).equals(word))
+        .findFirst();
   }
 }

@@ -1,12 +1,14 @@
 package io.github.commskit.internal.replay;
 
 import io.github.commskit.Capability;
+import io.github.commskit.Stack;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.outcome.Fact;
 import io.github.commskit.internal.outcome.Facts;
 import io.github.commskit.internal.plan.Plan;
+import io.github.commskit.internal.plan.PlanMistake;
 import io.github.commskit.internal.plan.PlanParser;
 import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.internal.plan.Verb;
@@ -66,14 +68,23 @@ public record PlanFile(String id, Plan plan) {
   public static Plan parse(String source, String text, int usualRanks) {
     PlanParser parser = new PlanParser(source, text);
     Plan plan = parser.parse(usualRanks);
-    DryRun run = new DryRun(plan.setup(), DryRun.stackThatOffersAll());
-    for (int index = 0; index < plan.steps().size(); index++) {
-      Optional<String> reason = run.take(plan.steps().get(index)).values().stream().findFirst();
-      if (reason.isPresent()) {
-        throw parser.mistakeAt(index, reason.get());
-      }
+    List<Stack> stacks = DryRun.kindsOfStacks();
+    if (stacks.stream().allMatch(stack -> firstMistake(parser, plan, stack).isPresent())) {
+      throw firstMistake(parser, plan, stacks.get(0)).orElseThrow();
+    } else if (!plan.hasARequest()) {
+      throw parser.mistakeAt(0, "the plan makes no request, so it would check nothing");
     }
     return plan;
+  }
+
+  private static Optional<PlanMistake> firstMistake(PlanParser parser, Plan plan, Stack stack) {
+    DryRun run = new DryRun(plan.setup(), stack);
+    for (int index = 0; index < plan.steps().size(); index++) {
+      for (String reason : run.take(plan.steps().get(index)).values()) {
+        return Optional.of(parser.mistakeAt(index, reason));
+      }
+    }
+    return Optional.empty();
   }
 
   private static List<Path> filesAt(Path path, boolean named) {

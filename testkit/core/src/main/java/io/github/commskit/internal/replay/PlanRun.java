@@ -5,7 +5,6 @@ import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Unsupported;
-import io.github.commskit.internal.Text;
 import io.github.commskit.internal.model.CleanPlan;
 import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.model.Interpreter;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Runs plans of one setup on a job's ranks, one after another. */
 public final class PlanRun {
@@ -87,10 +85,7 @@ public final class PlanRun {
 
   private void runAndProveHealth(Plan plan) {
     for (String word : plan.needs()) {
-      Optional<Capability> known =
-          Stream.of(Capability.values())
-              .filter(capability -> Text.word(capability).equals(word))
-              .findFirst();
+      Optional<Capability> known = Step.capabilityOf(word);
       known.ifPresent(job.stack()::require);
       if (known.isEmpty() && !job.stack().declares(word)) {
         throw new Unsupported("the stack does not declare `" + word + "`");

@@ -86,8 +86,9 @@ public final class Recorder {
     }
   }
 
-  public synchronized void dropDraft(String id) {
-    report = report.without(id);
+  public synchronized void dropDraft(Result draft) {
+    report = report.without(draft.id());
+    XmlReport.write(report, draft.entry().className());
   }
 
   private Row keep(Result result) {

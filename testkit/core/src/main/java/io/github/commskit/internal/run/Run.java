@@ -5,6 +5,7 @@ import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.diagnosis.Elfutils;
 import io.github.commskit.internal.diagnosis.Unwinder;
 import io.github.commskit.internal.evidence.EvidenceDirectory;
@@ -25,6 +26,7 @@ import io.github.commskit.internal.time.KitClock;
 import io.github.commskit.internal.time.Timing;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -150,7 +152,11 @@ public final class Run implements AutoCloseable {
       Consumer<String> progress) {
     StackSurvey serving = survey.serving(spec.needs());
     if (spec.transport().filter(name -> !serving.byTransport().containsKey(name)).isPresent()) {
-      throw new Unsupported("the stack has no transport `" + spec.transport().get() + "`");
+      throw new Unsupported(
+          "the stack has no transport `"
+              + spec.transport().get()
+              + "`, but "
+              + Text.list(List.copyOf(serving.byTransport().keySet())));
     }
     if (serving.obstacle().isPresent()) {
       throw serving.obstacle().get().get();

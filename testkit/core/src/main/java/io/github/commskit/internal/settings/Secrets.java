@@ -36,6 +36,10 @@ public final class Secrets {
     return value.length() >= (value.matches("\\p{L}*|[\\d.]*") ? 6 : 4);
   }
 
+  public static boolean isNameOfOne(String variable) {
+    return Harmless.namesASecret(variable);
+  }
+
   public boolean isEmpty() {
     return values.isEmpty();
   }

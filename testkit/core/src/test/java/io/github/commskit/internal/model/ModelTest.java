@@ -77,7 +77,9 @@ class ModelTest {
           LINKED 1 close l; 0 write o; 1 read i                       | due
           LINKED 0 kill; 1 read i                                     | due, may fail, too early
           LINKED 0 freeze; 1 close i                                  | due
-          ranks 2; 1 listen as l; 1 stray junk; 1 accept l as i       | may wait, may fail
+          ranks 2; 1 listen as l; 1 stray junk; 1 accept l as i | may wait, may fail, too early
+          ranks 2; 1 listen as l; 1 stray hello-only; 1 accept l as i | may wait, may fail
+          JOINED 1 send to 0 timeout 30000; 0 recv from 1 | due
           ranks 2; 1 listen as l; 1 close l; 0 connect l as o         | may wait, may fail
           """)
   void whoMayWaitAndWhatMayFail(String lines, String demands) {

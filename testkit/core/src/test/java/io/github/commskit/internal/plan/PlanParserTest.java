@@ -171,7 +171,8 @@ class PlanParserTest {
   void aMistakeHasItsLineTheNearestWordAndAnExample(String line, String reason, String example) {
     assertThatThrownBy(() -> parse("ranks 3\n\n0 root as a\n" + line))
         .hasMessageStartingWith("x.plan:4: ")
-        .hasMessageContainingAll(reason, "the line: " + line, "an example: ", example);
+        .hasMessageContainingAll(
+            reason, "the line: " + line.replace("=1", "=..."), "an example: ", example);
   }
 
   @Test
