@@ -11,6 +11,7 @@
 #include "failure.h"
 
 enum { MAX_CLIENTS = 512, TABLE_BYTES = 2048 };
+enum { SENDER_OFFSET = HELLO_BYTES + 4, TAG_OFFSET = SENDER_OFFSET + 8 };
 
 struct acceptor {
   int fd;
@@ -195,7 +196,13 @@ static int admit(struct acceptor* acceptor) {
       close_fd(&fd);
       return 0;
     }
-    return errno == EAGAIN || errno == ECONNABORTED ? 0 : fail_errno("accept");
+    if (errno == EAGAIN || errno == ECONNABORTED) return 0;
+    // The listener starts afresh, and nobody owns the waiting sockets any more.
+    if (defect("failed-accept-forgets-waiting-peers") &&
+        acceptor->rules.role == ROLE_TRANSPORT) {
+      acceptor->count = 0;
+    }
+    return fail_errno("accept");
   }
   if (acceptor->count == MAX_CLIENTS) {
     struct client oldest = take(acceptor, 0);
@@ -205,6 +212,24 @@ static int admit(struct acceptor* acceptor) {
   acceptor->clients[acceptor->count++] =
       (struct client){.fd = fd, .was_slow = stays_silent(fd)};
   return 0;
+}
+
+// Whether it is a user's message whose sender and tag have been read.
+static bool has_envelope(const struct acceptor* acceptor,
+                         const struct client* client) {
+  return acceptor->rules.frame_count == 3 && client->size >= TAG_OFFSET + 4 &&
+         int_at(client, TAG_OFFSET) >= 0;
+}
+
+// Of a defect: the listener keeps the sender in one place for all connections.
+static void share_sender(struct acceptor* acceptor,
+                         const struct client* whole) {
+  if (!has_envelope(acceptor, whole)) return;
+  for (int i = 0; i < acceptor->count; i++) {
+    struct client* other = &acceptor->clients[i];
+    if (has_envelope(acceptor, other))
+      memcpy(other->bytes + SENDER_OFFSET, whole->bytes + SENDER_OFFSET, 4);
+  }
 }
 
 int acceptor_next(struct acceptor* acceptor, struct limit limit,
@@ -227,6 +252,8 @@ int acceptor_next(struct acceptor* acceptor, struct limit limit,
     int state = read_handshake(acceptor, &acceptor->clients[index]);
     if (state == 0) continue;
     *client = take(acceptor, index);
+    if (state > 0 && defect("overtaken-message-swaps-sender"))
+      share_sender(acceptor, client);
     if (state > 0) return 1;
     if (acceptor_reject(acceptor, client) < 0) return -1;
   }

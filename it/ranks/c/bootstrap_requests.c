@@ -141,6 +141,7 @@ static comms_status on_allgather(comms_call* call) {
   int result = group.ranks
                    ? group_allgather(state.job, group, slices, size, limit)
                    : ring_allgather(state.job, slices, size, limit);
+  if (group.ranks) state.job->subset_gathers++;
   corrupt_slices(slices, size, group);
   return collective_status(call, result);
 }

@@ -97,12 +97,17 @@ int group_allgather(const struct job* job, struct group group, void* slices,
 // The dissemination algorithm.
 int barrier(const struct job* job, struct group group, struct limit limit) {
   int reach = group.size;
+  int32_t tag = TAG_BARRIER;
+  // The count is to keep barriers apart from gathers, but ranks outside a
+  // subset fall behind in it.
+  if (defect("subset-gather-skews-barrier") && group.ranks)
+    tag = TAG_GATHER - 1 - job->subset_gathers;
   if (defect("barrier-skips-last-round")) reach = (reach + 1) / 2;
   for (int distance = 1; distance < reach; distance *= 2) {
-    if (mailbox_send(job->mailbox, &job->peers[rank_at(group, distance)],
-                     TAG_BARRIER, (struct frame){0}, limit) < 0 ||
-        mailbox_receive(job->mailbox, rank_at(group, -distance), TAG_BARRIER,
-                        NULL, 0, limit) < 0) {
+    if (mailbox_send(job->mailbox, &job->peers[rank_at(group, distance)], tag,
+                     (struct frame){0}, limit) < 0 ||
+        mailbox_receive(job->mailbox, rank_at(group, -distance), tag, NULL, 0,
+                        limit) < 0) {
       return -1;
     }
   }

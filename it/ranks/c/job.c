@@ -78,7 +78,7 @@ struct job* job_join(const struct job_id* id, int rank, int size,
   }
   struct job* job = allocate(sizeof *job);
   *job = (struct job){rank, size, NULL, allocate(size * sizeof *job->peers),
-                      -1,   -1};
+                      -1,   -1,   0};
   if (enter(job, id, limit) == 0) return job;
   job_leave(job);
   return NULL;

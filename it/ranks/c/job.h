@@ -12,6 +12,7 @@ struct job {
   union address* peers;  // every rank's mailbox
   int to_next;
   int from_previous;
+  int subset_gathers;  // of a defect
 };
 
 // Returns NULL on failure, and then holds nothing.

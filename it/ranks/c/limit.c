@@ -40,6 +40,10 @@ static int poll_through_epoll(struct pollfd* fds, int count, int timeout_ms) {
   return ready < 0 ? fail_errno("epoll_wait") : poll(fds, count, 0);
 }
 
+static _Thread_local int interruptions;
+
+int limit_interruptions(void) { return interruptions; }
+
 int limit_poll(struct limit limit, struct pollfd* fds, int count) {
   fds[count] = (struct pollfd){.fd = limit.cancel_fd, .events = POLLIN};
   for (;;) {
@@ -56,7 +60,10 @@ int limit_poll(struct limit limit, struct pollfd* fds, int count) {
     int ready = poll(fds, count + 1,
                      spins || defect("interrupted-wait-fails") ? 0 : wait_ms);
     if (spins && ready == 0 && left > 0) continue;
-    if (ready < 0 && errno == EINTR) continue;
+    if (ready < 0 && errno == EINTR) {
+      interruptions++;
+      continue;
+    }
     if (ready < 0) return fail_errno("poll");
     errno = 0;  // callers retry on some values
     return fds[count].revents ? fail("aborted") : ready > 0;

@@ -21,6 +21,9 @@ bool limit_passed(struct limit limit);
 // The array needs room for one more entry.
 int limit_poll(struct limit limit, struct pollfd* fds, int count);
 
+// Of a defect: how many of this thread's waits a signal has interrupted.
+int limit_interruptions(void);
+
 // These count the deadline as a failure.
 int limit_await(struct limit limit, int fd, short events, const char* what);
 int limit_pause(struct limit limit, int pause_ms, const char* what);

@@ -24,6 +24,7 @@ struct mailbox {
   int changed_fd;  // readable after each change to what the lock guards
   pthread_mutex_t lock;
   struct message* messages;  // oldest first
+  bool tail_is_stale;        // of a defect
   char ended_by[512];
 };
 
@@ -43,6 +44,14 @@ static int enqueue(struct mailbox* mailbox, struct client* client) {
     close_fd(&message.client.fd);
   }
   pthread_mutex_lock(&mailbox->lock);
+  // The tail is set anew only for an empty queue. Until then, what is linked to
+  // it is out of reach.
+  if (!mailbox->messages) mailbox->tail_is_stale = false;
+  if (mailbox->tail_is_stale && message.tag >= 0) {
+    pthread_mutex_unlock(&mailbox->lock);
+    client_close(&message.client);
+    return 0;
+  }
   struct message** end = &mailbox->messages;
   while (*end && !defect("recv-takes-newest")) end = &(*end)->next;
   message.next = *end;
@@ -137,6 +146,19 @@ static bool matches(const struct message* message, int peer, int32_t tag) {
   return message->peer == peer && message->tag == tag;
 }
 
+// Of a defect: eager mode hands an arrival straight to the recv that waits for
+// its sender.
+static int32_t tag_after_wait(struct mailbox* mailbox, int peer, int32_t tag) {
+  const char* mode = getenv("FIXTURE_MODE");
+  if (tag < 0 || !mode || strcmp(mode, "eager") != 0) return tag;
+  pthread_mutex_lock(&mailbox->lock);
+  const struct message* newest = mailbox->messages;
+  while (newest && newest->next) newest = newest->next;
+  if (newest && newest->peer == peer && newest->tag >= 0) tag = newest->tag;
+  pthread_mutex_unlock(&mailbox->lock);
+  return tag;
+}
+
 // Leaves *message NULL if there is no match yet.
 static int take(struct mailbox* mailbox, int peer, int32_t tag,
                 struct message** message) {
@@ -147,6 +169,10 @@ static int take(struct mailbox* mailbox, int peer, int32_t tag,
   *message = *at;
   if (*at) {
     *at = (*at)->next;
+    if (defect("taking-newest-message-loses-next") && tag >= 0 && !*at &&
+        mailbox->messages && mailbox->messages->tag >= 0) {
+      mailbox->tail_is_stale = true;
+    }
   } else if (mailbox->ended_by[0]) {
     result = fail("the listener has ended: %s", mailbox->ended_by);
   }
@@ -188,6 +214,8 @@ int mailbox_receive(struct mailbox* mailbox, int peer, int32_t tag, void* data,
     if (limit_await(limit, mailbox->changed_fd, POLLIN, "a message") < 0) {
       return fail("from rank %d: %s", peer, failure());
     }
+    if (defect("eager-delivery-ignores-tag"))
+      tag = tag_after_wait(mailbox, peer, tag);
   }
   int result = copy_out(message, data, capacity);
   client_close(&message->client);
