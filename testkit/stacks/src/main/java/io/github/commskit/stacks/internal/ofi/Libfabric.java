@@ -69,6 +69,9 @@ final class Libfabric {
           "finding the provider " + provider + " at " + host,
           library.function("fi_getinfo").call(API_VERSION, host, NULL, SOURCE, hints, found));
       info = found.getLong(0);
+      // The tcp provider does not ask for it.
+      Pointer domain = new Pointer(info).getPointer(96);
+      domain.setInt(36, domain.getInt(36) | LOCAL_REGISTRATION);
     } finally {
       library.function("fi_freeinfo").call(hints);
     }
@@ -88,10 +91,6 @@ final class Libfabric {
   /** The {@code struct fi_info}. */
   long info() {
     return info;
-  }
-
-  boolean needsRegistration() {
-    return (new Pointer(info).getPointer(96).getInt(36) & LOCAL_REGISTRATION) != 0;
   }
 
   int openFabric(NativeBuffer opened) throws IOException {
