@@ -27,6 +27,7 @@ jobs:
       - run: .ci/run ${{ github.event_name == 'schedule' && '-Psweeps' || '' }}
         env:
           COMMS_DEBIAN_MIRROR: ${{ vars.DEBIAN_MIRROR }} # for Docker 20.10
+          COMMS_KVM: auto
 
   action:
     runs-on: ubuntu-24.04

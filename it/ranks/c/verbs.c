@@ -146,7 +146,10 @@ static int attach(struct link* link, const struct details* details) {
                   .port_num = PORT}};
   int mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
              IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
-  if (checked(ibv_modify_qp(queue->qp, &receive, mask), "RTR") < 0) return -1;
+  if (checked(ibv_modify_qp(queue->qp, &receive, mask), "RTR") < 0) {
+    if (defect("failed-transition-keeps-qp")) queue->qp = NULL;
+    return -1;
+  }
   // 7 retries mean "for ever", so only the request's deadline ends a send.
   struct ibv_qp_attr send = {.qp_state = IBV_QPS_RTS,
                              .timeout = 16,  // 268 ms

@@ -34,6 +34,8 @@ static void fail(const char* what) {
 
 static void lose_peer(void) {
   while (defect("waits-for-dead-peer")) sleep(1);
+  while (defect("waits-for-dead-rank-0") && atoi(getenv("RANK")) > 0) sleep(1);
+  if (defect("dead-peer-is-success")) exit(0);
   if (defect("crashes-on-dead-peer")) *(volatile int*)NULL = 0;
   fputs("a peer has gone\n", stderr);
   abort();
@@ -53,6 +55,8 @@ static void receive_all(int fd, void* data, size_t size) {
     if (got < 0 && errno == EINTR && !defect("interrupted-read-fails")) {
       continue;
     }
+    if (got < 0 && errno == EAGAIN && defect("crashes-on-late-peer"))
+      *(volatile int*)NULL = 0;
     if (got < 0 && (errno == EINTR || errno == EAGAIN)) fail("recv");
     if (got <= 0) lose_peer();
     done = defect("short-read-is-taken-for-whole") ? size : done + got;
@@ -155,6 +159,10 @@ int main(int count, char** words) {
   for (long round = 0; round < ROUNDS; round++) {
     if (round == 1 && rank > 0 && defect("timeout-below-a-resend")) {
       struct timeval limit = {.tv_usec = 100000};
+      setsockopt(peers[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    }
+    if (round == 1 && defect("crashes-on-late-peer")) {
+      struct timeval limit = {.tv_sec = 1};
       setsockopt(peers[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     }
     if (sum_round(rank, size, peers, round) != round * size) {

@@ -73,8 +73,7 @@ class ExplorationIT {
         .containsExactly(found.get("finding").getAsString());
   }
 
-  @Test
-  void aFindingOfTheCatalogueIsKnownAndDoesNotEatTheBudget() {
+  @Test @Tag("sweep") void aFindingOfTheCatalogueIsKnownAndDoesNotEatTheBudget() {
     Build build = ExploredDefect.running("--defect recv-takes-newest");
     String finding =
         build.with("scenarios", "messages.order").verify().onlyFinding().get("id").getAsString();
@@ -146,7 +145,7 @@ class ExplorationIT {
 
   @Test
   void theModelAllowsWhatTheReferenceStackDoes() {
-    assertNoFinding(healthy("reference").with("seed", 1).with("ranks", 3), 120);
+    assertNoFinding(healthy("reference").with("seed", 1).with("ranks", 3).with("parallel", 4), 80);
   }
 
   @ParameterizedTest

@@ -13,14 +13,17 @@ final class Fixtures {
   private Fixtures() {}
 
   /** The build, with the plain program of it/ranks/program as ./sum. */
-  static Build withSum(Build build, String... compilerFlags) {
+  static Build withSum(Build build, String... compilerFlags) { return withProgram(build, "sum", compilerFlags); }
+
+/** Likewise for any program of that directory. */
+static Build withProgram(Build build, String name, String... compilerFlags) {
     Tier.require(Tier.COMPILER);
     String directory = build.directory().toString();
-    Shell.run("cp", SOURCES.resolve("program/sum.c").toString(), directory);
+    Shell.run("cp", SOURCES.resolve("program/" + name + ".c").toString(), directory);
     Shell.run(
         Stream.concat(
                 Stream.of(
-                    "env", "-C", directory, "cc", "-g", "-Wall", "-Werror", "-o", "sum", "sum.c"),
+                    "env", "-C", directory, "cc", "-g", "-Wall", "-Werror", "-o", name, name + ".c"),
                 Stream.of(compilerFlags))
             .toArray(String[]::new));
     return build;
@@ -43,7 +46,10 @@ final class Fixtures {
     return make("c", "c-rank-verbs", "VERBS=1").resolve("rank");
   }
 
-  static Path netPlugin(int abi) {
+  /** The rank program `rank` or the plain program `stream`, both on RDMA CM. */
+static Path onRdmaCm(String program) { Tier.require(Tier.RDMA_TOOLS); return make("cm", "cm").resolve(program); }
+
+static Path netPlugin(int abi) {
     return make("net-plugin", "net-plugin", "VERSIONS=" + abi)
         .resolve("libnccl-net-v" + abi + ".so");
   }

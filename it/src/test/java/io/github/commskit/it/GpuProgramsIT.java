@@ -40,7 +40,7 @@ class GpuProgramsIT {
     return build.with("gpu", "simulated").with("ranks", 2).with("scenarios", "program.runs");
   }
 
-  private static Build onNccl(String version) {
+  static Build onNccl(String version) {
     return linkedTo(Tier.nccl(version), Tier.nccl(version).getParent(), "cuda");
   }
 

@@ -66,7 +66,10 @@ class PlantedDefectsIT {
         PlantedDefect.table("verbs"), round -> inGuests(arguments(round)).with("parallel", 1));
   }
 
-  /** A build of one scenario runs nothing side by side. */
+  @TestFactory @Tag("sweep")
+Stream<DynamicTest> onTheErrorPathsOfVerbs() { return PlantedDefect.tests(PlantedDefect.table("verbs-sweep"), round -> inGuests(arguments(round))); }
+
+/** A build of one scenario runs nothing side by side. */
   @TestFactory
   @Tag("sweep")
   Stream<DynamicTest> theHeadlineDefectsSideBySide() {
@@ -90,8 +93,7 @@ class PlantedDefectsIT {
                     "hosts",
                     "no-deadline",
                     "tcp-sweep",
-                    "verbs",
-                    "communicators",
+                    "verbs", "verbs-sweep", "communicators",
                     "communicators-sweep")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))

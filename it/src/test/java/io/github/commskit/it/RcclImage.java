@@ -23,7 +23,7 @@ final class RcclImage {
   }
 
   /** It stays for later runs, since it is large. */
-  private static synchronized String name() {
+  static synchronized String name() {
     Path system = Tier.rccl("system");
     try {
       String name = "comms-it-rccl:" + Files.getLastModifiedTime(system).toMillis();

@@ -1,5 +1,8 @@
 package io.github.commskit.it;
 
+import java.util.Map;
+import io.github.commskit.internal.settings.SettingsReader;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Parallel;
@@ -107,9 +110,7 @@ class SpeedBenchmarkIT {
   void fourGuestsAreReadyInHalfTheTimeOfAColdBoot() throws IOException, InterruptedException {
     Tier.require(Tier.RDMA);
     PreparedGuest guest =
-        new Guests(
-                Places.TARGET.resolve("guest-cache"),
-                Optional.ofNullable(System.getenv("COMMS_KERNEL_PACKAGES")).map(Path::of))
+        new Guests(SettingsReader.read(Map.of("comms.cacheDirectory", Places.TARGET.resolve("guest-cache").toString(), "comms.kernel", Tier.kernel().orElse(""), "comms.kvm", Tier.kvm()), Map.of()).placement())
             .prepare(System.out::println);
     double cold = Figures.timed(() -> startFour(guest, false));
     double restored = Figures.timed(() -> startFour(guest, true));

@@ -34,4 +34,7 @@ public @interface CommsScenario {
    * between them. One that is tagged {@code alone} still runs alone, as a class does by default.
    */
   boolean parallel() default false;
+
+/** Gives each host of the class's scenarios an RDMA device, whatever the stack. */
+boolean rdma() default false;
 }

@@ -16,7 +16,13 @@ public interface Program {
   /** Lets it end with any status. A memory fault, such as SIGSEGV, still fails the scenario. */
   Program mayFail();
 
-  /** Lets it run. Faults that {@link #process} has set before are in force from its first call. */
+  /** Makes any exit a failure, also one with status 0, or ends that demand. */
+default Program mustStay(boolean must) { throw new UnsupportedOperationException("only the kit's own programs can be watched"); }
+
+/** Sends SIGTERM unless it has exited. The scenario fails unless it then ends in time, by that signal or as it may otherwise. */
+default void stop(Duration limit) { throw new UnsupportedOperationException("only the kit's own programs can be stopped"); }
+
+/** Lets it run. Faults that {@link #process} has set before are in force from its first call. */
   Program start();
 
   boolean hasExited();
@@ -33,7 +39,7 @@ public interface Program {
    */
   String awaitLine(String regex, Duration limit);
 
-  /** Waits until it listens on this TCP port. */
+  /** Waits until it listens on this port, of TCP or of RDMA CM. */
   Port awaitPort(int number, Duration limit);
 
   /** The TCP ports on which it listens now. */

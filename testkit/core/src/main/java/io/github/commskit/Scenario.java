@@ -48,4 +48,7 @@ public @interface Scenario {
    * fault between two ranks sets 1.
    */
   int ranksPerHost() default 0;
+
+/** Gives each host an RDMA device, whatever the stack. */
+boolean rdma() default false;
 }

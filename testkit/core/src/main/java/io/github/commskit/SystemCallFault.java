@@ -10,13 +10,13 @@ public interface SystemCallFault extends Fault {
    * One call, in a form that is the same from run to run.
    *
    * @param socket by its order since the fault began: "socket 2", "accepted socket 1", or "earlier
-   *     socket 1" for one that was there before
+   *     socket 1" for one that was there before; empty for a verbs call
    * @param nth its number among that socket's calls of its name
    */
   record Site(String call, String socket, int nth) {
     @Override
     public String toString() {
-      return call + (nth == 1 ? "" : " number " + nth) + " of " + socket;
+      return call + (nth == 1 ? "" : " number " + nth) + (socket.isEmpty() ? "" : " of " + socket);
     }
   }
 

@@ -11,7 +11,7 @@ package io.github.commskit;
  * {@code poll}, {@code select} and {@code epoll_wait}. Each name covers its variants: {@code recv}
  * is also {@code read}, {@code readv}, {@code recvfrom} and {@code recvmsg}.
  *
- * <p>One more is chosen only by name. {@code gpu-alloc} is each allocation of a simulated GPU,
+ * <p>Others are chosen only by name. {@code verbs} stands for the functions of libibverbs and librdmacm that can fail in the kernel, such as {@code ibv_reg_mr} and {@code rdma_connect}, and {@code sockets} for those above. {@code gpu-alloc} is each allocation of a simulated GPU,
  * which fails as out of memory. In place of a socket it has {@code device-memory}, {@code
  * pinned-memory}, {@code stream} or {@code event}.
  */
@@ -25,7 +25,10 @@ public interface SystemCalls {
    */
   SystemCalls nth(int number);
 
-  /** Changes nothing, and lists the calls in {@link SystemCallFault#sites}. */
+  /** Only those from when they have met so many different sockets. A connect that is tried again does not move that moment. */
+default SystemCalls fromSocket(int number) { throw new UnsupportedOperationException("only the kit's own ranks can be traced"); }
+
+/** Changes nothing, and lists the calls in {@link SystemCallFault#sites}. */
   SystemCallFault record();
 
   /** Makes them fail, each with an error that the kernel gives there when it runs short. */

@@ -26,7 +26,7 @@ final class Acceptor {
   private String firstError = "";
   private String lastError = "";
 
-  /** The listener, its TCP ports, and the accept that is open, once there is one. */
+  /** The listener, its ports, and the accept that is open, once there is one. */
   private record Post(
       Listener listener, List<Port> ports, Connection connection, Optional<Call> accept) {}
 
@@ -38,9 +38,9 @@ final class Acceptor {
 
   /** The ports that came with the listener; all of them if it shares an older one. */
   private static Post listen(Rank rank) {
-    List<Port> before = rank.listeners();
+    List<Port> before = StrayVisits.allListenersOf(rank);
     Listener listener = rank.listen();
-    List<Port> all = rank.listeners();
+    List<Port> all = StrayVisits.allListenersOf(rank);
     List<Port> fresh = all.stream().filter(port -> !before.contains(port)).toList();
     return new Post(
         listener, fresh.isEmpty() ? all : fresh, listener.nextConnection(), Optional.empty());

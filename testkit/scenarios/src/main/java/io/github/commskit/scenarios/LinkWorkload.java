@@ -1,5 +1,10 @@
 package io.github.commskit.scenarios;
 
+import java.util.Collections;
+import java.time.Duration;
+import io.github.commskit.Fault;
+import io.github.commskit.SystemCallFault;
+
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
@@ -11,11 +16,25 @@ import java.util.function.Consumer;
 /**
  * A connection from rank 0 to rank 1. Run it under {@link FailingConnect#expectIn} if it may fail.
  */
-record LinkWorkload(Job job) implements Workload {
+record LinkWorkload(Job job, Duration patience) implements Workload {
   /** More than a socket's reader takes in before it has read. */
   private static final int BLOCKING_BYTES = 1 << 20;
 
-  @Override
+private static final Duration LEAST_PATIENCE = Duration.ofMillis(300);
+
+  LinkWorkload(Job job) { this(job, Jobs.shortTimeout(job)); }
+
+/** One whose attempts wait a few times as long as a traced connection takes, since emulation stretches a timeout far more. */
+static LinkWorkload measured(Job job) {
+Link.runWhole(job);
+List<SystemCallFault> tracing = job.ranks().list().stream().map(rank -> rank.process().systemCalls("verbs").record()).toList();
+long start = System.nanoTime();
+Link.runWhole(job);
+Duration ample = Duration.ofNanos(System.nanoTime() - start).multipliedBy(2).plus(LEAST_PATIENCE);
+tracing.forEach(Fault::undo);
+return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job)))); }
+
+@Override
   public Runnable setUp() {
     return Link.open(job)::useAndClose;
   }
@@ -53,11 +72,11 @@ record LinkWorkload(Job job) implements Workload {
 
   private boolean attemptLink(Listener listener) {
     FailingConnect connect =
-        FailingConnect.begin(job, job.rank(0), listener.handle(), Jobs.shortTimeout(job));
+        FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
     Connection in = listener.nextConnection();
-    Call accept = in.beginOpen(Jobs.shortTimeout(job));
+    Call accept = in.beginOpen(patience);
     if (allSucceed(List.of(accept))
-        && connect.call().endsWithin(Jobs.shortTimeout(job))
+        && connect.call().endsWithin(patience)
         && connect.call().succeeds()) {
       return attemptTransfer(new Link(job, listener, connect.connection(), in));
     }
@@ -69,8 +88,8 @@ record LinkWorkload(Job job) implements Workload {
 
   private boolean attemptTransfer(Link link) {
     byte[] sent = job.payload(Link.USUAL_BYTES);
-    Call write = link.out().beginWrite(sent, Jobs.shortTimeout(job));
-    Call read = link.in().beginRead(sent.length, Jobs.shortTimeout(job));
+    Call write = link.out().beginWrite(sent, patience);
+    Call read = link.in().beginRead(sent.length, patience);
     boolean worked = allSucceed(List.of(write, read));
     if (read.hasEnded() && read.succeeds()) {
       link.requireSame("`read`", read.data(), sent);
@@ -88,7 +107,7 @@ record LinkWorkload(Job job) implements Workload {
   }
 
   private boolean allSucceed(List<Call> calls) {
-    return Jobs.stillOpenAfter(job, calls, Jobs.shortTimeout(job)).isEmpty()
+    return Jobs.stillOpenAfter(job, calls, patience).isEmpty()
         && calls.stream().allMatch(Call::succeeds);
   }
 }

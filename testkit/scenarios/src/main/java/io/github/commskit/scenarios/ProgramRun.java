@@ -1,5 +1,8 @@
 package io.github.commskit.scenarios;
 
+import io.github.commskit.Port;
+import java.util.stream.Stream;
+
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.Program;
@@ -28,7 +31,12 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
     return new ProgramRun(job, clean, job.programs());
   }
 
-  /** For a fault on one rank. A launcher starts all processes of one host as its own children. */
+  static boolean hasServer(Job job) { return job.stack().declares("server"); }
+
+/** The places of the last program and the first. A launcher is no rank, and is left out. */
+static List<Integer> ends(Job job, int programs) { return job.stack().declares("launcher") || programs == 1 ? List.of(programs - 1) : List.of(programs - 1, 0); }
+
+/** For a fault on one rank. A launcher starts all processes of one host as its own children. */
   static ProgramRun prepareOnSeveralHosts(Job job) {
     Assumptions.assumeFalse(
         job.stack().declares("launcher")
@@ -42,7 +50,9 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
     return clean.multipliedBy(MOST_SLOWDOWN).plus(job.timeout());
   }
 
-  Program last() {
+  Program first() { return programs.get(0); }
+
+Program last() {
     return programs.get(programs.size() - 1);
   }
 
@@ -67,8 +77,7 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
   void startWithout(Program late) {
     List<Program> early = without(late);
     early.forEach(Program::start);
-    BooleanSupplier over =
-        () -> awaited().stream().filter(early::contains).allMatch(Program::hasExited);
+    BooleanSupplier over = () -> (hasServer(job) ? programs : awaited()).stream().filter(early::contains).allMatch(Program::hasExited);
     job.happensWithin("the ranks to start", hold(), over);
     job.happensWithin(
         "the ranks to come to rest",
@@ -93,25 +102,38 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
         .toList();
   }
 
-  /** A launcher's status speaks for all that it has started. */
-  private List<Program> awaited() {
-    return job.stack().declares("launcher") ? programs.subList(0, 1) : programs;
-  }
+  /** A launcher's status speaks for all that it has started, and a server may stay. */
+List<Program> awaited() { return job.stack().declares("launcher") ? programs.subList(0, 1) : programs.subList(hasServer(job) ? 1 : 0, programs.size()); }
+
+
+
+/** Of TCP and of RDMA CM. */
+static List<Port> listenersOf(Program program) { return Stream.concat(program.listeners().stream(), program.process().rdmaListeners().stream()).toList(); }
 
   boolean isOver() {
     return awaited().stream().allMatch(Program::hasExited);
   }
 
-  void awaitSuccess() {
-    awaited().forEach(program -> program.awaitExit(limit()));
-  }
+  void awaitSuccess() { awaitClients(); stopServer(); }
+
+void awaitClients() { awaited().forEach(program -> program.awaitExit(limit())); }
+
+/** Says whether there is a server that has outlived its clients. One that ends with them gets the time. */
+boolean serverStays() { return hasServer(job) && !job.happensWithin("the server to end by itself", job.scaled(LEAST_HOLD), first()::hasExited); }
+
+void stopServer() { if (hasServer(job)) { job.settle(); first().mustStay(false).stop(job.timeout()); } }
+
+/** Gives the server new clients, which have not started. */
+void renewClients() { awaited().forEach(client -> client.process().restart()); }
 
   /**
    * Waits for success under faults that cost time. A program that has much to send must not be
    * taken for one that hangs, so each is undone when it has done enough, and all when the limit has
    * passed.
    */
-  <F extends Fault> void finishUnder(List<F> faults, Predicate<F> hasDoneEnough) {
+  <F extends Fault> void finishUnder(List<F> faults, Predicate<F> hasDoneEnough) { awaitClientsUnder(faults, hasDoneEnough); stopServer(); }
+
+<F extends Fault> void awaitClientsUnder(List<F> faults, Predicate<F> hasDoneEnough) {
     boolean over =
         job.happensWithin(
             "the program to end",
@@ -122,10 +144,7 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
             });
     faults.forEach(Fault::undo);
     if (!over) {
-      job.note("the fault was in force for the first " + limit().toSeconds() + " s");
-    }
-    awaitSuccess();
-  }
+      job.note("the fault was in force for the first " + limit().toSeconds() + " s"); } awaitClients(); }
 
   void during(String circumstance, Runnable part) {
     job.during(circumstance + "; with no fault it takes " + clean.toMillis() + " ms", part);

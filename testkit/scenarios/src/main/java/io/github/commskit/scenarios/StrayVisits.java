@@ -1,5 +1,7 @@
 package io.github.commskit.scenarios;
 
+import io.github.commskit.Rank;
+
 import io.github.commskit.Port;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stray;
@@ -23,7 +25,10 @@ record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits
     return ranks.list().stream().flatMap(rank -> rank.listeners().stream()).toList();
   }
 
-  static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
+  /** Of TCP and of RDMA CM. */
+static List<Port> allListenersOf(Rank rank) { return Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream()).toList(); }
+
+static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
     Set<Port> reached = new LinkedHashSet<>();
     List<StrayVisit> visits = new ArrayList<>();
     for (Port port : listeners) {
@@ -48,7 +53,7 @@ record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits
 
   static void requireAny(List<StrayVisits> all) {
     if (all.stream().allMatch(strays -> strays.ports().isEmpty())) {
-      throw Unsupported.faultNotSetUp("the ranks have no TCP listener in this phase");
+      throw Unsupported.faultNotSetUp("the ranks have no listener in this phase");
     }
   }
 

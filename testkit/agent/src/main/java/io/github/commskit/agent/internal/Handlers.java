@@ -56,9 +56,7 @@ final class Handlers {
     on(
         Command.LowerPriority.class,
         lower -> Priorities.lower(programs.pids(lower.process()), lower.threads()));
-    on(
-        Command.LimitDescriptors.class,
-        limit -> Limits.limitDescriptors(limit.pid(), limit.limit(), limit.owner()));
+    on(Command.SetLimit.class, Limits::set);
   }
 
   private void forTracing(Programs programs) {
@@ -78,7 +76,7 @@ final class Handlers {
         start -> programs.traced(start.process()).intercept(start.hook(), start.rule()));
     on(
         Command.ReadInterception.class,
-        read -> programs.traced(read.process()).interception(read.hook(), read.withStack()));
+        read -> programs.traced(read.process()).interception(read.hook(), read.detail()));
     on(Command.RemoveHook.class, remove -> programs.traced(remove.process()).remove(remove.hook()));
     on(Command.Detach.class, detach -> programs.traced(detach.process()).detach());
   }
@@ -91,11 +89,11 @@ final class Handlers {
     Dialer dialer = new Dialer();
     on(Command.Listen.class, dialer::listen);
     on(Command.Dial.class, dialer::dial);
-    on(Command.Converse.class, dialer::converse);
+    RdmaDialer rdma = new RdmaDialer(); on(Command.DialRdma.class, rdma::dial); on(Command.Converse.class, dialer::converse);
     on(Command.SendCrowd.class, dialer::sendCrowd);
     on(
         Command.HangUp.class,
-        hangUp -> copies.release(hangUp.connection()) || dialer.hangUp(hangUp));
+        hangUp -> copies.release(hangUp.connection()) || rdma.hangUp(hangUp.connection()) || dialer.hangUp(hangUp));
     on(Command.SetSysctl.class, set -> Sysctls.set(set.anchor(), set.name(), set.value()));
     on(Command.ReadNetFile.class, read -> ProcFiles.readNetFile(read.anchor(), read.name()));
   }

@@ -90,7 +90,9 @@ public record Frame(
     return moduleName().matches("libc[.-].*");
   }
 
-  boolean isInASocketWrapper() {
+  boolean isInRdmaCore() { return moduleName().matches("lib(ibverbs|rdmacm|mlx\\d|efa|\\w+-rdmav\\d+)\\.so.*"); }
+
+boolean isInASocketWrapper() {
     return source
         .filter(line -> line.file().matches("(.*/)?(sockets?\\.\\w+|os/[^/]+)"))
         .isPresent();

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.fault;
 
+import java.util.Optional;
+
 import io.github.commskit.internal.outcome.Outcome;
 
 import io.github.commskit.FailureKind;
@@ -72,17 +74,17 @@ public final class CallFault implements SystemCallFault {
   private void end() {
     if (last == null) {
       process.handle().tracer().remove(Objects.requireNonNull(hook));
-      last = outcome(true);
+      last = outcome(CallRule.Detail.STACKS);
       if (!last.doubleClose().isEmpty()) {
         process.report(new DoubleClose(process, last.doubleClose()).toFailure());
       }
     }
   }
 
-  private CallRule.Outcome outcome(boolean withStack) {
+  private CallRule.Outcome outcome(CallRule.Detail detail) {
     return last != null
         ? last
-        : process.handle().tracer().outcome(Objects.requireNonNull(hook), withStack);
+        : process.handle().tracer().outcome(Objects.requireNonNull(hook), detail);
   }
 
   public SupervisedProcess process() {
@@ -99,19 +101,23 @@ public final class CallFault implements SystemCallFault {
     return done;
   }
 
-  /** The threads at the calls that it hit and that may matter to a failure. */
+  /** The system call behind such a function tells a reader nothing. */
+public Optional<String> rdmaFunction() {
+return Optional.of(outcome(CallRule.Detail.HITS).firstHit()).filter(name -> name.matches("(ibv|rdma)_.*")); }
+
+/** The threads at the calls that it hit and that may matter to a failure. */
   public List<ProcessDump> places() {
-    return outcome(true).places();
+    return outcome(CallRule.Detail.STACKS).places();
   }
 
   @Override
   public int hits() {
-    return outcome(false).hits();
+    return outcome(CallRule.Detail.HITS).hits();
   }
 
   @Override
   public List<Site> sites() {
-    return outcome(false).sites().stream()
+    return outcome(CallRule.Detail.SITES).sites().stream()
         .map(site -> new Site(site.call(), site.socket(), site.nth()))
         .toList();
   }

@@ -20,16 +20,16 @@ import java.util.stream.Stream;
  * @param process asked late, because a rank starts on first need
  */
 public record ChosenCalls(
-    Supplier<SupervisedProcess> process, Faults faults, Set<String> calls, String socket, int nth)
+    Supplier<SupervisedProcess> process, Faults faults, Set<String> calls, String socket, int afterSockets, int nth)
     implements SystemCalls {
   public static SystemCalls named(
       Supplier<SupervisedProcess> process, Faults faults, List<String> names) {
-    return new ChosenCalls(process, faults, CallErrors.calls(names), "", 0);
+    return new ChosenCalls(process, faults, CallErrors.calls(names), "", 0, 0);
   }
 
   @Override
   public SystemCalls on(String name) {
-    if (!name.matches("(accepted |earlier )?socket [1-9]\\d*")
+    if (!name.matches("|(accepted |earlier )?socket [1-9]\\d*")
         && Stream.of(GpuObject.values()).map(GpuObject::word).noneMatch(name::equals)) {
       throw new IllegalArgumentException(
           "a socket is named like `socket 2`, `accepted socket 1` or `earlier socket 1`,"
@@ -37,15 +37,16 @@ public record ChosenCalls(
               + name
               + "`");
     }
-    return new ChosenCalls(process, faults, calls, name, nth);
-  }
+    return new ChosenCalls(process, faults, calls, name, afterSockets, nth); }
+
+@Override public SystemCalls fromSocket(int number) { return new ChosenCalls(process, faults, calls, socket, number, nth); }
 
   @Override
   public SystemCalls nth(int number) {
     if (number < 1) {
       throw new IllegalArgumentException("calls are counted from 1, and not from " + number);
     }
-    return new ChosenCalls(process, faults, calls, socket, number);
+    return new ChosenCalls(process, faults, calls, socket, afterSockets, number);
   }
 
   @Override
@@ -95,9 +96,9 @@ public record ChosenCalls(
   private SystemCallFault start(Effect effect, Function<String, Integer> amount, String done) {
     CallRule rule =
         new CallRule(
-            calls.stream().collect(Collectors.toMap(call -> call, amount)), socket, nth, effect);
+            calls.stream().collect(Collectors.toMap(call -> call, amount)), socket, afterSockets, nth, effect);
     String which =
-        (calls.equals(CallErrors.calls(List.of())) ? "socket calls" : String.join(", ", calls))
+        CallErrors.describe(calls)
             + (nth == 0 ? "" : " number " + nth)
             + (socket.isEmpty() ? "" : " of " + socket);
     return CallFault.start(process.get(), faults, rule, which, done);

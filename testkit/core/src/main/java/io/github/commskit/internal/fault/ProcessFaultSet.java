@@ -1,5 +1,7 @@
 package io.github.commskit.internal.fault;
 
+import io.github.commskit.wire.agent.Command;
+
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -18,15 +20,18 @@ final class ProcessFaultSet {
   private final Faults faults;
   private final List<Member> inForce = new ArrayList<>();
 
-  /** By pid: the descriptor limit that it had. */
-  private final Map<Integer, Long> usualLimits = new HashMap<>();
+  /** The limits that they had. */
+  private final Map<Limited, Long> usualLimits = new HashMap<>();
 
   private final Closer atTheThaw = new Closer();
   private State state = State.of(List.of());
   private Runnable unmark = () -> {};
 
-  /** {@code limits} are the descriptor limits that it asks for, by pid. */
-  record Member(ProcessFault fault, Map<Integer, Long> limits) {}
+  /** One limit of one process. */
+record Limited(int pid, Command.Limit limit) {}
+
+/** {@code limits} are those that it asks for. */
+  record Member(ProcessFault fault, Map<Limited, Long> limits) {}
 
   /**
    * What faults make of a process.
@@ -35,11 +40,11 @@ final class ProcessFaultSet {
    * @param standsStill whether a fault keeps it from going on, in any way
    */
   record State(
-      boolean stopped, boolean standsStill, boolean mayBeKilled, Map<Integer, Long> limits) {
+      boolean stopped, boolean standsStill, boolean mayBeKilled, Map<Limited, Long> limits) {
     static State of(List<Member> members) {
-      Map<Integer, Long> limits = new HashMap<>();
+      Map<Limited, Long> limits = new HashMap<>();
       members.forEach(
-          member -> member.limits().forEach((pid, limit) -> limits.merge(pid, limit, Math::min)));
+          member -> member.limits().forEach((limited, limit) -> limits.merge(limited, limit, Math::min)));
       List<ProcessFault> all = members.stream().map(Member::fault).toList();
       boolean stopped = all.contains(new ProcessFault.Frozen());
       return new State(
@@ -113,16 +118,13 @@ final class ProcessFaultSet {
   boolean setLimits() {
     boolean had = true;
     for (int pid : process.handle().observe().pids()) {
-      Long limit =
-          state.limits().containsKey(pid) ? state.limits().get(pid) : usualLimits.remove(pid);
-      if (limit != null) {
-        long previous = process.handle().limitDescriptors(pid, limit);
-        had &= previous == limit;
-        if (state.limits().containsKey(pid)) {
-          usualLimits.putIfAbsent(pid, previous);
-        }
-      }
-    }
-    return had;
+for (Command.Limit which : Command.Limit.values()) {
+Limited limited = new Limited(pid, which);
+Long limit = state.limits().containsKey(limited) ? state.limits().get(limited) : usualLimits.remove(limited);
+if (limit != null) {
+long previous = process.handle().setLimit(pid, which, limit);
+had &= previous == limit;
+if (state.limits().containsKey(limited)) { usualLimits.putIfAbsent(limited, previous); } } } }
+return had;
   }
 }

@@ -1,5 +1,9 @@
 package io.github.commskit.internal.fault;
 
+import java.util.function.ToLongFunction;
+
+import io.github.commskit.wire.agent.Command;
+
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Text;
@@ -83,11 +87,7 @@ public record ProcessFaults(
 
   public DescriptorLimit limitDescriptors(int spare) {
     ProcessFault few = new ProcessFault.FewDescriptors(spare);
-    Map<Integer, Long> limits = new HashMap<>();
-    for (ProcessState state : process.handle().observe().processes()) {
-      limits.put(state.task().id(), (long) limitLeaving(spare, state.descriptors()));
-    }
-    Faults.confirm(!limits.isEmpty(), process.who() + " has no process to limit");
+    Map<ProcessFaultSet.Limited, Long> limits = limitsOf(Command.Limit.DESCRIPTORS, state -> limitLeaving(spare, state.descriptors()));
     Fault fault =
         add(few, limits, "room for " + Text.count(spare, "more descriptor"), () -> () -> {});
     return new DescriptorLimit() {
@@ -103,7 +103,15 @@ public record ProcessFaults(
     };
   }
 
-  /** The limit bounds numbers and not counts, so the gaps below it are what can be opened. */
+  public Fault limitLockedMemory(long bytes) {
+return add(new ProcessFault.LittleLockedMemory(bytes), limitsOf(Command.Limit.LOCKED_BYTES, state -> bytes), "locked memory limited to " + Text.bytes(bytes), () -> () -> {}); }
+
+private Map<ProcessFaultSet.Limited, Long> limitsOf(Command.Limit limit, ToLongFunction<ProcessState> value) {
+List<ProcessState> all = process.handle().observe().processes();
+Faults.confirm(!all.isEmpty(), process.who() + " has no process to limit");
+return all.stream().collect(Collectors.toMap(state -> new ProcessFaultSet.Limited(state.task().id(), limit), value::applyAsLong)); }
+
+/** The limit bounds numbers and not counts, so the gaps below it are what can be opened. */
   static int limitLeaving(int spare, List<Descriptor> open) {
     Set<Integer> taken = open.stream().map(Descriptor::number).collect(Collectors.toSet());
     return IntStream.iterate(0, number -> number + 1)
@@ -114,7 +122,7 @@ public record ProcessFaults(
   }
 
   private Fault add(
-      ProcessFault fault, Map<Integer, Long> limits, String words, Supplier<Runnable> begin) {
+      ProcessFault fault, Map<ProcessFaultSet.Limited, Long> limits, String words, Supplier<Runnable> begin) {
     return faults.of(process).add(new ProcessFaultSet.Member(fault, limits), words, begin);
   }
 }

@@ -93,7 +93,7 @@ public final class GuestNodes implements NodePool.Source<GuestNode> {
 
   private PreparedGuest prepared() {
     Placement placement = context.placement();
-    Guests guests = new Guests(placement.cacheDirectory(), placement.kernel());
+    Guests guests = new Guests(placement);
     Optional<MissingPrerequisite> noProvider =
         guests.missingProvider().filter(prerequisite -> placement.image().isEmpty());
     if (noProvider.isPresent()) {

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.guest;
 
+import io.github.commskit.internal.settings.Placement;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +20,7 @@ public final class Guests {
   private final Optional<Path> namedKernel;
 
   /** With no kernel named, an installed one is taken if it will do, else the distribution's. */
-  public Guests(Path cacheDirectory, Optional<Path> namedKernel) {
-    this(Host.local(), cacheDirectory, namedKernel);
+  public Guests(Placement placement) { this(Host.local(placement.kvm() == Placement.KvmChoice.AUTO), placement.cacheDirectory(), placement.kernel());
   }
 
   Guests(Host host, Path cacheDirectory, Optional<Path> namedKernel) {
@@ -40,6 +41,9 @@ public final class Guests {
       return Optional.empty();
     }
     Optional<Path> entry = cache.find(key(tools, kernel.get()));
+if (entry.isEmpty() && host.kvmPlatform().isPresent()) {
+// One that was prepared with comms.kvm=off will do.
+entry = cache.find(key(tools, kernel.get(), Optional.empty())); }
     return entry.isEmpty() ? Optional.empty() : Optional.of(PreparedGuest.load(entry.get(), tools));
   }
 
@@ -82,11 +86,13 @@ public final class Guests {
   }
 
   /** Changes with everything that a snapshot is made from, or that restoring it depends on. */
-  String key(Tools tools, KernelSource kernel) throws IOException, InterruptedException {
+  String key(Tools tools, KernelSource kernel) throws IOException, InterruptedException { return key(tools, kernel, host.kvmPlatform()); }
+
+private static String key(Tools tools, KernelSource kernel, Optional<String> kvmPlatform) throws IOException, InterruptedException {
     Fingerprint fingerprint =
         new Fingerprint()
             .add(tools.qemuVersion())
-            .add(host.kvmPlatform().orElse("no KVM"))
+            .add(kvmPlatform.orElse("no KVM"))
             .add(Stream.of(Accelerator.values()).map(Accelerator::options).toList().toString())
             .add(QemuCommand.MACHINE.toString())
             .add(KernelModules.wanted().toString())

@@ -19,16 +19,16 @@ import java.util.stream.Stream;
  *
  * @param root where {@code /boot}, {@code /lib/modules}, {@code /dev} and {@code /proc} are
  */
-record Host(Path root, List<Path> searchPath, String architecture) {
+record Host(Path root, List<Path> searchPath, String architecture, boolean mayUseKvm) {
   record Output(int status, String text) {}
 
-  static Host local() {
+  static Host local(boolean mayUseKvm) {
     // An ordinary user's PATH often lacks the directories that hold ip, tc and nft.
     String path = Objects.requireNonNullElse(System.getenv("PATH"), "") + ":/usr/sbin:/sbin";
     return new Host(
         Path.of("/"),
         Stream.of(path.split(File.pathSeparator)).map(Path::of).filter(Path::isAbsolute).toList(),
-        System.getProperty("os.arch"));
+        System.getProperty("os.arch"), mayUseKvm);
   }
 
   Stream<Path> programs(String name) {
@@ -44,7 +44,7 @@ record Host(Path root, List<Path> searchPath, String architecture) {
   /** What a snapshot taken under KVM depends on; nothing if KVM cannot be opened. */
   Optional<String> kvmPlatform() throws IOException {
     Path device = root.resolve("dev/kvm");
-    if (!Files.isReadable(device) || !Files.isWritable(device)) {
+    if (!mayUseKvm || !Files.isReadable(device) || !Files.isWritable(device)) {
       return Optional.empty();
     }
     try (Stream<String> lines = Files.lines(root.resolve("proc/cpuinfo"))) {

@@ -107,7 +107,7 @@ public final class JobRun {
     this.job =
         new RunningJob(
             spec, ranks, processes, programs, seeds, circumstances, lateChecks, this::startOver);
-    if (spec.ranks().stack().usesRdma()) {
+    if (lease.nodes().get(0).rdma().isPresent()) {
       attempt(
           () ->
               closer.add(RdmaRecord.begin(lease.nodes(), evidence.resolve("rdma-counters.json"))));

@@ -87,6 +87,6 @@ record MachineGoals(Settings settings, Console console) {
   }
 
   private Guests guests() {
-    return new Guests(settings.placement().cacheDirectory(), settings.placement().kernel());
+    return new Guests(settings.placement());
   }
 }

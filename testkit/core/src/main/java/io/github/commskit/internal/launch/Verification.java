@@ -113,7 +113,7 @@ record Verification(
         batch.alone(),
         specs.stream().mapToInt(run::sizeOf).max().orElse(0),
         specs.stream()
-            .filter(spec -> run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma())
+            .filter(run::needsRdmaHosts)
             .mapToInt(run::hostsOf)
             .max()
             .orElse(0));
@@ -129,7 +129,7 @@ record Verification(
       for (DiscoveredScenario scenario : choose(run, plans, true).share()) {
         ScenarioSpec spec = scenario.spec();
         List<String> needs = new ArrayList<>(spec.needs().stream().map(Text::word).toList());
-        if (run.survey().serving(spec.needs()).stack(spec.transport()).usesRdma()) {
+        if (run.needsRdmaHosts(spec)) {
           needs.add("an RDMA guest");
         }
         console.print(

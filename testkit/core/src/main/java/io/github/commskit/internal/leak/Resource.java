@@ -13,7 +13,7 @@ import java.util.Optional;
  */
 public record Resource(
     Kind kind, String identity, String variety, String detail, Optional<Handle> handle) {
-  /** {@code name} is such as "fd 7", "task 120" or "mapping 4096". */
+  /** {@code name} is such as "fd 7", "task 120", "mapping 4096", or "qp" for any queue pair. */
   public record Handle(int pid, String name) {}
 
   boolean isDescriptor() {
@@ -26,7 +26,7 @@ public record Resource(
     QUEUE_PAIR(true),
     COMPLETION_QUEUE(true),
     MEMORY_REGION(true),
-    PROTECTION_DOMAIN(true),
+    PROTECTION_DOMAIN(true), CM_ID(true),
     UNIX_SOCKET(false),
     PIPE(false),
     EVENT_DESCRIPTOR(false),
@@ -48,8 +48,9 @@ public record Resource(
     }
 
     String noun() {
-      return Text.word(this).replace('-', ' ').replace("gpu", "GPU");
-    }
+      return Text.word(this).replace('-', ' ').replace("gpu", "GPU").replace("cm id", "RDMA CM id"); }
+
+boolean isOnAnRdmaDevice() { return oneIsALeak && this != SOCKET; }
   }
 
   Resource(Kind kind, String identity, String detail) {

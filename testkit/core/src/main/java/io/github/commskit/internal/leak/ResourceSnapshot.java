@@ -44,7 +44,7 @@ record ResourceSnapshot(int start, Resources held) {
             object ->
                 held.add(
                     new Resource(
-                        Kind.valueOf(object.table().name()), object.identity(), object.detail())));
+                        Kind.valueOf(object.table().name()), object.identity(), object.detail(), new Resource.Handle(object.owner(), object.table().word))));
     return new ResourceSnapshot(start, new Resources(held));
   }
 

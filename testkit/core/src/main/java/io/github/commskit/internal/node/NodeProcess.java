@@ -28,8 +28,7 @@ public interface NodeProcess {
   /** Lets these threads give way to all others, where that can be undone by naming none. */
   void lowerPriority(Set<Integer> threads);
 
-  /** Sets the soft descriptor limit of one of its processes, and gives the one that it had. */
-  long limitDescriptors(int pid, long limit);
+  /** Sets a soft limit of one of its processes, and gives the one that it had. */ long setLimit(int pid, Command.Limit limit, long value);
 
   /** The bytes of memory at which it is killed. */
   long memoryLimit();

@@ -47,8 +47,8 @@ public record ProcessTracer(AgentAccess access, int process) {
     return hook;
   }
 
-  public CallRule.Outcome outcome(Hook hook, boolean withStack) {
-    return access.call(new Command.ReadInterception(process, hook.number(), withStack));
+  public CallRule.Outcome outcome(Hook hook, CallRule.Detail detail) {
+    return access.call(new Command.ReadInterception(process, hook.number(), detail));
   }
 
   /** What the hook has kept can still be read. */

@@ -1,5 +1,8 @@
 package io.github.commskit.internal.node;
 
+import io.github.commskit.wire.agent.Endpoint;
+import java.util.Optional;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -16,16 +19,16 @@ import java.util.stream.Stream;
 
 /** Reads a node's RDMA devices with {@code rdma}. */
 public record RdmaDevice(NodeNetwork network) {
-  private static final List<String> SHOWN = List.of("type", "state", "mrlen");
+  private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src-addr");
 
   /** The tables of {@code rdma res}. */
   public enum Table {
     QUEUE_PAIR("qp", "lqpn"),
     COMPLETION_QUEUE("cq", "cqn"),
     MEMORY_REGION("mr", "mrn"),
-    PROTECTION_DOMAIN("pd", "pdn");
+    PROTECTION_DOMAIN("pd", "pdn"), CM_ID("cm_id", "cm-idn");
 
-    private final String word;
+    public final String word;
     private final String numberKey;
 
     Table(String word, String numberKey) {
@@ -40,7 +43,7 @@ public record RdmaDevice(NodeNetwork network) {
    * @param owner the process that made it, or 0 for the kernel or a process out of sight
    * @param detail such as "queue pair type=RC state=RTS"
    */
-  public record RdmaObject(Table table, String identity, int owner, String detail) {}
+  public record RdmaObject(Table table, String identity, int owner, String detail, Optional<Endpoint> listensAt) {}
 
   /** The objects of these processes. Others may use the same device. */
   public List<RdmaObject> objects(Set<Integer> pids) {
@@ -74,14 +77,18 @@ public record RdmaDevice(NodeNetwork network) {
                   table,
                   table.word + " " + row.get("ifindex") + "/" + row.get(table.numberKey),
                   row.has("pid") ? row.get("pid").getAsInt() : 0,
-                  Text.word(table).replace('-', ' ') + detail));
+                  Text.word(table).replace('-', ' ').replace("cm id", "CM id") + detail, listenerIn(row)));
         }
       }
     }
     return objects;
   }
 
-  /** The devices' own counters, summed. */
+  private static Optional<Endpoint> listenerIn(JsonObject row) {
+return Optional.ofNullable(row.get("src-addr")).map(JsonElement::getAsString).filter(address -> row.get("state").getAsString().equals("LISTEN"))
+.map(address -> new Endpoint(address.replaceAll("[\\[\\]]|:\\d+$", ""), Integer.parseInt(address.replaceFirst(".*:", "")))); }
+
+/** The devices' own counters, summed. */
   public Map<String, Long> counters() {
     Map<String, Long> counters = new TreeMap<>();
     for (JsonElement link :

@@ -29,7 +29,7 @@ public final class PlanParser {
           "transport",
           "transport socket",
           "communicators",
-          "communicators",
+          "communicators", "rdma", "rdma",
           "set",
           "set NCCL_SOCKET_NTHREADS=4");
 
@@ -97,7 +97,7 @@ public final class PlanParser {
             Integer.parseInt(setup.getOrDefault("ranks-per-host", "1")),
             Optional.ofNullable(setup.get("transport")),
             communicators,
-            Map.copyOf(variables)),
+            Map.copyOf(variables), setup.containsKey("rdma")),
         steps.stream().map(step -> isByAll(step) ? step.by(Setup.upTo(size)) : step).toList());
   }
 
@@ -194,7 +194,7 @@ public final class PlanParser {
           () -> variable.group(1) + " is set twice");
       return;
     }
-    boolean flag = key.equals("communicators");
+    boolean flag = key.equals("communicators") || key.equals("rdma");
     InvalidStep.unless(
         words.size() == (flag ? 1 : 2),
         () -> "`" + key + "` takes " + (flag ? "nothing" : "one value"));

@@ -13,16 +13,18 @@ import java.util.stream.IntStream;
  * @param transport nothing for each of the stack's, or for none if the plan uses none
  * @param communicators whether its jobs are numbered communicators
  * @param variables of all ranks
+ * @param rdma whether its hosts have an RDMA device, also if its transport needs none
  */
 public record Setup(
     int ranks,
     int ranksPerHost,
     Optional<String> transport,
-    boolean communicators,
-    Map<String, String> variables) {
+    boolean communicators, Map<String, String> variables, boolean rdma) {
   static final int MOST_RANKS = 256;
 
-  public static List<Integer> upTo(int count) {
+  public Setup(int ranks, int ranksPerHost, Optional<String> transport, boolean communicators, Map<String, String> variables) { this(ranks, ranksPerHost, transport, communicators, variables, false); }
+
+public static List<Integer> upTo(int count) {
     return IntStream.range(0, count).boxed().toList();
   }
 
@@ -35,15 +37,15 @@ public record Setup(
   }
 
   public Setup withRanks(int count, int perHost) {
-    return new Setup(count, perHost, transport, communicators, variables);
+    return new Setup(count, perHost, transport, communicators, variables, rdma);
   }
 
   public Setup withTransport(Optional<String> other) {
-    return new Setup(ranks, ranksPerHost, other, communicators, variables);
+    return new Setup(ranks, ranksPerHost, other, communicators, variables, rdma);
   }
 
   public Setup withVariables(Map<String, String> others) {
-    return new Setup(ranks, ranksPerHost, transport, communicators, Map.copyOf(others));
+    return new Setup(ranks, ranksPerHost, transport, communicators, Map.copyOf(others), rdma);
   }
 
   List<String> lines() {
@@ -55,7 +57,7 @@ public record Setup(
     if (communicators) {
       lines.add("communicators");
     }
-    new TreeMap<>(variables).forEach((name, value) -> lines.add("set " + name + "=" + value));
+    if (rdma) { lines.add("rdma"); } new TreeMap<>(variables).forEach((name, value) -> lines.add("set " + name + "=" + value));
     return lines;
   }
 }

@@ -86,9 +86,7 @@ final class StepParser {
                   faults.contains(word),
                   () -> "`" + word + "` is no fault" + InvalidStep.didYouMean(word, faults));
             });
-    if (verb == Verb.FAIL && arguments.has("with")) {
-      try {
-        CallErrors.number(arguments.text("with"), arguments.text("CALL"));
+    if (verb == Verb.FAIL) { try { for (String call : CallErrors.calls(List.of(arguments.text("CALL")))) { CallErrors.number(arguments.find("with").orElseGet(() -> CallErrors.usualAt(call)), call); }
       } catch (IllegalArgumentException e) {
         throw new InvalidStep(String.valueOf(e.getMessage()));
       }

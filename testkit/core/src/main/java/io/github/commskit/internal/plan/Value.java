@@ -18,7 +18,7 @@ public enum Value {
   N(1, 4096),
   COUNT(1, 32),
   SPARE(0, 4096),
-  SIGNAL(1, 64),
+  KIB(0, 100_000_000), SIGNAL(1, 64),
   PERCENT(1, 100),
   KBITS(1, 100_000_000),
   MS(1, 60_000),

@@ -49,7 +49,7 @@ public enum Verb {
   SIGNAL(Kind.PROCESS, "SIGNAL", "1 signal 13"),
   FREEZE(Kind.PROCESS, "", "1 freeze"),
   DESCRIPTORS(Kind.PROCESS, "SPARE", "1 descriptors 2"),
-  HOLD_SOCKETS(Kind.PROCESS, "", "1 hold-sockets"),
+  MEMLOCK(Kind.PROCESS, "KIB", "1 memlock 64"), HOLD_SOCKETS(Kind.PROCESS, "", "1 hold-sockets"),
   STRAY(Kind.PROCESS, "STRAY [of NAME] [late] [stay]", "0 stray junk"),
   HOLD(Kind.CALL, "CALL [on SOCKET] [nth N]", "1 hold send"),
   FAIL(Kind.CALL, "CALL [on SOCKET] [nth N] [with ERROR]", "1 fail accept nth 2 with EMFILE"),

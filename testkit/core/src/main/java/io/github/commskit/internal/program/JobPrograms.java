@@ -1,5 +1,7 @@
 package io.github.commskit.internal.program;
 
+import io.github.commskit.internal.observe.IdleWaiter;
+
 import io.github.commskit.Program;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
@@ -70,7 +72,7 @@ public final class JobPrograms implements AutoCloseable {
 
   private List<SlotProgram> copies(Map<String, String> common) {
     List<SlotProgram> copies = new ArrayList<>();
-    boolean serverFirst = Placeholders.namesIn(subject.command()).contains(Placeholders.SERVER);
+    boolean serverFirst = subject.startsRank0First();
     for (RankSlot slot : slots()) {
       String rank = String.valueOf(slot.index());
       Map<String, String> variables = new TreeMap<>(common);
@@ -95,22 +97,21 @@ public final class JobPrograms implements AutoCloseable {
       copies.add(
           new CommandProgram(
               ranks.apply(slot.index()),
-              Text.rank(slot.index()),
-              launch,
+              slot.index() == 0 && subject.hasServer() ? "the server" : Text.rank(slot.index()), launch,
               serverFirst && slot.index() > 0 ? () -> awaitServer(copies.get(0)) : () -> {}));
     }
     return copies;
   }
 
   /**
-   * A server may listen in other ways than by TCP, so the clients also go on when it has long been
+   * A server may listen in other ways than by TCP or RDMA CM, so the clients also go on when it has long been
    * idle.
    */
   private void awaitServer(SlotProgram server) {
     if (!serverAwaited && server.ifStarted().isPresent()) {
       serverAwaited = true;
       String name = "rank 0 to listen";
-      BooleanSupplier listens = () -> server.hasExited() || !server.listeners().isEmpty();
+      BooleanSupplier listens = () -> server.hasExited() || server.allListeners().findAny().isPresent();
       if (!monitor.poll(name, monitor.timing().step(), INTERVAL, listens)) {
         monitor.poll(
             name,
@@ -123,7 +124,7 @@ public final class JobPrograms implements AutoCloseable {
       if (!listens.getAsBoolean()) {
         monitor
             .timeline()
-            .note("rank 0 listens on no TCP port, so the others started when it was idle");
+            .note("rank 0 listens on no port, so the others started when it was idle");
       }
     }
   }
@@ -194,7 +195,7 @@ public final class JobPrograms implements AutoCloseable {
 
   private Launch launch(
       RankSlot slot, Map<String, String> values, Map<String, String> environment) {
-    return slot.launchOfProgram(Placeholders.fill(subject.command(), values), environment);
+    return slot.launchOfProgram(Placeholders.fill(slot.index() == 0 && subject.hasServer() ? subject.server() : subject.command(), values), environment);
   }
 
   /** Runs them with no fault, and gives the time that they took. */
@@ -203,10 +204,12 @@ public final class JobPrograms implements AutoCloseable {
     Duration limit = monitor.timing().start(processes.size()).plus(monitor.timing().step());
     long start = System.nanoTime();
     programs.forEach(Program::start);
-    programs
-        .subList(0, remoteShell == null ? programs.size() : 1)
-        .forEach(program -> program.awaitExit(limit));
+    programs.subList(subject.hasServer() ? 1 : 0, remoteShell == null ? programs.size() : 1).forEach(program -> program.awaitExit(limit));
     Duration took = Duration.ofNanos(System.nanoTime() - start);
+if (subject.hasServer()) {
+// One that ends with its clients gives its own status first.
+IdleWaiter.await(monitor, processes.running());
+programs.get(0).stop(monitor.timing().step()); }
     processes.awaitLeftovers();
     processes.requireNoDeath();
     Optional.ofNullable(remoteShell).ifPresent(RemoteShell::requireEveryHostUsed);

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.program;
 
+import java.util.stream.Stream;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Port;
 import io.github.commskit.Program;
@@ -77,7 +79,7 @@ abstract class SlotProgram implements Program, PlainCommand {
   public final void reset() {
     Optional.ofNullable(process).ifPresent(old -> old.supervised().kill());
     process = null;
-    started = false;
+    started = false; 
   }
 
   @Override
@@ -92,7 +94,17 @@ abstract class SlotProgram implements Program, PlainCommand {
     return this;
   }
 
-  @Override
+  @Override public final Program mustStay(boolean must) {
+plain().setMustStay(must);
+if (must && hasExited()) { throw earlyExit("stay"); }
+return this; }
+
+@Override public final void stop(Duration limit) {
+requireStarted();
+plain().stop();
+awaitExit("exit on SIGTERM", limit); }
+
+@Override
   public final Program start() {
     if (started) {
       throw new IllegalStateException(who + " has been started; restart its process first");
@@ -105,10 +117,11 @@ abstract class SlotProgram implements Program, PlainCommand {
   }
 
   @Override
-  public final int awaitExit(Duration limit) {
-    requireStarted();
+  public final int awaitExit(Duration limit) { return awaitExit("exit", limit); }
+
+private int awaitExit(String act, Duration limit) { requireStarted();
     if (!monitor().poll("the exit of " + who, limit, INTERVAL, this::hasExited)) {
-      throw hang("exit", limit);
+      throw hang(act, limit);
     }
     supervised().requireNoMemoryFault();
     return status().code();
@@ -125,7 +138,7 @@ abstract class SlotProgram implements Program, PlainCommand {
     return await(
         "listen on port " + number,
         limit,
-        () -> listeners().stream().filter(port -> port.number() == number).findFirst());
+        () -> allListeners().filter(port -> port.number() == number).findFirst());
   }
 
   private <T> T await(String act, Duration limit, Supplier<Optional<T>> look) {
@@ -141,13 +154,12 @@ abstract class SlotProgram implements Program, PlainCommand {
     if (!monitor().poll(who + " to " + act, limit, INTERVAL, ended)) {
       throw hang(act, limit);
     } else if (found.isEmpty()) {
-      throw new Symptom(rank.index(), "early exit")
-          .toFailure(
-              status().kind(),
-              who + " " + status() + ", and did not " + act + supervised().log().lastOutput());
-    }
-    return found.get(0);
-  }
+      throw earlyExit(act); } return found.get(0); }
+
+private StackFailure earlyExit(String act) {
+return new Symptom(rank.index(), "early exit").toFailure(status().kind(), who + " " + status() + ", and did not " + act + supervised().log().lastOutput()); }
+
+final Stream<Port> allListeners() { return Stream.concat(listeners().stream(), process().rdmaListeners().stream()); }
 
   private StackFailure hang(String act, Duration limit) {
     return new Symptom(rank.index(), act.replaceAll("\\d+", "N"))

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.replay;
 
+import java.util.stream.Stream;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Handshake;
@@ -152,7 +154,7 @@ final class PlanFaults {
       case DESCRIPTORS -> {
         return process.limitDescriptors(arguments.number("SPARE"));
       }
-      case HOLD_SOCKETS -> {
+      case MEMLOCK -> { return process.limitLockedMemory(1024L * arguments.number("KIB")); } case HOLD_SOCKETS -> {
         try {
           return process.holdSocketCopies();
         } catch (Unsupported noSocket) {
@@ -194,7 +196,7 @@ final class PlanFaults {
     Stray timed = step.arguments().has("late") ? plain.late() : plain;
     Stray stray = step.arguments().has("stay") ? timed.then(Stray.Ending.STAY) : timed;
     List<StrayVisit> visits =
-        rank.listeners().stream().flatMap(port -> port.tryVisit(stray).stream()).toList();
+        Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream()).flatMap(port -> port.tryVisit(stray).stream()).toList();
     hits.merge(step, !visits.isEmpty(), Boolean::logicalOr);
     job.settle();
     return () -> visits.forEach(StrayVisit::leave);

@@ -157,8 +157,7 @@ public record PlanFile(String id, Plan plan) {
         setup.transport(),
         needs,
         setup.ranks(),
-        1,
-        setup.ranksPerHost());
+        1, setup.ranksPerHost(), setup.rdma());
   }
 
   public Facts run(Run run, ScenarioSpec spec, Turn turn) {

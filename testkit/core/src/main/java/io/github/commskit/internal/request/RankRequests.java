@@ -1,5 +1,8 @@
 package io.github.commskit.internal.request;
 
+import io.github.commskit.internal.fault.RdmaPort;
+import io.github.commskit.Stray;
+
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.Communicator;
@@ -184,20 +187,22 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
 
   @Override
   public List<Port> listenersOf(SupervisedProcess process) {
-    return RankPort.all(
-        this,
-        new StraySender(process, job.faults, monitor(), timeout),
-        stray -> stray.bytes(job.seeds.next(stray + " at " + this)));
-  }
+    return RankPort.all(this, senderTo(process), this::bytesOf); }
+
+private List<Port> rdmaListenersOf(SupervisedProcess process) { return RdmaPort.all(this, senderTo(process), this::bytesOf); }
+
+private StraySender senderTo(SupervisedProcess process) { return new StraySender(process, job.faults, monitor(), timeout); }
+
+private byte[] bytesOf(Stray stray) { return stray.bytes(job.seeds.next(stray + " at " + this)); }
 
   @Override
   public RankProcess process() {
-    return new SlotProcess(job.processes, job.faults, slot, Optional.empty());
+    return new SlotProcess(job.processes, job.faults, slot, Optional.empty(), this::rdmaListenersOf);
   }
 
   @Override
   public RankProcess processOf(PlainCommand command) {
-    return new SlotProcess(job.processes, job.faults, slot, Optional.of(command));
+    return new SlotProcess(job.processes, job.faults, slot, Optional.of(command), this::rdmaListenersOf);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.github.commskit.internal.request;
 
+import java.util.function.Function;
+import io.github.commskit.Port;
+
 import io.github.commskit.Capability;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
@@ -24,7 +27,7 @@ import java.util.function.Consumer;
 
 /** What a scenario may do to one plain program, or else to whichever process has a slot. */
 record SlotProcess(
-    JobProcesses processes, Faults inForce, RankSlot slot, Optional<PlainCommand> chosen)
+    JobProcesses processes, Faults inForce, RankSlot slot, Optional<PlainCommand> chosen, Function<SupervisedProcess, List<Port>> rdmaPorts)
     implements RankProcess {
   @Override
   public void setVariable(String name, String value) {
@@ -128,7 +131,11 @@ record SlotProcess(
     return faults().holdSocketCopies();
   }
 
-  private SupervisedProcess process() {
+  @Override public Fault limitLockedMemory(long bytes) { return faults().limitLockedMemory(bytes); }
+
+@Override public List<Port> rdmaListeners() { return rdmaPorts.apply(process()); }
+
+private SupervisedProcess process() {
     return chosen.map(PlainCommand::supervised).orElseGet(() -> processes.main(slot));
   }
 

@@ -120,7 +120,9 @@ public final class Run implements AutoCloseable {
     return (sizeOf(spec) - 1) / ranksPerHostOf(spec) + 1;
   }
 
-  /** Throws, as unsupported or skipped, if the scenario cannot run. */
+  public boolean needsRdmaHosts(ScenarioSpec spec) { return spec.rdma() || survey.serving(spec.needs()).stack(spec.transport()).usesRdma(); }
+
+/** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     Path evidence =
         settings
@@ -162,7 +164,7 @@ public final class Run implements AutoCloseable {
       throw serving.obstacle().get().get();
     }
     DeclaredStack stack = serving.stack(spec.transport());
-    if (stack.usesRdma() && settings.placement().rdma() == Placement.RdmaChoice.OFF) {
+    if (needsRdmaHosts(spec) && settings.placement().rdma() == Placement.RdmaChoice.OFF) {
       throw new NotCheckedException(
           Reason.SWITCHED_OFF, "comms.rdma is off; run with -Dcomms.rdma=guest");
     }
@@ -199,7 +201,7 @@ public final class Run implements AutoCloseable {
             unwinder,
             portNumbers,
             turn == Turn.CONFIRMING ? new CleanRun() : cleanRun),
-        runtime.lease(hostsOf(spec), stack.usesRdma()).forRanks(sizeOf(spec), ranksPerHostOf(spec)),
+        runtime.lease(hostsOf(spec), needsRdmaHosts(spec)).forRanks(sizeOf(spec), ranksPerHostOf(spec)),
         clock,
         progress);
   }

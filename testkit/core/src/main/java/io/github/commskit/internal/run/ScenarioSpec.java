@@ -11,6 +11,7 @@ import java.util.Set;
  * @param variant the value of the method's enum parameter
  * @param ranks the job's size, or 0 for {@code comms.ranks}
  * @param ranksPerHost or 0 for {@code comms.ranksPerHost}
+ * @param rdma whether it asks for hosts with an RDMA device, whatever its stack needs
  */
 public record ScenarioSpec(
     String id,
@@ -20,8 +21,7 @@ public record ScenarioSpec(
     Optional<String> transport,
     Set<Capability> needs,
     int ranks,
-    int minRanks,
-    int ranksPerHost) {
+    int minRanks, int ranksPerHost, boolean rdma) {
   /** What a selection may call it: its id, or its id with the class's package. */
   public List<String> names() {
     return id.contains("#") ? List.of(id, owner.getPackageName() + "." + id) : List.of(id);

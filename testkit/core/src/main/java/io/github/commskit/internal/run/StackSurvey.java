@@ -1,5 +1,7 @@
 package io.github.commskit.internal.run;
 
+import io.github.commskit.internal.Text;
+
 import io.github.commskit.Capability;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
@@ -110,15 +112,11 @@ public record StackSurvey(
 
   private static StackSurvey ofPlainProgram(TrialRanks trials, Placement.RdmaChoice rdma) {
     Subject subject = trials.program().subject();
-    List<String> traits =
-        subject.commandKind() == Subject.CommandKind.LAUNCHER
-            ? List.of("launcher", "rank-0-first")
-            : Placeholders.namesIn(subject.command()).contains(Placeholders.SERVER)
-                ? List.of("rank-0-first")
-                : List.of();
+    List<String> traits = Map.of("launcher", subject.commandKind() == Subject.CommandKind.LAUNCHER, "rank-0-first", subject.startsRank0First(), "server", subject.hasServer(),
+"survivors-" + Text.word(subject.survivors()), true).entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).sorted().toList();
     HelloReply reply =
         HelloReply.ofPlainProgram(
-            subject.command().get(0).replaceAll(".*/", ""),
+            (subject.hasServer() ? subject.server() : subject.command()).get(0).replaceAll(".*/", ""),
             traits,
             rdma == Placement.RdmaChoice.GUEST);
     boolean simulated = subject.gpu() == Subject.GpuChoice.SIMULATED;

@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 final class Disclosure {
   private static final String VARIABLE = PREFIX + "environment.";
   private static final List<String> COMMANDS =
-      List.of(PREFIX + "command", PREFIX + "program", PREFIX + "launcher");
+      List.of(PREFIX + "command", PREFIX + "program", PREFIX + "launcher", PREFIX + "server");
 
   private final TypedValues values;
   private final Map<String, String> caller;
-  private final List<String> command;
+  
   private final Harmless harmless;
   private final CommandScan scan;
   private final Secrets ofVariables;
@@ -45,11 +45,10 @@ final class Disclosure {
   Disclosure(
       TypedValues values,
       Map<String, String> caller,
-      Map<String, String> environment,
-      List<String> command) {
+      Map<String, String> environment, List<List<String>> commands) {
     this.values = values;
     this.caller = new TreeMap<>(caller);
-    this.command = command;
+    
     this.harmless =
         new Harmless(
             values.base().toFile(), List.of(environment.getOrDefault("PATH", "").split(":")));
@@ -76,11 +75,7 @@ final class Disclosure {
                 .filter(each -> !harmless.isValue(each.getKey(), each.getValue()))
                 .map(Map.Entry::getValue)
                 .toList());
-    for (int index = 0; index < command.size(); index++) {
-      for (Span span : inWord(index)) {
-        add(found, span.name(), span.of(command.get(index)));
-      }
-    }
+    for (List<String> command : commands) { for (int index = 0; index < command.size(); index++) { for (Span span : inWord(command, index)) { add(found, span.name(), span.of(command.get(index))); } } }
     this.secrets = new Secrets(found);
   }
 
@@ -89,14 +84,14 @@ final class Disclosure {
   }
 
   /** The command as messages and reports give it. */
-  String command() {
+  String command(List<String> command) {
     List<String> shown = new ArrayList<>();
     for (int index = 0; index < command.size(); index++) {
       String word = command.get(index);
       shown.add(
           Span.replace(
               word,
-              withSecrets(word, withVariables(word, inWord(index))),
+              withSecrets(word, withVariables(word, inWord(command, index))),
               span -> "${" + nameOf(span.name(), span.of(word)) + "}"));
     }
     return ShellWords.join(shown);
@@ -175,7 +170,7 @@ final class Disclosure {
   }
 
   /** The program's own name is no secret. */
-  private List<Span> inWord(int index) {
+  private List<Span> inWord(List<String> command, int index) {
     return index == 0 ? List.of() : scan.inWord(command.get(index - 1), masked(command.get(index)));
   }
 

@@ -35,8 +35,7 @@ public final class Misspellings {
           "image",
           "jdkToolchain",
           "kernel",
-          "knownFailures",
-          "launcher",
+          "knownFailures", "kvm", "launcher",
           "library",
           "memoryLimit",
           "module",
@@ -52,14 +51,12 @@ public final class Misspellings {
           "reportsDirectory",
           "runtime",
           "scenarios",
-          "seed",
-          "shard",
+          "seed", "server", "shard",
           "shmSize",
           "skip",
           "stack",
           "startTimeout",
-          "strict",
-          "timeout",
+          "strict", "survivors", "timeout",
           "vary");
 
   /** Those that a property cannot set. */

@@ -23,13 +23,12 @@ public final class Placeholders {
 
   private Placeholders() {}
 
-  static void requireKnown(Subject.CommandKind kind, List<String> command) {
+  static void requireKnown(String parameter, Subject.CommandKind kind, List<String> command) {
     List<String> known = kind == Subject.CommandKind.LAUNCHER ? OF_A_LAUNCHER : OF_A_PROGRAM;
     for (String name : namesIn(command)) {
       if (!known.contains(name)) {
         throw new KitException(
-            "comms."
-                + Text.word(kind)
+            "comms." + parameter
                 + " has no placeholder {"
                 + name
                 + "}; it has "

@@ -17,7 +17,7 @@ public record Placement(
     Path projectRoot,
     Optional<String> namespace,
     Optional<Path> podTemplate,
-    RdmaChoice rdma,
+    RdmaChoice rdma, KvmChoice kvm,
     Optional<Path> kernel,
     Path cacheDirectory,
     long memoryLimit,
@@ -37,4 +37,7 @@ public record Placement(
     GUEST,
     OFF
   }
+
+/** The values of {@code comms.kvm}. */
+public enum KvmChoice { AUTO, OFF }
 }

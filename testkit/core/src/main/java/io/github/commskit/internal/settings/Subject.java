@@ -10,6 +10,7 @@ import java.util.Optional;
  *
  * @param named whether any parameter says what that is; if none does, the reference stack runs
  * @param command the user's program, or empty for a built-in stack
+ * @param server what rank 0 runs in place of a plain program, or empty
  * @param shownCommand the command for messages and reports, with no secret in it
  * @param gpu what a plain program gets
  * @param environment what the ranks get from the caller and from the POM
@@ -19,8 +20,7 @@ public record Subject(
     StackKind stack,
     boolean named,
     Optional<Path> library,
-    List<String> command,
-    String shownCommand,
+    List<String> command, List<String> server, Survivors survivors, String shownCommand,
     CommandKind commandKind,
     GpuChoice gpu,
     Map<String, String> environment,
@@ -32,7 +32,14 @@ public record Subject(
     return commandKind != CommandKind.COMMAND;
   }
 
-  /** The parameter that has named the command. */
+  public boolean hasServer() { return !server.isEmpty(); }
+
+public boolean startsRank0First() { return hasServer() || commandKind == CommandKind.LAUNCHER || Placeholders.namesIn(command).contains(Placeholders.SERVER); }
+
+/** The values of {@code comms.survivors}. */
+public enum Survivors { UNSET, FAIL, SUCCEED }
+
+/** The parameter that has named the command. */
   public enum CommandKind {
     COMMAND,
     PROGRAM,

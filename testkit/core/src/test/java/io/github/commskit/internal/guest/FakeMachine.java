@@ -30,7 +30,7 @@ record FakeMachine(Path root) {
   }
 
   Host host() {
-    return new Host(root, List.of(root.resolve("bin")), "amd64");
+    return new Host(root, List.of(root.resolve("bin")), "amd64", true);
   }
 
   Guests guests() {

@@ -68,7 +68,7 @@ class GuestsTest {
 
   @Test
   void otherArchitecturesAreToldSo() {
-    Host host = new Host(machine.root(), machine.host().searchPath(), "aarch64");
+    Host host = new Host(machine.root(), machine.host().searchPath(), "aarch64", true);
 
     assertUnavailable(new Guests(host, directory, Optional.empty()))
         .hasMessageStartingWith("RDMA guests need an x86-64 machine, and this one is aarch64");

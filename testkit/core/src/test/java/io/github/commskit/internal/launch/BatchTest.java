@@ -12,7 +12,7 @@ class BatchTest {
   private static Batch batch(String id, boolean alone, String... tags) {
     ScenarioSpec spec =
         new ScenarioSpec(
-            id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1, 0);
+            id, "", Object.class, Optional.empty(), Optional.empty(), Set.of(), 0, 1, 0, false);
     return new Batch(
         List.of(
             new DiscoveredScenario(spec, id, Object.class, Set.of(tags), true, Optional.empty())),

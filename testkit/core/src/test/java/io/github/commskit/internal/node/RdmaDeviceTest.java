@@ -15,11 +15,12 @@ class RdmaDeviceTest {
                 [{"cqn":2}]
                 []
                 [{"pdn":3,"pid":41}]
+                [{"cm-idn":1,"state":"LISTEN","src-addr":"0.0.0.0:7174","pid":41}]
                 """))
         .extracting(RdmaDevice.RdmaObject::detail, RdmaDevice.RdmaObject::owner)
         .containsExactly(
             tuple("queue pair type=RC state=RTS", 40),
             tuple("completion queue", 0),
-            tuple("protection domain", 41));
+            tuple("protection domain", 41), tuple("CM id state=LISTEN src-addr=0.0.0.0:7174", 41));
   }
 }

@@ -141,7 +141,7 @@ public final class ScriptedNode implements Node {
     public void lowerPriority(Set<Integer> threads) {}
 
     @Override
-    public long limitDescriptors(int pid, long limit) {
+    public long setLimit(int pid, Command.Limit which, long limit) {
       throw new UnsupportedOperationException();
     }
 

@@ -115,7 +115,7 @@ public sealed interface Command<R> {
   /** Acts on the program's system calls, from when this returns. */
   record InterceptCalls(int process, int hook, CallRule rule) implements Command<Boolean> {}
 
-  record ReadInterception(int process, int hook, boolean withStack)
+  record ReadInterception(int process, int hook, CallRule.Detail detail)
       implements Command<CallRule.Outcome> {}
 
   /** Ends an interception, or the recording of origins. What it has kept can still be read. */
@@ -124,8 +124,11 @@ public sealed interface Command<R> {
   /** Stops tracing the program for good, so that a debugger can attach. */
   record Detach(int process) implements Command<Boolean> {}
 
-  /** Sets a soft descriptor limit, and gives the one that was in force. */
-  record LimitDescriptors(int pid, long limit, @Nullable User owner) implements Command<Long> {}
+  /** The resource limits that can be set. */
+enum Limit { DESCRIPTORS, LOCKED_BYTES }
+
+/** Sets a soft limit, up to the hard one, and gives the one that was in force. */
+record SetLimit(int pid, Limit limit, long value, @Nullable User owner) implements Command<Long> {}
 
   /** Sets a {@code net.*} sysctl. A wrong name or value is no refusal, and shows in the result. */
   record SetSysctl(int anchor, String name, String value) implements Command<SysctlChange> {}
@@ -171,7 +174,10 @@ public sealed interface Command<R> {
       int connection, int anchor, Endpoint target, String hex, Ending ending, int timeoutMillis)
       implements Command<Endpoint> {}
 
-  /** Writes to a connection that stayed, and reads what has come on it, without waiting. */
+  /** Like {@link Dial}, through RDMA CM. The bytes are its private data. Gives whether it was accepted. */
+record DialRdma(int connection, Endpoint target, String hex, Ending ending, int timeoutMillis) implements Command<Boolean> {}
+
+/** Writes to a connection that stayed, and reads what has come on it, without waiting. */
   record Converse(int connection, String hex) implements Command<Received> {}
 
   /** {@code ended} says that the other side has closed or reset the connection. */

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
+import java.util.function.IntPredicate;
+
 import java.util.Optional;
 import java.util.Set;
 
@@ -15,7 +17,8 @@ interface CallFamily {
    * @param object what it makes or works on, such as "socket 2"
    * @param isStream whether a kernel could cut its reads and writes short
    */
-  record Member(String call, String object, boolean isStream) {}
+  record Member(String call, String object, boolean isStream, IntPredicate canFailWith) {
+Member(String call, String object, boolean isStream) { this(call, object, isStream, error -> true); } }
 
   /**
    * Sees every system call of the program, in order, and says which of the family's calls it is.

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
+import java.util.HashSet;
+
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
@@ -41,12 +43,12 @@ final class CallInterceptor implements Hook {
 
   private final DoubleCloses closes = new DoubleCloses();
 
-  private boolean reachedNth;
-  private int hits;
+  private final Set<String> objectsMet = new HashSet<>(); private boolean reachedNth;
+  private int hits; private String firstHit = "";
 
   CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
     this.rule = rule;
-    this.families = List.of(new NetworkSockets(program.hostPaths()), new GpuCalls());
+    this.families = List.of(new NetworkSockets(program.hostPaths()), new GpuCalls(), new RdmaCalls());
     this.interruptions = new Interruptions(program.plain());
     this.effects = new CallEffects(interruptions);
     this.killProgram = killProgram;
@@ -77,7 +79,10 @@ final class CallInterceptor implements Hook {
   }
 
   private void meet(SystemCall call, CallFamily.Member member) {
-    String key = member.call() + " " + member.object();
+    if (objectsMet.size() < rule.afterSockets()) {
+objectsMet.add(member.object());
+if (objectsMet.size() < rule.afterSockets()) { return; } }
+String key = member.call() + " " + member.object();
     if (sites.size() < MOST_SITES) {
       sites.add(new Site(member.call(), member.object(), counts.getOrDefault(key, 0) + 1));
     }
@@ -101,12 +106,8 @@ final class CallInterceptor implements Hook {
     boolean once =
         List.of(CallRule.Effect.FAIL, CallRule.Effect.HOLD, CallRule.Effect.KILL)
             .contains(rule.effect());
-    if (once && hits == 0) {
-      first.add(dump(StackCopy.of(call.thread())));
-    }
-    if (apply(call, member)) {
-      hits++;
-    }
+    List<ProcessDump> place = once && hits == 0 ? List.of(dump(StackCopy.of(call.thread()))) : List.of();
+if (apply(call, member)) { first.addAll(place); firstHit = hits == 0 ? member.call() : firstHit; hits++; }
   }
 
   private static ProcessDump dump(StackCopy thread) {
@@ -149,7 +150,7 @@ final class CallInterceptor implements Hook {
       }
       case FAIL -> {
         int error = rule.calls().getOrDefault(member.call(), 0);
-        if (error == Libc.EINTR && !effects.canEndWithEintr(call)) {
+        if (!member.canFailWith().test(error) || (error == Libc.EINTR && !effects.canEndWithEintr(call))) {
           return false;
         }
         call.fail(error);
@@ -164,10 +165,9 @@ final class CallInterceptor implements Hook {
     return true;
   }
 
-  synchronized CallRule.Outcome outcome(boolean withStack) {
-    return new CallRule.Outcome(
-        hits,
-        List.copyOf(sites),
+  synchronized CallRule.Outcome outcome(CallRule.Detail detail) { boolean withStack = detail == CallRule.Detail.STACKS;
+    return new CallRule.Outcome(hits, firstHit,
+        detail == CallRule.Detail.HITS ? List.of() : List.copyOf(sites),
         withStack
             ? Stream.concat(
                     first.stream(), notRepeated.values().stream().map(CallInterceptor::dump))

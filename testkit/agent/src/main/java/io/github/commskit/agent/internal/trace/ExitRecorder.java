@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
+import java.util.function.IntPredicate;
+
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,11 +22,16 @@ final class ExitRecorder {
   /** Those after which another program was started, as a script does after a test that fails. */
   private final Deque<Exit> survived = new ArrayDeque<>();
 
-  private record Exit(int status, ProcessDump dump) {}
+  private final IntPredicate alsoAtZero;
+
+/** The predicate takes a pid. A server's exit can be a failure with any status. */
+ExitRecorder(IntPredicate alsoAtZero) { this.alsoAtZero = alsoAtZero; }
+
+private record Exit(int status, ProcessDump dump) {}
 
   /** Every thread of the process comes here with the same status, but only one has asked for it. */
   synchronized void onExit(Tracee thread, int waitStatus) {
-    if (waitStatus != 0
+    if ((waitStatus != 0 || alsoAtZero.test(thread.pid()))
         && (waitStatus & 0x7f) == 0
         && latest.size() < MOST_EXITS
         && EXITS.contains(thread.registers().call())) {

@@ -19,7 +19,7 @@ public final class TracedProgram {
   private final Supplier<List<Integer>> pids;
   private final Command.Spawn command;
   private final CrashRecorder crashes = new CrashRecorder();
-  private final ExitRecorder exits = new ExitRecorder();
+  private final ExitRecorder exits;
   private final Map<Integer, Hook> hooks = new ConcurrentHashMap<>();
 
   /** Makes the traced programs of one agent. */
@@ -34,7 +34,7 @@ public final class TracedProgram {
   private TracedProgram(
       Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing) {
     this.pids = pids;
-    this.command = command;
+    this.command = command; this.exits = new ExitRecorder(pid -> command.plain() && pid == leader);
     this.tracer =
         new Tracer(
             leader, pids, command.traceCrashes() && isSupported(), selfTracing, crashes, exits);
@@ -84,9 +84,9 @@ public final class TracedProgram {
             rule, command, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
   }
 
-  public CallRule.Outcome interception(int hook, boolean withStack) throws IOException {
+  public CallRule.Outcome interception(int hook, CallRule.Detail detail) throws IOException {
     if (hooks.get(hook) instanceof CallInterceptor interceptor) {
-      return interceptor.outcome(withStack);
+      return interceptor.outcome(detail);
     }
     throw new IOException("there is no interception " + hook);
   }
