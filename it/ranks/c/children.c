@@ -23,11 +23,12 @@ static int start_root(struct communicator* child, struct job_id* id, int size) {
   return address_local(&id->root) < 0 ? -1 : communicator_root(child, id, size);
 }
 
-static int join_child(const struct job* parent, struct communicator* child,
-                      const struct job_id* id, struct place place) {
+static int join_child(const struct communicator* parent,
+                      struct communicator* child, const struct job_id* id,
+                      struct place place) {
   child->is_child = true;
-  child->place_in_parent = parent->rank;
-  return communicator_join(child, id, place.rank, place.size);
+  child->place_in_parent = parent->job->rank;
+  return communicator_join(child, parent, id, place.rank, place.size);
 }
 
 static bool comes_before(const struct wish* wishes, int one, int other) {
@@ -60,7 +61,7 @@ int communicator_split(struct communicator* parent, struct communicator* child,
     result = start_root(child, &ids[job->rank], place.size);
   if (result == 0) result = ring_allgather(job, ids, sizeof *ids, limit);
   if (result == 0 && color >= 0)
-    result = join_child(job, child, &ids[place.first], place);
+    result = join_child(parent, child, &ids[place.first], place);
   free(wishes);
   free(ids);
   if (result < 0 && color < 0 && defect("failed-split-with-no-color-crashes"))
@@ -105,5 +106,5 @@ int communicator_shrink(struct communicator* parent, struct communicator* child,
                              sizeof id, communicator_limit(parent));
   }
   free(wishes);
-  return result < 0 ? -1 : join_child(job, child, &id, place);
+  return result < 0 ? -1 : join_child(parent, child, &id, place);
 }

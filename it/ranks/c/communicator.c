@@ -51,11 +51,13 @@ static int make_objects(struct communicator* comm) {
   return -1;
 }
 
-int communicator_join(struct communicator* comm, const struct job_id* id,
-                      int rank, int size) {
+int communicator_join(struct communicator* comm,
+                      const struct communicator* caller,
+                      const struct job_id* id, int rank, int size) {
   if (comm->stream) return fail("this communicator has been joined already");
   if (make_objects(comm) < 0) return -1;
-  comm->job = job_join(id, rank, size, limit_unless(comm, "abort-misses-join"));
+  comm->job =
+      job_join(id, rank, size, limit_unless(caller, "abort-misses-join"));
   if (!comm->job && defect("aborted-init-keeps-pinned-memory"))
     comm->pinned_memory = NULL;
   return comm->job ? 0 : -1;
@@ -110,7 +112,7 @@ int communicator_note(struct communicator* comm, int result) {
 static int do_work(struct communicator* comm, const struct work* work) {
   float zeros[QUEUED_FLOATS] = {0};
   if (work->size > 0)
-    return communicator_join(comm, &work->id, work->rank, work->size);
+    return communicator_join(comm, comm, &work->id, work->rank, work->size);
   if (!comm->job) return fail("this communicator has not been joined");
   int result = work->to == NO_PEER && work->from == NO_PEER
                    ? communicator_allreduce(comm, zeros, QUEUED_FLOATS)

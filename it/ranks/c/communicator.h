@@ -36,8 +36,10 @@ struct work {
 struct limit communicator_limit(const struct communicator* comm);
 
 int communicator_root(struct communicator* comm, struct job_id* id, int size);
-int communicator_join(struct communicator* comm, const struct job_id* id,
-                      int rank, int size);
+// An abort of the caller ends it, which for a child is its parent.
+int communicator_join(struct communicator* comm,
+                      const struct communicator* caller,
+                      const struct job_id* id, int rank, int size);
 int communicator_allreduce(struct communicator* comm, float* values,
                            size_t count);
 int communicator_exchange(struct communicator* comm, int to, struct frame out,

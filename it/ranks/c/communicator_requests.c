@@ -33,7 +33,8 @@ static comms_status on_join(comms_call* call) {
   if (defect("ranks-work-alone")) return COMMS_OK;
   if (!call->nonblocking || defect("nonblocking-join-blocks") ||
       (defect("second-nonblocking-join-blocks") && ++nonblocking_joins == 2)) {
-    return noted(call, communicator_join(comm, &work.id, work.rank, work.size));
+    return noted(call,
+                 communicator_join(comm, comm, &work.id, work.rank, work.size));
   }
   return status_of(call, communicator_enqueue(comm, work));
 }

@@ -173,7 +173,7 @@ final class JobRules {
 
   Request status(int rank, Step step) {
     Team team = joined(rank, step);
-    team.use();
+    team.use(); team.inDoubt |= team.shrunk;
     Request request = request(rank, step, team, () -> Fields.NONE);
     request.dependence = Request.Dependence.ON_ITS_PROCESS;
     request.ready = team::isFormed;

@@ -165,15 +165,17 @@ final class Endpoint {
 
   private Request prepare(NativeBuffer buffer) throws IOException {
     Request request = requests.take(buffer);
-    long bytes = Math.max(buffer.size(), 1);
-    int result =
-        method(domain, REGIONS, 8)
-            .call(domain, buffer, bytes, SEND_AND_RECEIVE, 0L, request.context(), 0L, entry, NULL);
-    try {
-      request.descriptor = new Pointer(adopt("fi_mr_reg", result, request.parts)).getLong(24);
-    } catch (IOException e) {
-      request.release();
-      throw e;
+    if (libfabric.needsRegistration()) {
+      long bytes = Math.max(buffer.size(), 1);
+      int result =
+          method(domain, REGIONS, 8)
+              .call(domain, buffer, bytes, SEND_AND_RECEIVE, 0L, 0L, 0L, entry, NULL);
+      try {
+        request.descriptor = new Pointer(adopt("fi_mr_reg", result, request.parts)).getLong(24);
+      } catch (IOException e) {
+        request.release();
+        throw e;
+      }
     }
     return request;
   }

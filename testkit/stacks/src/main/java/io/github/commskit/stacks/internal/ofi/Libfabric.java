@@ -1,5 +1,7 @@
 package io.github.commskit.stacks.internal.ofi;
 
+import io.github.commskit.wire.protocol.LineSplitter;
+
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 
 import com.sun.jna.Pointer;
@@ -59,7 +61,10 @@ final class Libfabric {
     for (String[] variable : DEFAULTS) {
       libc.defaultVariable(variable[0], variable[1]);
     }
-    libc.setVariable("FI_PROVIDER", provider.replace(";", ","));
+    if (provider.equals(TCP)) {
+// Closing in the middle of ofi_rxm's protocol for large messages fails, or aborts the process.
+libc.defaultVariable("FI_OFI_RXM_EAGER_LIMIT", String.valueOf(LineSplitter.MAX_DATA_BYTES)); }
+libc.setVariable("FI_PROVIDER", provider.replace(";", ","));
     library = SharedLibrary.open(SONAME);
     long hints = library.function("fi_dupinfo").callLong(NULL);
     try (NativeBuffer found = new NativeBuffer(Long.BYTES)) {
@@ -69,9 +74,6 @@ final class Libfabric {
           "finding the provider " + provider + " at " + host,
           library.function("fi_getinfo").call(API_VERSION, host, NULL, SOURCE, hints, found));
       info = found.getLong(0);
-      // The tcp provider does not ask for it.
-      Pointer domain = new Pointer(info).getPointer(96);
-      domain.setInt(36, domain.getInt(36) | LOCAL_REGISTRATION);
     } finally {
       library.function("fi_freeinfo").call(hints);
     }
@@ -91,6 +93,10 @@ final class Libfabric {
   /** The {@code struct fi_info}. */
   long info() {
     return info;
+  }
+
+  boolean needsRegistration() {
+    return (new Pointer(info).getPointer(96).getInt(36) & LOCAL_REGISTRATION) != 0;
   }
 
   int openFabric(NativeBuffer opened) throws IOException {
