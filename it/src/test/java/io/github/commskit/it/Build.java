@@ -119,7 +119,10 @@ final class Build {
 
   Build inGuests() {
     Tier.require(Tier.RDMA);
-    Tier.kernel().ifPresent(packages -> with("kernel", packages)); if (AGAINST != Against.RELEASE) { with("kvm", Tier.kvm()); }
+    Tier.kernel().ifPresent(packages -> with("kernel", packages));
+    if (AGAINST != Against.RELEASE) {
+      with("kvm", Tier.kvm());
+    }
     return inContainers().with("rdma", "guest");
   }
 
@@ -178,7 +181,13 @@ final class Build {
     Files.writeString(
         bin.resolve("mvn"), "#!/bin/sh\nexec '" + String.join("' '", maven()) + "' \"$@\"\n");
     Shell.run("chmod", "+x", bin.resolve("mvn").toString());
-    return launch(List.of("env", "PATH=" + bin + ":" + environment.getOrDefault("PATH", System.getenv("PATH")), "bash", "-c", line))
+    return launch(
+            List.of(
+                "env",
+                "PATH=" + bin + ":" + environment.getOrDefault("PATH", System.getenv("PATH")),
+                "bash",
+                "-c",
+                line))
         .finish();
   }
 

@@ -19,16 +19,25 @@ final class Examples {
   }
 
   static Build torchrun() {
-return pytorchScript().with("program", prefix() + "/bin/python -m torch.distributed.run --nnodes {WORLD_SIZE} --rdzv-backend c10d --rdzv-endpoint {MASTER_ADDR}:{MASTER_PORT} allreduce.py"); }
+    return pytorchScript()
+        .with(
+            "program",
+            prefix()
+                + "/bin/python -m torch.distributed.run --nnodes {WORLD_SIZE} --rdzv-backend c10d"
+                + " --rdzv-endpoint {MASTER_ADDR}:{MASTER_PORT} allreduce.py");
+  }
 
-/** Debian's redis-server is a link to this program, and its package would start a service. */
-static Build redis() {
-Tier.require(Tier.REDIS);
-Build build = Build.withNoPom().inContainers();
-Shell.run("ln", "-s", "/usr/bin/redis-check-rdb", build.directory() + "/redis-server");
-return build.with("server", "./redis-server --protected-mode no --save ''").with("program", "redis-cli -h {SERVER} -r 100 incr visits"); }
+  /** Debian's redis-server is a link to this program, and its package would start a service. */
+  static Build redis() {
+    Tier.require(Tier.REDIS);
+    Build build = Build.withNoPom().inContainers();
+    Shell.run("ln", "-s", "/usr/bin/redis-check-rdb", build.directory() + "/redis-server");
+    return build
+        .with("server", "./redis-server --protected-mode no --save ''")
+        .with("program", "redis-cli -h {SERVER} -r 100 incr visits");
+  }
 
-static Build pytorch() {
+  static Build pytorch() {
     return Fixtures.python("pytorch")
         .inContainers()
         .with("ranks", 2)

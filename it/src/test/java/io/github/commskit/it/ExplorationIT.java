@@ -73,7 +73,9 @@ class ExplorationIT {
         .containsExactly(found.get("finding").getAsString());
   }
 
-  @Test @Tag("sweep") void aFindingOfTheCatalogueIsKnownAndDoesNotEatTheBudget() {
+  @Test
+  @Tag("sweep")
+  void aFindingOfTheCatalogueIsKnownAndDoesNotEatTheBudget() {
     Build build = ExploredDefect.running("--defect recv-takes-newest");
     String finding =
         build.with("scenarios", "messages.order").verify().onlyFinding().get("id").getAsString();

@@ -13,17 +13,28 @@ final class Fixtures {
   private Fixtures() {}
 
   /** The build, with the plain program of it/ranks/program as ./sum. */
-  static Build withSum(Build build, String... compilerFlags) { return withProgram(build, "sum", compilerFlags); }
+  static Build withSum(Build build, String... compilerFlags) {
+    return withProgram(build, "sum", compilerFlags);
+  }
 
-/** Likewise for any program of that directory. */
-static Build withProgram(Build build, String name, String... compilerFlags) {
+  /** Likewise for any program of that directory. */
+  static Build withProgram(Build build, String name, String... compilerFlags) {
     Tier.require(Tier.COMPILER);
     String directory = build.directory().toString();
     Shell.run("cp", SOURCES.resolve("program/" + name + ".c").toString(), directory);
     Shell.run(
         Stream.concat(
                 Stream.of(
-                    "env", "-C", directory, "cc", "-g", "-Wall", "-Werror", "-o", name, name + ".c"),
+                    "env",
+                    "-C",
+                    directory,
+                    "cc",
+                    "-g",
+                    "-Wall",
+                    "-Werror",
+                    "-o",
+                    name,
+                    name + ".c"),
                 Stream.of(compilerFlags))
             .toArray(String[]::new));
     return build;
@@ -47,9 +58,12 @@ static Build withProgram(Build build, String name, String... compilerFlags) {
   }
 
   /** The rank program `rank` or the plain program `stream`, both on RDMA CM. */
-static Path onRdmaCm(String program) { Tier.require(Tier.RDMA_TOOLS); return make("cm", "cm").resolve(program); }
+  static Path onRdmaCm(String program) {
+    Tier.require(Tier.RDMA_TOOLS);
+    return make("cm", "cm").resolve(program);
+  }
 
-static Path netPlugin(int abi) {
+  static Path netPlugin(int abi) {
     return make("net-plugin", "net-plugin", "VERSIONS=" + abi)
         .resolve("libnccl-net-v" + abi + ".so");
   }

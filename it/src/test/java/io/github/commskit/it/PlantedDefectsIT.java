@@ -66,10 +66,14 @@ class PlantedDefectsIT {
         PlantedDefect.table("verbs"), round -> inGuests(arguments(round)).with("parallel", 1));
   }
 
-  @TestFactory @Tag("sweep")
-Stream<DynamicTest> onTheErrorPathsOfVerbs() { return PlantedDefect.tests(PlantedDefect.table("verbs-sweep"), round -> inGuests(arguments(round))); }
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> onTheErrorPathsOfVerbs() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("verbs-sweep"), round -> inGuests(arguments(round)));
+  }
 
-/** A build of one scenario runs nothing side by side. */
+  /** A build of one scenario runs nothing side by side. */
   @TestFactory
   @Tag("sweep")
   Stream<DynamicTest> theHeadlineDefectsSideBySide() {
@@ -93,7 +97,9 @@ Stream<DynamicTest> onTheErrorPathsOfVerbs() { return PlantedDefect.tests(Plante
                     "hosts",
                     "no-deadline",
                     "tcp-sweep",
-                    "verbs", "verbs-sweep", "communicators",
+                    "verbs",
+                    "verbs-sweep",
+                    "communicators",
                     "communicators-sweep")
                 .flatMap(table -> PlantedDefect.table(table).stream())
                 .map(PlantedDefect::name))

@@ -34,14 +34,17 @@ class ProgramIT {
     Outcome outcome =
         sum()
             .with("program", "./sum")
-            .with("scenarios", "*,program.ipv6,!*-sweep").with("strict", true)
+            .with("scenarios", "*,program.ipv6,!*-sweep")
+            .with("strict", true)
             .verify()
             .assertSucceeded();
 
     assertThat(outcome.assertVerdict("*", "passed").scenarios())
         .extracting(Outcome.Scenario::id)
         .containsExactlyInAnyOrderElementsOf(
-            BuiltInScenarios.ids().stream().filter(id -> id.matches("program\\.(?!rdma-cut|server-leaks|error-sweep).*")).toList());
+            BuiltInScenarios.ids().stream()
+                .filter(id -> id.matches("program\\.(?!rdma-cut|server-leaks|error-sweep).*"))
+                .toList());
     assertThat(outcome.file("program.runs/rank-3.log")).contains("rank 3 of 4 is done");
   }
 
@@ -82,15 +85,26 @@ class ProgramIT {
   }
 
   @Test
-void survivorsThatAllExitWithZeroAreJudgedAsTheUserSays() {
-Build content = sum().with("program", "./sum dead-peer-is-success").with("ranks", 2).with("scenarios", "program.peer-killed");
-content.verify().assertVerdict("*", "unsupported", "-Dcomms.survivors=fail");
-content.with("survivors", "fail").verify().assertVerdict("*", "failed", "rank 0 exited with 0 although rank 1 was killed", "rank 1 exited with 0 although rank 0 was killed");
-content.with("survivors", "succeed").verify().assertVerdict("*", "passed");
-content.with("program", "./sum").verify().assertVerdict("*", "failed", "SIGABRT");
-}
+  void survivorsThatAllExitWithZeroAreJudgedAsTheUserSays() {
+    Build content =
+        sum()
+            .with("program", "./sum dead-peer-is-success")
+            .with("ranks", 2)
+            .with("scenarios", "program.peer-killed");
+    content.verify().assertVerdict("*", "unsupported", "-Dcomms.survivors=fail");
+    content
+        .with("survivors", "fail")
+        .verify()
+        .assertVerdict(
+            "*",
+            "failed",
+            "rank 0 exited with 0 although rank 1 was killed",
+            "rank 1 exited with 0 although rank 0 was killed");
+    content.with("survivors", "succeed").verify().assertVerdict("*", "passed");
+    content.with("program", "./sum").verify().assertVerdict("*", "failed", "SIGABRT");
+  }
 
-@Test
+  @Test
   void aSanitizersReportFailsItAndABaselineAcceptsThat() throws IOException {
     Build build =
         sum("-fsanitize=address", "-Dfreeaddrinfo(address)=")

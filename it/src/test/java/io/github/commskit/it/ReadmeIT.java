@@ -1,20 +1,21 @@
 package io.github.commskit.it;
 
-import java.util.function.Consumer;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The README's commands for a user's stack, each as printed, with real files under the names that it gives.
- * {@link FirstRunIT} has its first line. Maven's own file of arguments narrows the long runs.
+ * The README's commands for a user's stack, each as printed, with real files under the names that
+ * it gives. {@link FirstRunIT} has its first line. Maven's own file of arguments narrows the long
+ * runs.
  */
 @Tag("sweep")
 class ReadmeIT {
@@ -35,35 +36,105 @@ class ReadmeIT {
   private static Map<String, Case> cases() {
     Supplier<Build> nccl = () -> with("build/lib/libnccl.so.2", Tier.nccl("2.27.3"));
     Map<String, Case> cases = new LinkedHashMap<>();
-    cases.put(":explore", new Case(nccl, "-Dcomms.stopAfterFindings=1 -Dcomms.timeout=3", outcome -> outcome.assertFailed("keep it as a test")));
-    cases.put("stack=nccl", new Case(nccl, "-Dcomms.scenarios=comm.peer-killed,cleanup.root.cookie-only -Dcomms.timeout=5", outcome -> outcome
-        .assertVerdict("comm.peer-killed", "failed", "no survivor reports an asynchronous error")
-        .assertVerdict("cleanup.root.cookie-only", "failed", "accepted in socketTryAccept (misc/socket.cc:440)")));
-    cases.put("stack=rccl", new Case(Build::withNoPom, "-Dcomms.scenarios=comm.cycles -Dcomms.ranks=2", passes("comm.cycles")));
-    cases.put("gpu=simulated", new Case(() -> with("my-nccl-test", GpuProgramsIT.onNccl("2.27.3").directory().resolve("collectives")), "-Dcomms.scenarios=program.runs -Dcomms.ranks=2", passes("program.runs")));
-    cases.put("my_torch_test", new Case(() -> with("my_torch_test.py", Places.MODULE.resolve("projects/pytorch/allreduce.py")).variable("PATH", Examples.prefix() + "/bin:" + System.getenv("PATH")), "-Dcomms.scenarios=program.runs -Dcomms.ranks=2", passes("program.runs")));
-    cases.put("mpirun", new Case(() -> with("my-test", Examples.mpi().directory().resolve("allreduce")), "-Dcomms.scenarios=program.runs", passes("program.runs")));
-    cases.put("redis-server", new Case(() -> Build.withNoPom().variable("PATH", Examples.redis().directory() + ":" + System.getenv("PATH")), "", passes("program.server-leaks")));
+    cases.put(
+        ":explore",
+        new Case(
+            nccl,
+            "-Dcomms.stopAfterFindings=1 -Dcomms.timeout=3",
+            outcome -> outcome.assertFailed("keep it as a test")));
+    cases.put(
+        "stack=nccl",
+        new Case(
+            nccl,
+            "-Dcomms.scenarios=comm.peer-killed,cleanup.root.cookie-only -Dcomms.timeout=5",
+            outcome ->
+                outcome
+                    .assertVerdict(
+                        "comm.peer-killed", "failed", "no survivor reports an asynchronous error")
+                    .assertVerdict(
+                        "cleanup.root.cookie-only",
+                        "failed",
+                        "accepted in socketTryAccept (misc/socket.cc:440)")));
+    cases.put(
+        "stack=rccl",
+        new Case(
+            Build::withNoPom,
+            "-Dcomms.scenarios=comm.cycles -Dcomms.ranks=2",
+            passes("comm.cycles")));
+    cases.put(
+        "gpu=simulated",
+        new Case(
+            () ->
+                with(
+                    "my-nccl-test",
+                    GpuProgramsIT.onNccl("2.27.3").directory().resolve("collectives")),
+            "-Dcomms.scenarios=program.runs -Dcomms.ranks=2",
+            passes("program.runs")));
+    cases.put(
+        "my_torch_test",
+        new Case(
+            () ->
+                with("my_torch_test.py", Places.MODULE.resolve("projects/pytorch/allreduce.py"))
+                    .variable("PATH", Examples.prefix() + "/bin:" + System.getenv("PATH")),
+            "-Dcomms.scenarios=program.runs -Dcomms.ranks=2",
+            passes("program.runs")));
+    cases.put(
+        "mpirun",
+        new Case(
+            () -> with("my-test", Examples.mpi().directory().resolve("allreduce")),
+            "-Dcomms.scenarios=program.runs",
+            passes("program.runs")));
+    cases.put(
+        "redis-server",
+        new Case(
+            () ->
+                Build.withNoPom()
+                    .variable("PATH", Examples.redis().directory() + ":" + System.getenv("PATH")),
+            "",
+            passes("program.server-leaks")));
     cases.put("ibv_rc_pingpong", new Case(Build::withNoPom, "", passes("program.runs")));
-    cases.put("net-plugin", new Case(() -> with("build/lib/libnccl-net.so", Fixtures.netPluginWithVerbs()), "-Dcomms.scenarios=transport.transfer", passes("transport.transfer*")));
-    cases.put("my-rank", new Case(() -> with("build/my-rank", Fixtures.cRank()), "", passes("rendezvous.basic")));
+    cases.put(
+        "net-plugin",
+        new Case(
+            () -> with("build/lib/libnccl-net.so", Fixtures.netPluginWithVerbs()),
+            "-Dcomms.scenarios=transport.transfer",
+            passes("transport.transfer*")));
+    cases.put(
+        "my-rank",
+        new Case(() -> with("build/my-rank", Fixtures.cRank()), "", passes("rendezvous.basic")));
     return cases;
   }
 
   static Stream<String> commands() throws IOException {
-    return Files.readAllLines(Places.MODULE.resolveSibling("README.md")).stream().filter(line -> line.startsWith("mvn $comms:"));
+    return Files.readAllLines(Places.MODULE.resolveSibling("README.md")).stream()
+        .filter(line -> line.startsWith("mvn $comms:"));
   }
 
   @ParameterizedTest
   @MethodSource("commands")
   void doesWhatTheReadmeSays(String line) throws IOException {
     Tier.require(Tier.RDMA, Tier.RDMA_TOOLS);
-    Case chosen = cases().entrySet().stream().filter(each -> line.contains(each.getKey())).findFirst().orElseThrow().getValue();
+    Case chosen =
+        cases().entrySet().stream()
+            .filter(each -> line.contains(each.getKey()))
+            .findFirst()
+            .orElseThrow()
+            .getValue();
     Build build = chosen.directory().get();
-    Files.writeString(Files.createDirectory(build.directory().resolve(".mvn")).resolve("maven.config"),
-        (chosen.narrowing() + " -Dcomms.kvm=" + Tier.kvm() + Tier.kernel().map(" -Dcomms.kernel="::concat).orElse("")).strip().replace(' ', '\n'));
+    Files.writeString(
+        Files.createDirectory(build.directory().resolve(".mvn")).resolve("maven.config"),
+        (chosen.narrowing()
+                + " -Dcomms.kvm="
+                + Tier.kvm()
+                + Tier.kernel().map(" -Dcomms.kernel="::concat).orElse(""))
+            .strip()
+            .replace(' ', '\n'));
     // The image of these tests has Debian's RCCL in place of ROCm's.
-    String typed = line.contains("my-rocm") ? line.replace("my-rocm", RcclImage.name()).replace("/opt/rocm/lib/librccl.so.1", RcclImage.LIBRARY) : line;
+    String typed =
+        line.contains("my-rocm")
+            ? line.replace("my-rocm", RcclImage.name())
+                .replace("/opt/rocm/lib/librccl.so.1", RcclImage.LIBRARY)
+            : line;
     chosen.check().accept(build.paste("comms=" + Build.PLUGIN + "; " + typed));
   }
 }

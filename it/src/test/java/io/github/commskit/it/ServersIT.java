@@ -1,35 +1,54 @@
 package io.github.commskit.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code comms.server}, with its clients in {@code comms.program}. */
 class ServersIT {
   private static Build echo(String defect) {
-    return Fixtures.withProgram(Build.withNoPom().inContainers(), "serve").with("server", "./serve " + defect).with("program", "./serve client").with("ranks", 3).with("timeout", 2);
+    return Fixtures.withProgram(Build.withNoPom().inContainers(), "serve")
+        .with("server", "./serve " + defect)
+        .with("program", "./serve client")
+        .with("ranks", 3)
+        .with("timeout", 2);
   }
 
   @Test
   void aHealthyServerPasses() {
-    echo("").with("scenarios", "program.runs,program.peer-killed,program.server-leaks,program.stray.junk,program.frozen,program.error-sweep").verify().assertSucceeded().assertVerdict("*", "passed");
+    echo("")
+        .with(
+            "scenarios",
+            "program.runs,program.peer-killed,program.server-leaks,program.stray.junk,program.frozen,program.error-sweep")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
-      every-second-killed-client-leaks | program.server-leaks | clients that were killed midway | accepted in accept_clients (serve.c:
-      killed-client-ends-server        | program.peer-killed  | the server exited with status 0 | in serve (serve.c:
-      ignores-sigterm                  | program.runs         | did not exit on SIGTERM         | accept_clients (serve.c:
-      failed-accept-crashes            | program.error-sweep  | SIGSEGV                         | accept failed with EMFILE
-      """)
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          every-second-killed-client-leaks | program.server-leaks | clients that were killed midway | accepted in accept_clients (serve.c:
+          killed-client-ends-server        | program.peer-killed  | the server exited with status 0 | in serve (serve.c:
+          ignores-sigterm                  | program.runs         | did not exit on SIGTERM         | accept_clients (serve.c:
+          failed-accept-crashes            | program.error-sweep  | SIGSEGV                         | accept failed with EMFILE
+          """)
   void eachDefectIsFoundWithItsLine(String defect, String scenario, String words, String line) {
-    echo(defect).with("scenarios", scenario).verify().assertVerdict(scenario, "failed", words, line);
+    echo(defect)
+        .with("scenarios", scenario)
+        .verify()
+        .assertVerdict(scenario, "failed", words, line);
   }
 
   @Test
   void wrongSettingsAreNamed() {
-    Build.withNoPom().with("server", "true").verify().assertFailed("comms.server needs comms.program");
+    Build.withNoPom()
+        .with("server", "true")
+        .verify()
+        .assertFailed("comms.server needs comms.program");
     echo("").with("ranks", 1).verify().assertFailed("comms.ranks of 2 or more");
     echo("{PORT}").verify().assertFailed("comms.server has no placeholder {PORT}");
     echo("").with("survivors", "fial").verify().assertFailed("did you mean fail?");
@@ -37,12 +56,19 @@ class ServersIT {
 
   @Test
   void redisServesAfterAKilledClientAndKeepsNothing() {
-    Examples.redis().with("scenarios", "program.runs,program.peer-killed,program.server-leaks").verify().assertSucceeded().assertVerdict("*", "passed");
+    Examples.redis()
+        .with("scenarios", "program.runs,program.peer-killed,program.server-leaks")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
   }
 
   @Test
   @Tag("sweep")
   void torchrunIsHitInItsMiddle() {
-    Examples.torchrun().with("scenarios", "program.peer-killed").verify().assertVerdict("*", "failed", "after rank 0 was killed");
+    Examples.torchrun()
+        .with("scenarios", "program.peer-killed")
+        .verify()
+        .assertVerdict("*", "failed", "after rank 0 was killed");
   }
 }

@@ -72,7 +72,8 @@ public final class SharedRuntimes implements BeforeAllCallback {
                 .flatMap(Stream::ofNullable)
                 .toList()));
     if (guests) {
-      properties.put("comms.rdma", "guest"); properties.put("comms.kvm", Tier.kvm());
+      properties.put("comms.rdma", "guest");
+      properties.put("comms.kvm", Tier.kvm());
       Tier.kernel().ifPresent(kernel -> properties.put("comms.kernel", kernel));
     }
     return StartedRuntime.start(

@@ -1,19 +1,16 @@
 package io.github.commskit.it;
 
-import java.util.Map;
-import io.github.commskit.internal.settings.SettingsReader;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
 import io.github.commskit.internal.guest.PreparedGuest;
+import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -110,7 +107,17 @@ class SpeedBenchmarkIT {
   void fourGuestsAreReadyInHalfTheTimeOfAColdBoot() throws IOException, InterruptedException {
     Tier.require(Tier.RDMA);
     PreparedGuest guest =
-        new Guests(SettingsReader.read(Map.of("comms.cacheDirectory", Places.TARGET.resolve("guest-cache").toString(), "comms.kernel", Tier.kernel().orElse(""), "comms.kvm", Tier.kvm()), Map.of()).placement())
+        new Guests(
+                SettingsReader.read(
+                        Map.of(
+                            "comms.cacheDirectory",
+                            Places.TARGET.resolve("guest-cache").toString(),
+                            "comms.kernel",
+                            Tier.kernel().orElse(""),
+                            "comms.kvm",
+                            Tier.kvm()),
+                        Map.of())
+                    .placement())
             .prepare(System.out::println);
     double cold = Figures.timed(() -> startFour(guest, false));
     double restored = Figures.timed(() -> startFour(guest, true));

@@ -43,9 +43,13 @@ enum Tier {
               && Files.exists(Path.of("/usr/include/infiniband/verbs.h"))),
   MPI("Open MPI", () -> Shell.succeeds("mpicc", "--version")),
   VERBS_TOOLS("ibverbs-utils", () -> Files.exists(Path.of("/usr/bin/ibv_rc_pingpong"))),
-  RDMA_TOOLS("librdmacm-dev, rdmacm-utils and perftest", () -> Stream.of("include/rdma/rdma_cma.h", "bin/rping", "bin/ib_write_bw").allMatch(file -> Files.exists(Path.of("/usr", file)))),
-REDIS("redis-tools", () -> Files.exists(Path.of("/usr/bin/redis-check-rdb"))),
-STACKS("PyTorch and UCX, named by COMMS_STACKS", () -> System.getenv("COMMS_STACKS") != null),
+  RDMA_TOOLS(
+      "librdmacm-dev, rdmacm-utils and perftest",
+      () ->
+          Stream.of("include/rdma/rdma_cma.h", "bin/rping", "bin/ib_write_bw")
+              .allMatch(file -> Files.exists(Path.of("/usr", file)))),
+  REDIS("redis-tools", () -> Files.exists(Path.of("/usr/bin/redis-check-rdb"))),
+  STACKS("PyTorch and UCX, named by COMMS_STACKS", () -> System.getenv("COMMS_STACKS") != null),
   NCCL(
       "the NCCL builds, named by COMMS_NCCL_BUILDS",
       () -> System.getenv("COMMS_NCCL_BUILDS") != null);
@@ -89,9 +93,11 @@ STACKS("PyTorch and UCX, named by COMMS_STACKS", () -> System.getenv("COMMS_STAC
   }
 
   /** The value of comms.kvm. */
-static String kvm() { return System.getenv().getOrDefault("COMMS_KVM", "auto"); }
+  static String kvm() {
+    return System.getenv().getOrDefault("COMMS_KVM", "auto");
+  }
 
-static Path jdk25() {
+  static Path jdk25() {
     require(JDK_25);
     return findJdk25().orElseThrow();
   }

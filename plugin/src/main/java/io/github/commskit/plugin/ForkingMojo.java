@@ -37,9 +37,10 @@ public abstract class ForkingMojo extends AbstractMojo {
   private @Nullable String kernel;
 
   /** With {@code off}, guests are emulated and KVM is not tried. */
-@Parameter(property = "comms.kvm", defaultValue = "auto") private @Nullable String kvm;
+  @Parameter(property = "comms.kvm", defaultValue = "auto")
+  private @Nullable String kvm;
 
-/**
+  /**
    * Where ranks run: {@code container}, {@code process}, {@code kubernetes}, or {@code auto}, which
    * takes one of the first two and says which.
    */
@@ -108,7 +109,8 @@ public abstract class ForkingMojo extends AbstractMojo {
     put(properties, "image", image);
     put(properties, "namespace", namespace);
     put(properties, "podTemplate", podTemplate);
-    put(properties, "kernel", kernel); put(properties, "kvm", kvm);
+    put(properties, "kernel", kernel);
+    put(properties, "kvm", kvm);
     put(properties, "cacheDirectory", cacheDirectory);
     configure(properties);
     // Unlike Maven's habit, the command line wins over the POM: a replay command depends on it.

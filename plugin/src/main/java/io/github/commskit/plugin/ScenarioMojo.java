@@ -50,13 +50,21 @@ public abstract class ScenarioMojo extends ForkingMojo {
   @Parameter(property = "comms.program")
   private @Nullable String program;
 
-  /** The command for rank 0, which may stay up; {@code program} is then that of its clients. They start once it listens, and it is stopped with SIGTERM. */
-@Parameter(property = "comms.server") private @Nullable String server;
+  /**
+   * The command for rank 0, which may stay up; {@code program} is then that of its clients. They
+   * start once it listens, and it is stopped with SIGTERM.
+   */
+  @Parameter(property = "comms.server")
+  private @Nullable String server;
 
-/** How the other ranks of a plain program must end when one is lost: {@code fail} or {@code succeed}. If it is not set and all exit with 0, that is no pass. */
-@Parameter(property = "comms.survivors") private @Nullable String survivors;
+  /**
+   * How the other ranks of a plain program must end when one is lost: {@code fail} or {@code
+   * succeed}. If it is not set and all exit with 0, that is no pass.
+   */
+  @Parameter(property = "comms.survivors")
+  private @Nullable String survivors;
 
-/**
+  /**
    * A command such as <code>mpirun -n {WORLD_SIZE} ./test</code>. It runs once, on rank 0's host,
    * with a host file and an {@code ssh} that reaches the other ranks' hosts.
    */
@@ -183,9 +191,13 @@ public abstract class ScenarioMojo extends ForkingMojo {
       put(properties, "launcher", written("launcher", launcher));
     }
 
-    if (!isAnyTyped("stack", "command", "launcher")) { put(properties, "server", written("server", server)); }
-if (!isAnyTyped("stack", "command")) { put(properties, "survivors", survivors); }
-put(properties, "gpu", gpu);
+    if (!isAnyTyped("stack", "command", "launcher")) {
+      put(properties, "server", written("server", server));
+    }
+    if (!isAnyTyped("stack", "command")) {
+      put(properties, "survivors", survivors);
+    }
+    put(properties, "gpu", gpu);
     put(properties, "mounts", joined(mounts));
     put(properties, "ranks", ranks);
     put(properties, "ranksPerHost", ranksPerHost);

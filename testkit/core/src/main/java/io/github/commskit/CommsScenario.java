@@ -35,6 +35,6 @@ public @interface CommsScenario {
    */
   boolean parallel() default false;
 
-/** Gives each host of the class's scenarios an RDMA device, whatever the stack. */
-boolean rdma() default false;
+  /** Gives each host of the class's scenarios an RDMA device, whatever the stack. */
+  boolean rdma() default false;
 }

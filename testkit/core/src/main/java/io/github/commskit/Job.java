@@ -72,10 +72,10 @@ public interface Job {
    * Prepares a new run of {@code comms.program} or {@code comms.launcher}, and kills the last one.
    * Without either, the scenario is {@code unsupported}.
    *
-   * @return one program for each rank, not yet started. With {@code comms.server} the first is the server, and with a launcher the launcher.
-   *     Each other is what the launcher starts on one other host, for all ranks there, which is
-   *     held back until its {@link Program#start}; it has exited when both it and the launcher
-   *     have, with the launcher's status
+   * @return one program for each rank, not yet started. With {@code comms.server} the first is the
+   *     server, and with a launcher the launcher. Each other is what the launcher starts on one
+   *     other host, for all ranks there, which is held back until its {@link Program#start}; it has
+   *     exited when both it and the launcher have, with the launcher's status
    */
   default List<Program> programs() {
     throw new Unsupported("only the kit's own jobs can run programs");

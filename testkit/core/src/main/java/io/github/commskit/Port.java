@@ -4,7 +4,9 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A listening TCP socket that a rank owns, or a listener of RDMA CM. The kit dials nothing else. */
+/**
+ * A listening TCP socket that a rank owns, or a listener of RDMA CM. The kit dials nothing else.
+ */
 public interface Port {
   Rank rank();
 

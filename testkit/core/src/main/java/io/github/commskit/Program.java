@@ -17,12 +17,19 @@ public interface Program {
   Program mayFail();
 
   /** Makes any exit a failure, also one with status 0, or ends that demand. */
-default Program mustStay(boolean must) { throw new UnsupportedOperationException("only the kit's own programs can be watched"); }
+  default Program mustStay(boolean must) {
+    throw new UnsupportedOperationException("only the kit's own programs can be watched");
+  }
 
-/** Sends SIGTERM unless it has exited. The scenario fails unless it then ends in time, by that signal or as it may otherwise. */
-default void stop(Duration limit) { throw new UnsupportedOperationException("only the kit's own programs can be stopped"); }
+  /**
+   * Sends SIGTERM unless it has exited. The scenario fails unless it then ends in time, by that
+   * signal or as it may otherwise.
+   */
+  default void stop(Duration limit) {
+    throw new UnsupportedOperationException("only the kit's own programs can be stopped");
+  }
 
-/** Lets it run. Faults that {@link #process} has set before are in force from its first call. */
+  /** Lets it run. Faults that {@link #process} has set before are in force from its first call. */
   Program start();
 
   boolean hasExited();

@@ -62,9 +62,15 @@ public interface RankProcess {
     throw new UnsupportedOperationException("only the kit's own ranks can be traced");
   }
 
-/** Lowers the soft limit on locked memory, as {@code ulimit -l} does. What is registered stays. */
-default Fault limitLockedMemory(long bytes) { throw new UnsupportedOperationException("only the kit's own ranks can be limited"); }
+  /**
+   * Lowers the soft limit on locked memory, as {@code ulimit -l} does. What is registered stays.
+   */
+  default Fault limitLockedMemory(long bytes) {
+    throw new UnsupportedOperationException("only the kit's own ranks can be limited");
+  }
 
-/** Where it listens now through RDMA CM. A stray's bytes go there as a request's private data. */
-default List<Port> rdmaListeners() { return List.of(); }
+  /** Where it listens now through RDMA CM. A stray's bytes go there as a request's private data. */
+  default List<Port> rdmaListeners() {
+    return List.of();
+  }
 }

@@ -49,6 +49,6 @@ public @interface Scenario {
    */
   int ranksPerHost() default 0;
 
-/** Gives each host an RDMA device, whatever the stack. */
-boolean rdma() default false;
+  /** Gives each host an RDMA device, whatever the stack. */
+  boolean rdma() default false;
 }

@@ -11,9 +11,11 @@ package io.github.commskit;
  * {@code poll}, {@code select} and {@code epoll_wait}. Each name covers its variants: {@code recv}
  * is also {@code read}, {@code readv}, {@code recvfrom} and {@code recvmsg}.
  *
- * <p>Others are chosen only by name. {@code verbs} stands for the functions of libibverbs and librdmacm that can fail in the kernel, such as {@code ibv_reg_mr} and {@code rdma_connect}, and {@code sockets} for those above. {@code gpu-alloc} is each allocation of a simulated GPU,
- * which fails as out of memory. In place of a socket it has {@code device-memory}, {@code
- * pinned-memory}, {@code stream} or {@code event}.
+ * <p>Others are chosen only by name. {@code verbs} stands for the functions of libibverbs and
+ * librdmacm that can fail in the kernel, such as {@code ibv_reg_mr} and {@code rdma_connect}, and
+ * {@code sockets} for those above. {@code gpu-alloc} is each allocation of a simulated GPU, which
+ * fails as out of memory. In place of a socket it has {@code device-memory}, {@code pinned-memory},
+ * {@code stream} or {@code event}.
  */
 public interface SystemCalls {
   /** Only those on one socket, as {@link SystemCallFault.Site#socket} names it. */
@@ -25,10 +27,15 @@ public interface SystemCalls {
    */
   SystemCalls nth(int number);
 
-  /** Only those from when they have met so many different sockets. A connect that is tried again does not move that moment. */
-default SystemCalls fromSocket(int number) { throw new UnsupportedOperationException("only the kit's own ranks can be traced"); }
+  /**
+   * Only those from when they have met so many different sockets. A connect that is tried again
+   * does not move that moment.
+   */
+  default SystemCalls fromSocket(int number) {
+    throw new UnsupportedOperationException("only the kit's own ranks can be traced");
+  }
 
-/** Changes nothing, and lists the calls in {@link SystemCallFault#sites}. */
+  /** Changes nothing, and lists the calls in {@link SystemCallFault#sites}. */
   SystemCallFault record();
 
   /** Makes them fail, each with an error that the kernel gives there when it runs short. */

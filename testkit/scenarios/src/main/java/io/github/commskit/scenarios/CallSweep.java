@@ -1,18 +1,17 @@
 package io.github.commskit.scenarios;
 
 import io.github.commskit.FailureKind;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import io.github.commskit.StackFailure;
-
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
+import io.github.commskit.StackFailure;
 import io.github.commskit.SystemCallFault;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -30,7 +29,8 @@ final class CallSweep {
    *
    * @param ranks those that get the faults, and whose leaks are counted
    * @param names none for all socket calls
- * @param togetherFirst whether one leak check of all calls may stand for one of each, which is quicker if nothing fails
+   * @param togetherFirst whether one leak check of all calls may stand for one of each, which is
+   *     quicker if nothing fails
    */
   private record Calls(Ranks ranks, String noun, List<String> names, boolean togetherFirst) {
     static Calls onSockets(Job job) {
@@ -53,11 +53,19 @@ final class CallSweep {
     new CallSweep(job, workload, Calls.onSockets(job), true).run();
   }
 
-  static void failEachVerbsCall(Job job, Workload workload) { new CallSweep(job, workload, new Calls(job.ranks(), "verbs call", List.of("verbs"), true), false).run(); }
+  static void failEachVerbsCall(Job job, Workload workload) {
+    new CallSweep(
+            job, workload, new Calls(job.ranks(), "verbs call", List.of("verbs"), true), false)
+        .run();
+  }
 
-static void failEachAllocation(Job job, Rank victim, Workload workload) {
+  static void failEachAllocation(Job job, Rank victim, Workload workload) {
     Calls calls =
-        new Calls(job.ranks(victim.index()), "allocation on a simulated GPU", List.of("gpu-alloc"), false);
+        new Calls(
+            job.ranks(victim.index()),
+            "allocation on a simulated GPU",
+            List.of("gpu-alloc"),
+            false);
     new CallSweep(job, workload, calls, false).run();
   }
 
@@ -67,9 +75,12 @@ static void failEachAllocation(Job job, Rank victim, Workload workload) {
     for (Rank victim : calls.ranks()) {
       Reach reach = new Reach();
       List<SystemCallFault.Site> sites = sites(victim);
-if (!calls.togetherFirst() || !passTogether(victim, sites, reach)) {
-boolean warm = false;
-for (SystemCallFault.Site site : sites) { warm = check(victim, site, warm, reach); } }
+      if (!calls.togetherFirst() || !passTogether(victim, sites, reach)) {
+        boolean warm = false;
+        for (SystemCallFault.Site site : sites) {
+          warm = check(victim, site, warm, reach);
+        }
+      }
       reached += reach.reached();
       missed += reach.missed();
       if (!anyFailed) {
@@ -109,23 +120,49 @@ for (SystemCallFault.Site site : sites) { warm = check(victim, site, warm, reach
         .toList();
   }
 
-  /** A leak does not tell which call is to blame, so it only sends the sweep through them one by one. */
-private boolean passTogether(Rank victim, List<SystemCallFault.Site> sites, Reach reach) {
-Map<SystemCallFault.Site, AtomicInteger> hits = new LinkedHashMap<>();
-sites.forEach(site -> hits.put(site, new AtomicInteger()));
-AtomicBoolean counted = new AtomicBoolean();
-boolean passed = job.step("with each " + calls.noun() + " of " + victim + " failing in turn", () -> {
-try {
-calls.ranks().leaks().assertNoneAfter("failed calls", () -> hits.forEach((site, count) -> job.during("after the " + site + " had failed in " + victim, () -> { attempt(victim, site, count); workload.runClean(); })));
-counted.set(true);
-} catch (StackFailure | FailingConnect.StillPending e) {
-if (e instanceof StackFailure failure && failure.kind() != FailureKind.LEAK) { throw failure; }
-job.ranks().forEach(rank -> rank.process().restart()); } });
-anyFailed |= !passed;
-if (passed && counted.get()) { hits.forEach((site, count) -> reach.add(site, count.get() > 0)); }
-return passed && counted.get(); }
+  /**
+   * A leak does not tell which call is to blame, so it only sends the sweep through them one by
+   * one.
+   */
+  private boolean passTogether(Rank victim, List<SystemCallFault.Site> sites, Reach reach) {
+    Map<SystemCallFault.Site, AtomicInteger> hits = new LinkedHashMap<>();
+    sites.forEach(site -> hits.put(site, new AtomicInteger()));
+    AtomicBoolean counted = new AtomicBoolean();
+    boolean passed =
+        job.step(
+            "with each " + calls.noun() + " of " + victim + " failing in turn",
+            () -> {
+              try {
+                calls
+                    .ranks()
+                    .leaks()
+                    .assertNoneAfter(
+                        "failed calls",
+                        () ->
+                            hits.forEach(
+                                (site, count) ->
+                                    job.during(
+                                        "after the " + site + " had failed in " + victim,
+                                        () -> {
+                                          attempt(victim, site, count);
+                                          workload.runClean();
+                                        })));
+                counted.set(true);
+              } catch (StackFailure | FailingConnect.StillPending e) {
+                if (e instanceof StackFailure failure && failure.kind() != FailureKind.LEAK) {
+                  throw failure;
+                }
+                job.ranks().forEach(rank -> rank.process().restart());
+              }
+            });
+    anyFailed |= !passed;
+    if (passed && counted.get()) {
+      hits.forEach((site, count) -> reach.add(site, count.get() > 0));
+    }
+    return passed && counted.get();
+  }
 
-/** Says whether the ranks are still the processes that have been warmed up. */
+  /** Says whether the ranks are still the processes that have been warmed up. */
   private boolean check(Rank victim, SystemCallFault.Site site, boolean warm, Reach reach) {
     String fault =
         kills ? victim + " was killed at its " + site : "the " + site + " had failed in " + victim;

@@ -1,15 +1,14 @@
 package io.github.commskit.scenarios;
 
-import java.util.Collections;
-import java.time.Duration;
-import io.github.commskit.Fault;
-import io.github.commskit.SystemCallFault;
-
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
+import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.Listener;
 import io.github.commskit.Rank;
+import io.github.commskit.SystemCallFault;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -20,21 +19,31 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
   /** More than a socket's reader takes in before it has read. */
   private static final int BLOCKING_BYTES = 1 << 20;
 
-private static final Duration LEAST_PATIENCE = Duration.ofMillis(300);
+  private static final Duration LEAST_PATIENCE = Duration.ofMillis(300);
 
-  LinkWorkload(Job job) { this(job, Jobs.shortTimeout(job)); }
+  LinkWorkload(Job job) {
+    this(job, Jobs.shortTimeout(job));
+  }
 
-/** One whose attempts wait a few times as long as a traced connection takes, since emulation stretches a timeout far more. */
-static LinkWorkload measured(Job job) {
-Link.runWhole(job);
-List<SystemCallFault> tracing = job.ranks().list().stream().map(rank -> rank.process().systemCalls("verbs").record()).toList();
-long start = System.nanoTime();
-Link.runWhole(job);
-Duration ample = Duration.ofNanos(System.nanoTime() - start).multipliedBy(2).plus(LEAST_PATIENCE);
-tracing.forEach(Fault::undo);
-return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job)))); }
+  /**
+   * One whose attempts wait a few times as long as a traced connection takes, since emulation
+   * stretches a timeout far more.
+   */
+  static LinkWorkload measured(Job job) {
+    Link.runWhole(job);
+    List<SystemCallFault> tracing =
+        job.ranks().list().stream()
+            .map(rank -> rank.process().systemCalls("verbs").record())
+            .toList();
+    long start = System.nanoTime();
+    Link.runWhole(job);
+    Duration ample =
+        Duration.ofNanos(System.nanoTime() - start).multipliedBy(2).plus(LEAST_PATIENCE);
+    tracing.forEach(Fault::undo);
+    return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job))));
+  }
 
-@Override
+  @Override
   public Runnable setUp() {
     return Link.open(job)::useAndClose;
   }
@@ -71,8 +80,7 @@ return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(jo
   }
 
   private boolean attemptLink(Listener listener) {
-    FailingConnect connect =
-        FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
+    FailingConnect connect = FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
     Connection in = listener.nextConnection();
     Call accept = in.beginOpen(patience);
     if (allSucceed(List.of(accept))

@@ -1,10 +1,8 @@
 package io.github.commskit.scenarios;
 
-import io.github.commskit.Port;
-import java.util.stream.Stream;
-
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
+import io.github.commskit.Port;
 import io.github.commskit.Program;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
@@ -13,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /**
@@ -31,12 +30,18 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
     return new ProgramRun(job, clean, job.programs());
   }
 
-  static boolean hasServer(Job job) { return job.stack().declares("server"); }
+  static boolean hasServer(Job job) {
+    return job.stack().declares("server");
+  }
 
-/** The places of the last program and the first. A launcher is no rank, and is left out. */
-static List<Integer> ends(Job job, int programs) { return job.stack().declares("launcher") || programs == 1 ? List.of(programs - 1) : List.of(programs - 1, 0); }
+  /** The places of the last program and the first. A launcher is no rank, and is left out. */
+  static List<Integer> ends(Job job, int programs) {
+    return job.stack().declares("launcher") || programs == 1
+        ? List.of(programs - 1)
+        : List.of(programs - 1, 0);
+  }
 
-/** For a fault on one rank. A launcher starts all processes of one host as its own children. */
+  /** For a fault on one rank. A launcher starts all processes of one host as its own children. */
   static ProgramRun prepareOnSeveralHosts(Job job) {
     Assumptions.assumeFalse(
         job.stack().declares("launcher")
@@ -50,9 +55,11 @@ static List<Integer> ends(Job job, int programs) { return job.stack().declares("
     return clean.multipliedBy(MOST_SLOWDOWN).plus(job.timeout());
   }
 
-  Program first() { return programs.get(0); }
+  Program first() {
+    return programs.get(0);
+  }
 
-Program last() {
+  Program last() {
     return programs.get(programs.size() - 1);
   }
 
@@ -77,7 +84,10 @@ Program last() {
   void startWithout(Program late) {
     List<Program> early = without(late);
     early.forEach(Program::start);
-    BooleanSupplier over = () -> (hasServer(job) ? programs : awaited()).stream().filter(early::contains).allMatch(Program::hasExited);
+    BooleanSupplier over =
+        () ->
+            (hasServer(job) ? programs : awaited())
+                .stream().filter(early::contains).allMatch(Program::hasExited);
     job.happensWithin("the ranks to start", hold(), over);
     job.happensWithin(
         "the ranks to come to rest",
@@ -103,37 +113,64 @@ Program last() {
   }
 
   /** A launcher's status speaks for all that it has started, and a server may stay. */
-List<Program> awaited() { return job.stack().declares("launcher") ? programs.subList(0, 1) : programs.subList(hasServer(job) ? 1 : 0, programs.size()); }
+  List<Program> awaited() {
+    return job.stack().declares("launcher")
+        ? programs.subList(0, 1)
+        : programs.subList(hasServer(job) ? 1 : 0, programs.size());
+  }
 
-
-
-/** Of TCP and of RDMA CM. */
-static List<Port> listenersOf(Program program) { return Stream.concat(program.listeners().stream(), program.process().rdmaListeners().stream()).toList(); }
+  /** Of TCP and of RDMA CM. */
+  static List<Port> listenersOf(Program program) {
+    return Stream.concat(program.listeners().stream(), program.process().rdmaListeners().stream())
+        .toList();
+  }
 
   boolean isOver() {
     return awaited().stream().allMatch(Program::hasExited);
   }
 
-  void awaitSuccess() { awaitClients(); stopServer(); }
+  void awaitSuccess() {
+    awaitClients();
+    stopServer();
+  }
 
-void awaitClients() { awaited().forEach(program -> program.awaitExit(limit())); }
+  void awaitClients() {
+    awaited().forEach(program -> program.awaitExit(limit()));
+  }
 
-/** Says whether there is a server that has outlived its clients. One that ends with them gets the time. */
-boolean serverStays() { return hasServer(job) && !job.happensWithin("the server to end by itself", job.scaled(LEAST_HOLD), first()::hasExited); }
+  /**
+   * Says whether there is a server that has outlived its clients. One that ends with them gets the
+   * time.
+   */
+  boolean serverStays() {
+    return hasServer(job)
+        && !job.happensWithin(
+            "the server to end by itself", job.scaled(LEAST_HOLD), first()::hasExited);
+  }
 
-void stopServer() { if (hasServer(job)) { job.settle(); first().mustStay(false).stop(job.timeout()); } }
+  void stopServer() {
+    if (hasServer(job)) {
+      job.settle();
+      first().mustStay(false).stop(job.timeout());
+    }
+  }
 
-/** Gives the server new clients, which have not started. */
-void renewClients() { awaited().forEach(client -> client.process().restart()); }
+  /** Gives the server new clients, which have not started. */
+  void renewClients() {
+    awaited().forEach(client -> client.process().restart());
+  }
 
   /**
    * Waits for success under faults that cost time. A program that has much to send must not be
    * taken for one that hangs, so each is undone when it has done enough, and all when the limit has
    * passed.
    */
-  <F extends Fault> void finishUnder(List<F> faults, Predicate<F> hasDoneEnough) { awaitClientsUnder(faults, hasDoneEnough); stopServer(); }
+  <F extends Fault> void finishUnder(List<F> faults, Predicate<F> hasDoneEnough) {
+    awaitClientsUnder(faults, hasDoneEnough);
+    stopServer();
+  }
 
-<F extends Fault> void awaitClientsUnder(List<F> faults, Predicate<F> hasDoneEnough) {
+  <F extends Fault> void awaitClientsUnder(List<F> faults, Predicate<F> hasDoneEnough) {
     boolean over =
         job.happensWithin(
             "the program to end",
@@ -144,7 +181,10 @@ void renewClients() { awaited().forEach(client -> client.process().restart()); }
             });
     faults.forEach(Fault::undo);
     if (!over) {
-      job.note("the fault was in force for the first " + limit().toSeconds() + " s"); } awaitClients(); }
+      job.note("the fault was in force for the first " + limit().toSeconds() + " s");
+    }
+    awaitClients();
+  }
 
   void during(String circumstance, Runnable part) {
     job.during(circumstance + "; with no fault it takes " + clean.toMillis() + " ms", part);

@@ -1,12 +1,10 @@
 package io.github.commskit.scenarios;
 
-import io.github.commskit.Port;
-import java.util.stream.Stream;
-
 import io.github.commskit.CommsScenario;
 import io.github.commskit.Host;
 import io.github.commskit.Job;
 import io.github.commskit.PacketFault;
+import io.github.commskit.Port;
 import io.github.commskit.Program;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
 /** For programs that speak no protocol. Each is judged by its ranks' exits. */
@@ -79,19 +78,35 @@ class ProgramScenario {
   void stray(Job job, Visitor visitor) {
     ProgramRun run = ProgramRun.prepareOnSeveralHosts(job);
     run.during(run.heldBack(run.last()), () -> run.startWithout(run.last()));
-    List<Port> ports = run.without(run.last()).stream().flatMap(program -> ProgramRun.listenersOf(program).stream()).toList();
-// A server that takes the stray for its client may exit with 0, and the real client would be blamed.
-List<Program> visited = run.programs().stream().filter(program -> ports.stream().anyMatch(port -> port.rank().index() == program.rank().index())).toList();
-visited.forEach(program -> program.mustStay(true));
-StrayVisits strays = StrayVisits.visit(ports, visitor.strays());
-StrayVisits.requireAny(List.of(strays));
-run.during(strays.circumstance() + ", " + run.heldBack(run.last()), () -> {
-job.settle();
-// An exit ends this wait.
-job.happensWithin("an exit after the stray", ports.stream().allMatch(Port::isOpen) ? Duration.ZERO : run.hold(), () -> false);
-visited.forEach(program -> program.mustStay(false));
-run.last().start();
-run.awaitSuccess(); }); }
+    List<Port> ports =
+        run.without(run.last()).stream()
+            .flatMap(program -> ProgramRun.listenersOf(program).stream())
+            .toList();
+    // A server that takes the stray for its client may exit with 0, and the real client would be
+    // blamed.
+    List<Program> visited =
+        run.programs().stream()
+            .filter(
+                program ->
+                    ports.stream().anyMatch(port -> port.rank().index() == program.rank().index()))
+            .toList();
+    visited.forEach(program -> program.mustStay(true));
+    StrayVisits strays = StrayVisits.visit(ports, visitor.strays());
+    StrayVisits.requireAny(List.of(strays));
+    run.during(
+        strays.circumstance() + ", " + run.heldBack(run.last()),
+        () -> {
+          job.settle();
+          // An exit ends this wait.
+          job.happensWithin(
+              "an exit after the stray",
+              ports.stream().allMatch(Port::isOpen) ? Duration.ZERO : run.hold(),
+              () -> false);
+          visited.forEach(program -> program.mustStay(false));
+          run.last().start();
+          run.awaitSuccess();
+        });
+  }
 
   @Scenario(
       id = "program.late-rank",
@@ -121,27 +136,73 @@ run.awaitSuccess(); }); }
   @Scenario(
       id = "program.peer-killed",
       checks =
-          "When the last or the first rank is killed midway, the others end in time, as `comms.survivors` says, and not by a memory fault.", minRanks = 2)
-void peerKilled(Job job) { new ProgramLoss(job).kill(); }
+          "When the last or the first rank is killed midway, the others end in time, as"
+              + " `comms.survivors` says, and not by a memory fault.",
+      minRanks = 2)
+  void peerKilled(Job job) {
+    new ProgramLoss(job).kill();
+  }
 
-@Scenario(id = "program.frozen", checks = "When the last or the first rank stands still midway, the program ends as `comms.survivors` says, or goes on after it.", minRanks = 2)
-void frozen(Job job) { new ProgramLoss(job).interrupt("was frozen", false, victim -> victim.process().freeze()); }
+  @Scenario(
+      id = "program.frozen",
+      checks =
+          "When the last or the first rank stands still midway, the program ends as"
+              + " `comms.survivors` says, or goes on after it.",
+      minRanks = 2)
+  void frozen(Job job) {
+    new ProgramLoss(job).interrupt("was frozen", false, victim -> victim.process().freeze());
+  }
 
-@Scenario(id = "program.partitioned", checks = "When the last or the first rank is cut off midway, the program ends as `comms.survivors` says, or goes on after it.", minRanks = 2, ranksPerHost = 1)
-void partitioned(Job job) { new ProgramLoss(job).interrupt("was cut off", true, victim -> victim.rank().host().partitionFrom(job.ranks())); }
+  @Scenario(
+      id = "program.partitioned",
+      checks =
+          "When the last or the first rank is cut off midway, the program ends as `comms.survivors`"
+              + " says, or goes on after it.",
+      minRanks = 2,
+      ranksPerHost = 1)
+  void partitioned(Job job) {
+    new ProgramLoss(job)
+        .interrupt("was cut off", true, victim -> victim.rank().host().partitionFrom(job.ranks()));
+  }
 
-@Scenario(id = "program.rdma-cut", checks = "When RoCE packets are dropped midway and TCP is not, the program ends as `comms.survivors` says, or goes on after it.", onlyFor = Scenario.RDMA, minRanks = 2, ranksPerHost = 1)
-void rdmaCut(Job job) {
-ProgramLoss loss = new ProgramLoss(job);
-if (!loss.isOnRdma()) { throw Unsupported.faultNotSetUp("the program's work does not go over RDMA"); }
-loss.interrupt("had lost its RDMA link", true, victim -> victim.rank().host().cutRdmaFrom(job.ranks())); }
+  @Scenario(
+      id = "program.rdma-cut",
+      checks =
+          "When RoCE packets are dropped midway and TCP is not, the program ends as"
+              + " `comms.survivors` says, or goes on after it.",
+      onlyFor = Scenario.RDMA,
+      minRanks = 2,
+      ranksPerHost = 1)
+  void rdmaCut(Job job) {
+    ProgramLoss loss = new ProgramLoss(job);
+    if (!loss.isOnRdma()) {
+      throw Unsupported.faultNotSetUp("the program's work does not go over RDMA");
+    }
+    loss.interrupt(
+        "had lost its RDMA link", true, victim -> victim.rank().host().cutRdmaFrom(job.ranks()));
+  }
 
-@Scenario(id = "program.server-leaks", checks = "After clients that end well, are killed midway, or are strays, the server holds what it held before, and serves.", onlyFor = "server", minRanks = 2)
-void serverLeaks(Job job) { new ServerLeaks(job).check(Stream.of(Visitor.values()).flatMap(visitor -> visitor.strays().stream()).toList()); }
+  @Scenario(
+      id = "program.server-leaks",
+      checks =
+          "After clients that end well, are killed midway, or are strays, the server holds what it"
+              + " held before, and serves.",
+      onlyFor = "server",
+      minRanks = 2)
+  void serverLeaks(Job job) {
+    new ServerLeaks(job)
+        .check(Stream.of(Visitor.values()).flatMap(visitor -> visitor.strays().stream()).toList());
+  }
 
-@Tag("slow")
-@Scenario(id = "program.error-sweep", checks = "When each socket, verbs and RDMA CM call of the last and the first rank fails in turn, nothing crashes or hangs.")
-void errorSweep(Job job) { new ProgramCallSweep(job).run(); }
+  @Tag("slow")
+  @Scenario(
+      id = "program.error-sweep",
+      checks =
+          "When each socket, verbs and RDMA CM call of the last and the first rank fails in turn,"
+              + " nothing crashes or hangs.")
+  void errorSweep(Job job) {
+    new ProgramCallSweep(job).run();
+  }
 
   @Scenario(
       id = "program.slow-link",

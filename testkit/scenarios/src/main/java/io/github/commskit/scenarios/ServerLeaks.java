@@ -1,13 +1,13 @@
 package io.github.commskit.scenarios;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
-import java.util.List;
 import io.github.commskit.Program;
 import io.github.commskit.Stray;
 import io.github.commskit.Unsupported;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** Counts what a server holds after its clients. */
 record ServerLeaks(Job job) {
@@ -17,30 +17,41 @@ record ServerLeaks(Job job) {
       throw Unsupported.faultNotSetUp("the server ends with its clients");
     }
     check("clients that ended well", ServerLeaks::serve);
-    check("clients that were killed midway", run -> {
-      Fault hold = midpoint.reach(run, run.awaited());
-      run.renewClients();
-      hold.undo();
-    });
+    check(
+        "clients that were killed midway",
+        run -> {
+          Fault hold = midpoint.reach(run, run.awaited());
+          run.renewClients();
+          hold.undo();
+        });
     AtomicBoolean reached = new AtomicBoolean();
-    check("strays", run -> {
-      StrayVisits visits = StrayVisits.visit(ProgramRun.listenersOf(run.first()), strays);
-      reached.compareAndSet(false, !visits.ports().isEmpty());
-      job.settle();
-      visits.leave();
-    });
+    check(
+        "strays",
+        run -> {
+          StrayVisits visits = StrayVisits.visit(ProgramRun.listenersOf(run.first()), strays);
+          reached.compareAndSet(false, !visits.ports().isEmpty());
+          job.settle();
+          visits.leave();
+        });
     if (!reached.get()) {
-      throw Unsupported.faultNotSetUp("the server has no listener for strays; its clients left nothing");
+      throw Unsupported.faultNotSetUp(
+          "the server has no listener for strays; its clients left nothing");
     }
   }
 
   private void check(String what, Consumer<ProgramRun> episode) {
     ProgramRun run = ProgramRun.prepare(job);
-    boolean passed = job.step("with " + what, () -> {
-      run.first().mustStay(true).start();
-      job.ranks(0).leaks().warmUp(() -> serve(run)).assertNoneAfter(what, () -> episode.accept(run));
-      job.during("with new clients", () -> serve(run));
-    });
+    boolean passed =
+        job.step(
+            "with " + what,
+            () -> {
+              run.first().mustStay(true).start();
+              job.ranks(0)
+                  .leaks()
+                  .warmUp(() -> serve(run))
+                  .assertNoneAfter(what, () -> episode.accept(run));
+              job.during("with new clients", () -> serve(run));
+            });
     if (passed) {
       run.stopServer();
     }

@@ -1,8 +1,7 @@
 package io.github.commskit.scenarios;
 
-import io.github.commskit.Rank;
-
 import io.github.commskit.Port;
+import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
@@ -26,9 +25,12 @@ record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits
   }
 
   /** Of TCP and of RDMA CM. */
-static List<Port> allListenersOf(Rank rank) { return Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream()).toList(); }
+  static List<Port> allListenersOf(Rank rank) {
+    return Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream())
+        .toList();
+  }
 
-static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
+  static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
     Set<Port> reached = new LinkedHashSet<>();
     List<StrayVisit> visits = new ArrayList<>();
     for (Port port : listeners) {

@@ -1,19 +1,26 @@
 package io.github.commskit.scenarios;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.SystemCallFault.Site;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class MidpointTest {
   /** Each number is the calls from the first use of one socket to that of the next. */
   private static Optional<List<Integer>> of(int... stretches) {
-    List<Site> sites = IntStream.range(0, stretches.length).boxed().flatMap(socket -> IntStream.rangeClosed(1, stretches[socket]).mapToObj(nth -> new Site("send", "socket " + socket, nth))).toList();
-    return Midpoint.among(sites, 0, List.of("send"), false).map(found -> List.of(found.fromSocket(), found.nth()));
+    List<Site> sites =
+        IntStream.range(0, stretches.length)
+            .boxed()
+            .flatMap(
+                socket ->
+                    IntStream.rangeClosed(1, stretches[socket])
+                        .mapToObj(nth -> new Site("send", "socket " + socket, nth)))
+            .toList();
+    return Midpoint.among(sites, 0, List.of("send"), false)
+        .map(found -> List.of(found.fromSocket(), found.nth()));
   }
 
   @Test

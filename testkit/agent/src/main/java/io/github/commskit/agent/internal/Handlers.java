@@ -89,11 +89,16 @@ final class Handlers {
     Dialer dialer = new Dialer();
     on(Command.Listen.class, dialer::listen);
     on(Command.Dial.class, dialer::dial);
-    RdmaDialer rdma = new RdmaDialer(); on(Command.DialRdma.class, rdma::dial); on(Command.Converse.class, dialer::converse);
+    RdmaDialer rdma = new RdmaDialer();
+    on(Command.DialRdma.class, rdma::dial);
+    on(Command.Converse.class, dialer::converse);
     on(Command.SendCrowd.class, dialer::sendCrowd);
     on(
         Command.HangUp.class,
-        hangUp -> copies.release(hangUp.connection()) || rdma.hangUp(hangUp.connection()) || dialer.hangUp(hangUp));
+        hangUp ->
+            copies.release(hangUp.connection())
+                || rdma.hangUp(hangUp.connection())
+                || dialer.hangUp(hangUp));
     on(Command.SetSysctl.class, set -> Sysctls.set(set.anchor(), set.name(), set.value()));
     on(Command.ReadNetFile.class, read -> ProcFiles.readNetFile(read.anchor(), read.name()));
   }

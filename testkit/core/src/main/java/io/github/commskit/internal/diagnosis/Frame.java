@@ -90,9 +90,11 @@ public record Frame(
     return moduleName().matches("libc[.-].*");
   }
 
-  boolean isInRdmaCore() { return moduleName().matches("lib(ibverbs|rdmacm|mlx\\d|efa|\\w+-rdmav\\d+)\\.so.*"); }
+  boolean isInRdmaCore() {
+    return moduleName().matches("lib(ibverbs|rdmacm|mlx\\d|efa|\\w+-rdmav\\d+)\\.so.*");
+  }
 
-boolean isInASocketWrapper() {
+  boolean isInASocketWrapper() {
     return source
         .filter(line -> line.file().matches("(.*/)?(sockets?\\.\\w+|os/[^/]+)"))
         .isPresent();

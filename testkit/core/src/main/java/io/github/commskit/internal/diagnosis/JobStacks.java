@@ -68,7 +68,8 @@ public final class JobStacks implements AutoCloseable {
    */
   public Optional<ThreadStack> exit(SupervisedProcess process) {
     int status =
-        process.exitStatus().filter(end -> !end.isSignal()).map(ExitStatus::code).orElse(-1); if (status < 0 || !process.isTraced() || process.wasKilled()) {
+        process.exitStatus().filter(end -> !end.isSignal()).map(ExitStatus::code).orElse(-1);
+    if (status < 0 || !process.isTraced() || process.wasKilled()) {
       return Optional.empty();
     }
     return take(process, "at its exit", () -> process.handle().tracer().exits(status)).stream()

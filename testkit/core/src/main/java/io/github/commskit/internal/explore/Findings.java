@@ -52,7 +52,7 @@ final class Findings {
   private final Map<String, Facts> unavailable = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
 
-  private final Map<Sighting, Result> drafts = new IdentityHashMap<>();
+  private final IdentityHashMap<Sighting, Result> drafts = new IdentityHashMap<>();
 
   Findings(Settings settings, Recorder recorder, Console console) {
     this.console = console;

@@ -1,9 +1,5 @@
 package io.github.commskit.internal.fault;
 
-import java.util.Optional;
-
-import io.github.commskit.internal.outcome.Outcome;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
@@ -17,6 +13,7 @@ import io.github.commskit.wire.agent.ProcessDump;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
@@ -102,10 +99,12 @@ public final class CallFault implements SystemCallFault {
   }
 
   /** The system call behind such a function tells a reader nothing. */
-public Optional<String> rdmaFunction() {
-return Optional.of(outcome(CallRule.Detail.HITS).firstHit()).filter(name -> name.matches("(ibv|rdma)_.*")); }
+  public Optional<String> rdmaFunction() {
+    return Optional.of(outcome(CallRule.Detail.HITS).firstHit())
+        .filter(name -> name.matches("(ibv|rdma)_.*"));
+  }
 
-/** The threads at the calls that it hit and that may matter to a failure. */
+  /** The threads at the calls that it hit and that may matter to a failure. */
   public List<ProcessDump> places() {
     return outcome(CallRule.Detail.STACKS).places();
   }

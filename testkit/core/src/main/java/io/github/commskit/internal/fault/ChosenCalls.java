@@ -20,7 +20,12 @@ import java.util.stream.Stream;
  * @param process asked late, because a rank starts on first need
  */
 public record ChosenCalls(
-    Supplier<SupervisedProcess> process, Faults faults, Set<String> calls, String socket, int afterSockets, int nth)
+    Supplier<SupervisedProcess> process,
+    Faults faults,
+    Set<String> calls,
+    String socket,
+    int afterSockets,
+    int nth)
     implements SystemCalls {
   public static SystemCalls named(
       Supplier<SupervisedProcess> process, Faults faults, List<String> names) {
@@ -37,9 +42,13 @@ public record ChosenCalls(
               + name
               + "`");
     }
-    return new ChosenCalls(process, faults, calls, name, afterSockets, nth); }
+    return new ChosenCalls(process, faults, calls, name, afterSockets, nth);
+  }
 
-@Override public SystemCalls fromSocket(int number) { return new ChosenCalls(process, faults, calls, socket, number, nth); }
+  @Override
+  public SystemCalls fromSocket(int number) {
+    return new ChosenCalls(process, faults, calls, socket, number, nth);
+  }
 
   @Override
   public SystemCalls nth(int number) {
@@ -96,7 +105,11 @@ public record ChosenCalls(
   private SystemCallFault start(Effect effect, Function<String, Integer> amount, String done) {
     CallRule rule =
         new CallRule(
-            calls.stream().collect(Collectors.toMap(call -> call, amount)), socket, afterSockets, nth, effect);
+            calls.stream().collect(Collectors.toMap(call -> call, amount)),
+            socket,
+            afterSockets,
+            nth,
+            effect);
     String which =
         CallErrors.describe(calls)
             + (nth == 0 ? "" : " number " + nth)

@@ -18,7 +18,12 @@ public sealed interface ProcessFault {
   }
 
   record LittleLockedMemory(long bytes) implements ProcessFault {
-public LittleLockedMemory { if (bytes < 0) { throw new IllegalArgumentException("a limit on locked memory is 0 or more, not " + bytes); } } }
+    public LittleLockedMemory {
+      if (bytes < 0) {
+        throw new IllegalArgumentException("a limit on locked memory is 0 or more, not " + bytes);
+      }
+    }
+  }
 
-record AtCalls(CallRule rule) implements ProcessFault {}
+  record AtCalls(CallRule rule) implements ProcessFault {}
 }

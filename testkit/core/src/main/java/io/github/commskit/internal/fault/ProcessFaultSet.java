@@ -1,11 +1,10 @@
 package io.github.commskit.internal.fault;
 
-import io.github.commskit.wire.agent.Command;
-
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.wire.agent.CallRule;
+import io.github.commskit.wire.agent.Command;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,9 +27,9 @@ final class ProcessFaultSet {
   private Runnable unmark = () -> {};
 
   /** One limit of one process. */
-record Limited(int pid, Command.Limit limit) {}
+  record Limited(int pid, Command.Limit limit) {}
 
-/** {@code limits} are those that it asks for. */
+  /** {@code limits} are those that it asks for. */
   record Member(ProcessFault fault, Map<Limited, Long> limits) {}
 
   /**
@@ -44,7 +43,8 @@ record Limited(int pid, Command.Limit limit) {}
     static State of(List<Member> members) {
       Map<Limited, Long> limits = new HashMap<>();
       members.forEach(
-          member -> member.limits().forEach((limited, limit) -> limits.merge(limited, limit, Math::min)));
+          member ->
+              member.limits().forEach((limited, limit) -> limits.merge(limited, limit, Math::min)));
       List<ProcessFault> all = members.stream().map(Member::fault).toList();
       boolean stopped = all.contains(new ProcessFault.Frozen());
       return new State(
@@ -118,13 +118,21 @@ record Limited(int pid, Command.Limit limit) {}
   boolean setLimits() {
     boolean had = true;
     for (int pid : process.handle().observe().pids()) {
-for (Command.Limit which : Command.Limit.values()) {
-Limited limited = new Limited(pid, which);
-Long limit = state.limits().containsKey(limited) ? state.limits().get(limited) : usualLimits.remove(limited);
-if (limit != null) {
-long previous = process.handle().setLimit(pid, which, limit);
-had &= previous == limit;
-if (state.limits().containsKey(limited)) { usualLimits.putIfAbsent(limited, previous); } } } }
-return had;
+      for (Command.Limit which : Command.Limit.values()) {
+        Limited limited = new Limited(pid, which);
+        Long limit =
+            state.limits().containsKey(limited)
+                ? state.limits().get(limited)
+                : usualLimits.remove(limited);
+        if (limit != null) {
+          long previous = process.handle().setLimit(pid, which, limit);
+          had &= previous == limit;
+          if (state.limits().containsKey(limited)) {
+            usualLimits.putIfAbsent(limited, previous);
+          }
+        }
+      }
+    }
+    return had;
   }
 }

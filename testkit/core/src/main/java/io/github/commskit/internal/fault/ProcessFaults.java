@@ -1,24 +1,21 @@
 package io.github.commskit.internal.fault;
 
-import java.util.function.ToLongFunction;
-
-import io.github.commskit.wire.agent.Command;
-
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
+import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
 import io.github.commskit.wire.agent.Observation.Descriptor;
 import io.github.commskit.wire.agent.Observation.ProcessState;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.opentest4j.TestAbortedException;
@@ -87,7 +84,8 @@ public record ProcessFaults(
 
   public DescriptorLimit limitDescriptors(int spare) {
     ProcessFault few = new ProcessFault.FewDescriptors(spare);
-    Map<ProcessFaultSet.Limited, Long> limits = limitsOf(Command.Limit.DESCRIPTORS, state -> limitLeaving(spare, state.descriptors()));
+    Map<ProcessFaultSet.Limited, Long> limits =
+        limitsOf(Command.Limit.DESCRIPTORS, state -> limitLeaving(spare, state.descriptors()));
     Fault fault =
         add(few, limits, "room for " + Text.count(spare, "more descriptor"), () -> () -> {});
     return new DescriptorLimit() {
@@ -104,14 +102,25 @@ public record ProcessFaults(
   }
 
   public Fault limitLockedMemory(long bytes) {
-return add(new ProcessFault.LittleLockedMemory(bytes), limitsOf(Command.Limit.LOCKED_BYTES, state -> bytes), "locked memory limited to " + Text.bytes(bytes), () -> () -> {}); }
+    return add(
+        new ProcessFault.LittleLockedMemory(bytes),
+        limitsOf(Command.Limit.LOCKED_BYTES, state -> bytes),
+        "locked memory limited to " + Text.bytes(bytes),
+        () -> () -> {});
+  }
 
-private Map<ProcessFaultSet.Limited, Long> limitsOf(Command.Limit limit, ToLongFunction<ProcessState> value) {
-List<ProcessState> all = process.handle().observe().processes();
-Faults.confirm(!all.isEmpty(), process.who() + " has no process to limit");
-return all.stream().collect(Collectors.toMap(state -> new ProcessFaultSet.Limited(state.task().id(), limit), value::applyAsLong)); }
+  private Map<ProcessFaultSet.Limited, Long> limitsOf(
+      Command.Limit limit, ToLongFunction<ProcessState> value) {
+    List<ProcessState> all = process.handle().observe().processes();
+    Faults.confirm(!all.isEmpty(), process.who() + " has no process to limit");
+    return all.stream()
+        .collect(
+            Collectors.toMap(
+                state -> new ProcessFaultSet.Limited(state.task().id(), limit),
+                value::applyAsLong));
+  }
 
-/** The limit bounds numbers and not counts, so the gaps below it are what can be opened. */
+  /** The limit bounds numbers and not counts, so the gaps below it are what can be opened. */
   static int limitLeaving(int spare, List<Descriptor> open) {
     Set<Integer> taken = open.stream().map(Descriptor::number).collect(Collectors.toSet());
     return IntStream.iterate(0, number -> number + 1)
@@ -122,7 +131,10 @@ return all.stream().collect(Collectors.toMap(state -> new ProcessFaultSet.Limite
   }
 
   private Fault add(
-      ProcessFault fault, Map<ProcessFaultSet.Limited, Long> limits, String words, Supplier<Runnable> begin) {
+      ProcessFault fault,
+      Map<ProcessFaultSet.Limited, Long> limits,
+      String words,
+      Supplier<Runnable> begin) {
     return faults.of(process).add(new ProcessFaultSet.Member(fault, limits), words, begin);
   }
 }

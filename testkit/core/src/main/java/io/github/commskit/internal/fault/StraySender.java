@@ -1,9 +1,8 @@
 package io.github.commskit.internal.fault;
 
-import io.github.commskit.StrayVisit;
-
 import io.github.commskit.Crowd;
 import io.github.commskit.Stray;
+import io.github.commskit.StrayVisit;
 import io.github.commskit.internal.agent.AgentClient;
 import io.github.commskit.internal.node.AgentAccess;
 import io.github.commskit.internal.node.NodeNetwork;
@@ -77,13 +76,25 @@ public record StraySender(
   }
 
   StrayVisit sendOverRdma(Endpoint target, Stray stray, byte[] bytes) {
-AgentAccess from = process.node().network().inside();
-int connection = from.agent().nextNumber();
-monitor.expectWork(process);
-boolean accepted = from.call(new Command.DialRdma(connection, target, Hex.encode(bytes), Command.Ending.valueOf(stray.ending().name()), millis()));
-return faults.record(process.rank(), stray + ", through RDMA CM to " + target + (accepted ? ", accepted" : ""), () -> from.call(new Command.HangUp(connection, false)))::undo; }
+    AgentAccess from = process.node().network().inside();
+    int connection = from.agent().nextNumber();
+    monitor.expectWork(process);
+    boolean accepted =
+        from.call(
+            new Command.DialRdma(
+                connection,
+                target,
+                Hex.encode(bytes),
+                Command.Ending.valueOf(stray.ending().name()),
+                millis()));
+    return faults.record(
+            process.rank(),
+            stray + ", through RDMA CM to " + target + (accepted ? ", accepted" : ""),
+            () -> from.call(new Command.HangUp(connection, false)))
+        ::undo;
+  }
 
-/** A rank that has come to rest without taking the connection is not going to. */
+  /** A rank that has come to rest without taking the connection is not going to. */
   private void awaitAccept(Endpoint source, AgentConversation stray) {
     Timing timing = monitor.timing();
     IdleWaiter.await(monitor, List.of(process));

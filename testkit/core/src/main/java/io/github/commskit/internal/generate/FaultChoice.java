@@ -63,7 +63,10 @@ final class FaultChoice {
               Verb.SILENCE_RESOLVER,
               area.stack().usesRdma() ? Verb.CUT_RDMA : Verb.LOSE));
     }
-    if (area.stack().usesRdma()) { all.addAll(List.of(Verb.FAIL, Verb.FAIL, Verb.FAIL, Verb.MEMLOCK)); } return Stream.generate(() -> Mix.pick(random, all))
+    if (area.stack().usesRdma()) {
+      all.addAll(List.of(Verb.FAIL, Verb.FAIL, Verb.FAIL, Verb.MEMLOCK));
+    }
+    return Stream.generate(() -> Mix.pick(random, all))
         .limit(Mix.pick(random, List.of(0, 0, 1, 1, 1, 2, 2, 2, 3)))
         .toList();
   }
@@ -84,8 +87,10 @@ final class FaultChoice {
           case FAIL ->
               area.communicators() && random.nextInt(4) == 0
                   ? none.with("CALL", "gpu-alloc").with("nth", 1 + random.nextInt(8))
-                  : area.stack().usesRdma() && random.nextInt(4) > 0 ? none.with("CALL", "verbs").with("nth", 1 + random.nextInt(12)) : none.with("CALL", Mix.pick(random, FAILED)).with("nth", nth);
- case MEMLOCK -> none.with("KIB", Mix.pick(random, List.of(0, 64, 1024)));
+                  : area.stack().usesRdma() && random.nextInt(4) > 0
+                      ? none.with("CALL", "verbs").with("nth", 1 + random.nextInt(12))
+                      : none.with("CALL", Mix.pick(random, FAILED)).with("nth", nth);
+          case MEMLOCK -> none.with("KIB", Mix.pick(random, List.of(0, 64, 1024)));
           case SHORTEN -> none.with("to", Mix.pick(random, List.of(3, 7, 50)));
           case DESCRIPTORS -> none.with("SPARE", random.nextInt(4));
           case PARTITION, CUT_RDMA, HOLD_HANDSHAKES -> none.with("from", peer);

@@ -1,7 +1,6 @@
 package io.github.commskit.internal.guest;
 
 import io.github.commskit.internal.settings.Placement;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +19,11 @@ public final class Guests {
   private final Optional<Path> namedKernel;
 
   /** With no kernel named, an installed one is taken if it will do, else the distribution's. */
-  public Guests(Placement placement) { this(Host.local(placement.kvm() == Placement.KvmChoice.AUTO), placement.cacheDirectory(), placement.kernel());
+  public Guests(Placement placement) {
+    this(
+        Host.local(placement.kvm() == Placement.KvmChoice.AUTO),
+        placement.cacheDirectory(),
+        placement.kernel());
   }
 
   Guests(Host host, Path cacheDirectory, Optional<Path> namedKernel) {
@@ -41,9 +44,10 @@ public final class Guests {
       return Optional.empty();
     }
     Optional<Path> entry = cache.find(key(tools, kernel.get()));
-if (entry.isEmpty() && host.kvmPlatform().isPresent()) {
-// One that was prepared with comms.kvm=off will do.
-entry = cache.find(key(tools, kernel.get(), Optional.empty())); }
+    if (entry.isEmpty() && host.kvmPlatform().isPresent()) {
+      // One that was prepared with comms.kvm=off will do.
+      entry = cache.find(key(tools, kernel.get(), Optional.empty()));
+    }
     return entry.isEmpty() ? Optional.empty() : Optional.of(PreparedGuest.load(entry.get(), tools));
   }
 
@@ -86,9 +90,12 @@ entry = cache.find(key(tools, kernel.get(), Optional.empty())); }
   }
 
   /** Changes with everything that a snapshot is made from, or that restoring it depends on. */
-  String key(Tools tools, KernelSource kernel) throws IOException, InterruptedException { return key(tools, kernel, host.kvmPlatform()); }
+  String key(Tools tools, KernelSource kernel) throws IOException, InterruptedException {
+    return key(tools, kernel, host.kvmPlatform());
+  }
 
-private static String key(Tools tools, KernelSource kernel, Optional<String> kvmPlatform) throws IOException, InterruptedException {
+  private static String key(Tools tools, KernelSource kernel, Optional<String> kvmPlatform)
+      throws IOException, InterruptedException {
     Fingerprint fingerprint =
         new Fingerprint()
             .add(tools.qemuVersion())

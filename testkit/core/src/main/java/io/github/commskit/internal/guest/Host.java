@@ -28,7 +28,8 @@ record Host(Path root, List<Path> searchPath, String architecture, boolean mayUs
     return new Host(
         Path.of("/"),
         Stream.of(path.split(File.pathSeparator)).map(Path::of).filter(Path::isAbsolute).toList(),
-        System.getProperty("os.arch"), mayUseKvm);
+        System.getProperty("os.arch"),
+        mayUseKvm);
   }
 
   Stream<Path> programs(String name) {

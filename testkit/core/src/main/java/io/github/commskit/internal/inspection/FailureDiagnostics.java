@@ -163,10 +163,12 @@ public final class FailureDiagnostics {
     List<String> lines = new ArrayList<>();
     List<Place> places = new ArrayList<>();
     for (CallFault fault : faults.takeCallFaults(kind)) {
-      for (ThreadStack inCall : stacks.take(fault.process(), "as that call was " + fault.done(), fault::places)) {
-ThreadStack thread = fault.rdmaFunction().isPresent() ? inCall.outsideRdmaCore() : inCall;
+      for (ThreadStack inCall :
+          stacks.take(fault.process(), "as that call was " + fault.done(), fault::places)) {
+        ThreadStack thread = fault.rdmaFunction().isPresent() ? inCall.outsideRdmaCore() : inCall;
         if (!thread.stack().own().isEmpty()) {
-          String what = fault.rdmaFunction().orElse(thread.thread().call()) + " " + fault.done() + " in";
+          String what =
+              fault.rdmaFunction().orElse(thread.thread().call()) + " " + fault.done() + " in";
           lines.add(fault.process().who() + ": " + what + " " + thread.stack().brief());
           if (fault.isAPlaceAtFault()) {
             places.add(thread.stack().place(what + thread.stack().key(4), "after " + what));

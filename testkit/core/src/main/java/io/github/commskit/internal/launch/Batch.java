@@ -53,15 +53,19 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
     return batches;
   }
 
-  /** For a run side by side, whose end would otherwise wait for a long one with idle cores.  */
+  /** For a run side by side, whose end would otherwise wait for a long one with idle cores. */
   static List<Batch> longOnesFirst(List<Batch> batches) {
-    return batches.stream().sorted(Comparator.comparing(batch -> !batch.startsEarly() && !batch.givesTheLimits())).toList();
+    return batches.stream()
+        .sorted(Comparator.comparing(batch -> !batch.startsEarly() && !batch.givesTheLimits()))
+        .toList();
   }
 
   /** A plain program's other scenarios take their limits from its run with no fault. */
-private boolean givesTheLimits() { return scenarios.stream().anyMatch(scenario -> scenario.id().equals("program.runs")); }
+  private boolean givesTheLimits() {
+    return scenarios.stream().anyMatch(scenario -> scenario.id().equals("program.runs"));
+  }
 
-private boolean startsEarly() {
+  private boolean startsEarly() {
     return !alone && scenarios.stream().anyMatch(DiscoveredScenario::takesLong);
   }
 

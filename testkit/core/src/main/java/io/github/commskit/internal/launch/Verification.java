@@ -112,11 +112,7 @@ record Verification(
         () -> work.accept(batch),
         batch.alone(),
         specs.stream().mapToInt(run::sizeOf).max().orElse(0),
-        specs.stream()
-            .filter(run::needsRdmaHosts)
-            .mapToInt(run::hostsOf)
-            .max()
-            .orElse(0));
+        specs.stream().filter(run::needsRdmaHosts).mapToInt(run::hostsOf).max().orElse(0));
   }
 
   void list() {

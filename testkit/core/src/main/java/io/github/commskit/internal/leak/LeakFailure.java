@@ -72,14 +72,23 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     return switch (origin.thing().kind()) {
       case THREAD, PROCESS -> "started";
       case SHARED_MAPPING -> "mapped";
-      case QUEUE_PAIR, COMPLETION_QUEUE, MEMORY_REGION, PROTECTION_DOMAIN, CM_ID, DEVICE_ALLOCATION, PINNED_ALLOCATION, GPU_STREAM, GPU_EVENT -> "made";
+      case QUEUE_PAIR,
+          COMPLETION_QUEUE,
+          MEMORY_REGION,
+          PROTECTION_DOMAIN,
+          CM_ID,
+          DEVICE_ALLOCATION,
+          PINNED_ALLOCATION,
+          GPU_STREAM,
+          GPU_EVENT ->
+          "made";
       default -> origin.maker().thread().call().equals("accept") ? "accepted" : "opened";
     };
   }
 
   /**
-   * One for each origin, and one for the RDMA objects, which hold each other, with what has no origin. A thread that stays with something
-   * else is the same fault.
+   * One for each origin, and one for the RDMA objects, which hold each other, with what has no
+   * origin. A thread that stays with something else is the same fault.
    */
   private List<Place> places() {
     List<Origin> all =
@@ -92,20 +101,63 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     List<Origin> notThreads =
         all.stream().filter(origin -> origin.thing().kind() != Resource.Kind.THREAD).toList();
     Map<String, Place> places = new LinkedHashMap<>();
-    Map<Boolean, List<Origin>> byDevice = (notThreads.isEmpty() ? all : notThreads).stream().collect(Collectors.partitioningBy(origin -> origin.thing().kind().isOnAnRdmaDevice()));
-for (Origin origin : byDevice.getOrDefault(false, List.of())) {
-      Place place = placeOf(origin); places.putIfAbsent(place.key() + place.detail(), place);
+    Map<Boolean, List<Origin>> byDevice =
+        (notThreads.isEmpty() ? all : notThreads)
+            .stream()
+                .collect(
+                    Collectors.partitioningBy(origin -> origin.thing().kind().isOnAnRdmaDevice()));
+    for (Origin origin : byDevice.getOrDefault(false, List.of())) {
+      Place place = placeOf(origin);
+      places.putIfAbsent(place.key() + place.detail(), place);
     }
-    List<Resource.Kind> rest = kept.values().stream().flatMap(things -> things.list().stream()).filter(thing -> all.isEmpty() || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice()).map(Resource::kind).sorted().distinct().toList();
-// An id holds its queue pair, and is left out so that the key stays what stored reports have.
-String key = rest.stream().filter(kind -> kind != Resource.Kind.CM_ID || rest.size() == 1).map(Resource.Kind::noun).collect(Collectors.joining(", "));
-List<Place> ofObjects = byDevice.getOrDefault(true, List.of()).stream().map(LeakFailure::placeOf).toList();
-if (!ofObjects.isEmpty()) {
-places.put(key, new Place(key, ofObjects.get(0).code(), ofObjects.get(0).sources(), ofObjects.stream().map(place -> place.key() + place.detail()).distinct().collect(Collectors.joining(" "))));
-} else if (!key.isEmpty()) { places.put(key, Place.withoutCode(key)); }
-return List.copyOf(places.values()); }
+    List<Resource.Kind> rest =
+        kept.values().stream()
+            .flatMap(things -> things.list().stream())
+            .filter(
+                thing ->
+                    all.isEmpty() || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice())
+            .map(Resource::kind)
+            .sorted()
+            .distinct()
+            .toList();
+    // An id holds its queue pair, and is left out so that the key stays what stored reports have.
+    String key =
+        rest.stream()
+            .filter(kind -> kind != Resource.Kind.CM_ID || rest.size() == 1)
+            .map(Resource.Kind::noun)
+            .collect(Collectors.joining(", "));
+    List<Place> ofObjects =
+        byDevice.getOrDefault(true, List.of()).stream().map(LeakFailure::placeOf).toList();
+    if (!ofObjects.isEmpty()) {
+      places.put(
+          key,
+          new Place(
+              key,
+              ofObjects.get(0).code(),
+              ofObjects.get(0).sources(),
+              ofObjects.stream()
+                  .map(place -> place.key() + place.detail())
+                  .distinct()
+                  .collect(Collectors.joining(" "))));
+    } else if (!key.isEmpty()) {
+      places.put(key, Place.withoutCode(key));
+    }
+    return List.copyOf(places.values());
+  }
 
-private static Place placeOf(Origin origin) {
-Resource.Kind kind = origin.thing().kind();
-return origin.maker().stack().callersPlace(KEY_DEPTH, (kind == Resource.Kind.EVENT_DESCRIPTOR || kind == Resource.Kind.CM_ID ? "keeps an " : "keeps a ") + kind.noun() + " " + verb(origin) + " in"); }
+  private static Place placeOf(Origin origin) {
+    Resource.Kind kind = origin.thing().kind();
+    return origin
+        .maker()
+        .stack()
+        .callersPlace(
+            KEY_DEPTH,
+            (kind == Resource.Kind.EVENT_DESCRIPTOR || kind == Resource.Kind.CM_ID
+                    ? "keeps an "
+                    : "keeps a ")
+                + kind.noun()
+                + " "
+                + verb(origin)
+                + " in");
+  }
 }

@@ -110,7 +110,8 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
                   "as it made " + thing.detail(),
                   () -> tracer.origin(hook, handle.pid(), handle.name()))
               .stream()
-              .map(maker -> thing.kind().isOnAnRdmaDevice() ? maker.outsideRdmaCore() : maker).filter(maker -> !maker.stack().own().isEmpty())
+              .map(maker -> thing.kind().isOnAnRdmaDevice() ? maker.outsideRdmaCore() : maker)
+              .filter(maker -> !maker.stack().own().isEmpty())
               .forEach(maker -> origins.add(new Origin(thing, maker)));
         }
       }

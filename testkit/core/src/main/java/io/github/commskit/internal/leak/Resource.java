@@ -26,7 +26,8 @@ public record Resource(
     QUEUE_PAIR(true),
     COMPLETION_QUEUE(true),
     MEMORY_REGION(true),
-    PROTECTION_DOMAIN(true), CM_ID(true),
+    PROTECTION_DOMAIN(true),
+    CM_ID(true),
     UNIX_SOCKET(false),
     PIPE(false),
     EVENT_DESCRIPTOR(false),
@@ -48,9 +49,12 @@ public record Resource(
     }
 
     String noun() {
-      return Text.word(this).replace('-', ' ').replace("gpu", "GPU").replace("cm id", "RDMA CM id"); }
+      return Text.word(this).replace('-', ' ').replace("gpu", "GPU").replace("cm id", "RDMA CM id");
+    }
 
-boolean isOnAnRdmaDevice() { return oneIsALeak && this != SOCKET; }
+    boolean isOnAnRdmaDevice() {
+      return oneIsALeak && this != SOCKET;
+    }
   }
 
   Resource(Kind kind, String identity, String detail) {

@@ -44,7 +44,10 @@ record ResourceSnapshot(int start, Resources held) {
             object ->
                 held.add(
                     new Resource(
-                        Kind.valueOf(object.table().name()), object.identity(), object.detail(), new Resource.Handle(object.owner(), object.table().word))));
+                        Kind.valueOf(object.table().name()),
+                        object.identity(),
+                        object.detail(),
+                        new Resource.Handle(object.owner(), object.table().word))));
     return new ResourceSnapshot(start, new Resources(held));
   }
 

@@ -29,12 +29,20 @@ public record Resources(List<Resource> list) {
     return where(resource -> !resource.kind().oneIsALeak);
   }
 
-  /** The mappings and descriptors of a device are parts of its objects, if any of those are here. */
-Resources withoutPartsOfRdmaObjects() {
-boolean any = list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice());
-return where(resource -> !any || !resource.detail().matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*")); }
+  /**
+   * The mappings and descriptors of a device are parts of its objects, if any of those are here.
+   */
+  Resources withoutPartsOfRdmaObjects() {
+    boolean any = list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice());
+    return where(
+        resource ->
+            !any
+                || !resource
+                    .detail()
+                    .matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*"));
+  }
 
-/** What is here and not there, by identity. */
+  /** What is here and not there, by identity. */
   Resources notIn(Resources other) {
     Set<String> known = other.list.stream().map(Resource::identity).collect(Collectors.toSet());
     return where(resource -> !known.contains(resource.identity()));

@@ -173,7 +173,8 @@ final class JobRules {
 
   Request status(int rank, Step step) {
     Team team = joined(rank, step);
-    team.use(); team.inDoubt |= team.shrunk;
+    team.use();
+    team.inDoubt |= team.shrunk;
     Request request = request(rank, step, team, () -> Fields.NONE);
     request.dependence = Request.Dependence.ON_ITS_PROCESS;
     request.ready = team::isFormed;

@@ -46,7 +46,8 @@ record AgentProcess(AgentAccess access, int number, long memoryLimit) implements
   }
 
   @Override
-  public long setLimit(int pid, Command.Limit limit, long value) { return access.call(new Command.SetLimit(pid, limit, value, access.user()));
+  public long setLimit(int pid, Command.Limit limit, long value) {
+    return access.call(new Command.SetLimit(pid, limit, value, access.user()));
   }
 
   private <R> R look(Command<R> command) {

@@ -28,7 +28,8 @@ public interface NodeProcess {
   /** Lets these threads give way to all others, where that can be undone by naming none. */
   void lowerPriority(Set<Integer> threads);
 
-  /** Sets a soft limit of one of its processes, and gives the one that it had. */ long setLimit(int pid, Command.Limit limit, long value);
+  /** Sets a soft limit of one of its processes, and gives the one that it had. */
+  long setLimit(int pid, Command.Limit limit, long value);
 
   /** The bytes of memory at which it is killed. */
   long memoryLimit();

@@ -1,17 +1,16 @@
 package io.github.commskit.internal.node;
 
-import io.github.commskit.wire.agent.Endpoint;
-import java.util.Optional;
-
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonStreamParser;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
+import io.github.commskit.wire.agent.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -26,7 +25,8 @@ public record RdmaDevice(NodeNetwork network) {
     QUEUE_PAIR("qp", "lqpn"),
     COMPLETION_QUEUE("cq", "cqn"),
     MEMORY_REGION("mr", "mrn"),
-    PROTECTION_DOMAIN("pd", "pdn"), CM_ID("cm_id", "cm-idn");
+    PROTECTION_DOMAIN("pd", "pdn"),
+    CM_ID("cm_id", "cm-idn");
 
     public final String word;
     private final String numberKey;
@@ -43,7 +43,8 @@ public record RdmaDevice(NodeNetwork network) {
    * @param owner the process that made it, or 0 for the kernel or a process out of sight
    * @param detail such as "queue pair type=RC state=RTS"
    */
-  public record RdmaObject(Table table, String identity, int owner, String detail, Optional<Endpoint> listensAt) {}
+  public record RdmaObject(
+      Table table, String identity, int owner, String detail, Optional<Endpoint> listensAt) {}
 
   /** The objects of these processes. Others may use the same device. */
   public List<RdmaObject> objects(Set<Integer> pids) {
@@ -77,7 +78,8 @@ public record RdmaDevice(NodeNetwork network) {
                   table,
                   table.word + " " + row.get("ifindex") + "/" + row.get(table.numberKey),
                   row.has("pid") ? row.get("pid").getAsInt() : 0,
-                  Text.word(table).replace('-', ' ').replace("cm id", "CM id") + detail, listenerIn(row)));
+                  Text.word(table).replace('-', ' ').replace("cm id", "CM id") + detail,
+                  listenerIn(row)));
         }
       }
     }
@@ -85,10 +87,17 @@ public record RdmaDevice(NodeNetwork network) {
   }
 
   private static Optional<Endpoint> listenerIn(JsonObject row) {
-return Optional.ofNullable(row.get("src-addr")).map(JsonElement::getAsString).filter(address -> row.get("state").getAsString().equals("LISTEN"))
-.map(address -> new Endpoint(address.replaceAll("[\\[\\]]|:\\d+$", ""), Integer.parseInt(address.replaceFirst(".*:", "")))); }
+    return Optional.ofNullable(row.get("src-addr"))
+        .map(JsonElement::getAsString)
+        .filter(address -> row.get("state").getAsString().equals("LISTEN"))
+        .map(
+            address ->
+                new Endpoint(
+                    address.replaceAll("[\\[\\]]|:\\d+$", ""),
+                    Integer.parseInt(address.replaceFirst(".*:", ""))));
+  }
 
-/** The devices' own counters, summed. */
+  /** The devices' own counters, summed. */
   public Map<String, Long> counters() {
     Map<String, Long> counters = new TreeMap<>();
     for (JsonElement link :

@@ -29,7 +29,9 @@ public final class PlanParser {
           "transport",
           "transport socket",
           "communicators",
-          "communicators", "rdma", "rdma",
+          "communicators",
+          "rdma",
+          "rdma",
           "set",
           "set NCCL_SOCKET_NTHREADS=4");
 
@@ -97,7 +99,8 @@ public final class PlanParser {
             Integer.parseInt(setup.getOrDefault("ranks-per-host", "1")),
             Optional.ofNullable(setup.get("transport")),
             communicators,
-            Map.copyOf(variables), setup.containsKey("rdma")),
+            Map.copyOf(variables),
+            setup.containsKey("rdma")),
         steps.stream().map(step -> isByAll(step) ? step.by(Setup.upTo(size)) : step).toList());
   }
 

@@ -19,12 +19,21 @@ public record Setup(
     int ranks,
     int ranksPerHost,
     Optional<String> transport,
-    boolean communicators, Map<String, String> variables, boolean rdma) {
+    boolean communicators,
+    Map<String, String> variables,
+    boolean rdma) {
   static final int MOST_RANKS = 256;
 
-  public Setup(int ranks, int ranksPerHost, Optional<String> transport, boolean communicators, Map<String, String> variables) { this(ranks, ranksPerHost, transport, communicators, variables, false); }
+  public Setup(
+      int ranks,
+      int ranksPerHost,
+      Optional<String> transport,
+      boolean communicators,
+      Map<String, String> variables) {
+    this(ranks, ranksPerHost, transport, communicators, variables, false);
+  }
 
-public static List<Integer> upTo(int count) {
+  public static List<Integer> upTo(int count) {
     return IntStream.range(0, count).boxed().toList();
   }
 
@@ -57,7 +66,10 @@ public static List<Integer> upTo(int count) {
     if (communicators) {
       lines.add("communicators");
     }
-    if (rdma) { lines.add("rdma"); } new TreeMap<>(variables).forEach((name, value) -> lines.add("set " + name + "=" + value));
+    if (rdma) {
+      lines.add("rdma");
+    }
+    new TreeMap<>(variables).forEach((name, value) -> lines.add("set " + name + "=" + value));
     return lines;
   }
 }

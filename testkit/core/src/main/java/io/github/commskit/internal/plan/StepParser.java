@@ -86,7 +86,11 @@ final class StepParser {
                   faults.contains(word),
                   () -> "`" + word + "` is no fault" + InvalidStep.didYouMean(word, faults));
             });
-    if (verb == Verb.FAIL) { try { for (String call : CallErrors.calls(List.of(arguments.text("CALL")))) { CallErrors.number(arguments.find("with").orElseGet(() -> CallErrors.usualAt(call)), call); }
+    if (verb == Verb.FAIL) {
+      try {
+        for (String call : CallErrors.calls(List.of(arguments.text("CALL")))) {
+          CallErrors.number(arguments.find("with").orElseGet(() -> CallErrors.usualAt(call)), call);
+        }
       } catch (IllegalArgumentException e) {
         throw new InvalidStep(String.valueOf(e.getMessage()));
       }

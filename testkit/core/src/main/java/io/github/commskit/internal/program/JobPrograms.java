@@ -1,13 +1,12 @@
 package io.github.commskit.internal.program;
 
-import io.github.commskit.internal.observe.IdleWaiter;
-
 import io.github.commskit.Program;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.fault.Hosts;
 import io.github.commskit.internal.node.Launch;
+import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Subject;
@@ -97,21 +96,23 @@ public final class JobPrograms implements AutoCloseable {
       copies.add(
           new CommandProgram(
               ranks.apply(slot.index()),
-              slot.index() == 0 && subject.hasServer() ? "the server" : Text.rank(slot.index()), launch,
+              slot.index() == 0 && subject.hasServer() ? "the server" : Text.rank(slot.index()),
+              launch,
               serverFirst && slot.index() > 0 ? () -> awaitServer(copies.get(0)) : () -> {}));
     }
     return copies;
   }
 
   /**
-   * A server may listen in other ways than by TCP or RDMA CM, so the clients also go on when it has long been
-   * idle.
+   * A server may listen in other ways than by TCP or RDMA CM, so the clients also go on when it has
+   * long been idle.
    */
   private void awaitServer(SlotProgram server) {
     if (!serverAwaited && server.ifStarted().isPresent()) {
       serverAwaited = true;
       String name = "rank 0 to listen";
-      BooleanSupplier listens = () -> server.hasExited() || server.allListeners().findAny().isPresent();
+      BooleanSupplier listens =
+          () -> server.hasExited() || server.allListeners().findAny().isPresent();
       if (!monitor.poll(name, monitor.timing().step(), INTERVAL, listens)) {
         monitor.poll(
             name,
@@ -195,7 +196,11 @@ public final class JobPrograms implements AutoCloseable {
 
   private Launch launch(
       RankSlot slot, Map<String, String> values, Map<String, String> environment) {
-    return slot.launchOfProgram(Placeholders.fill(slot.index() == 0 && subject.hasServer() ? subject.server() : subject.command(), values), environment);
+    return slot.launchOfProgram(
+        Placeholders.fill(
+            slot.index() == 0 && subject.hasServer() ? subject.server() : subject.command(),
+            values),
+        environment);
   }
 
   /** Runs them with no fault, and gives the time that they took. */
@@ -204,12 +209,15 @@ public final class JobPrograms implements AutoCloseable {
     Duration limit = monitor.timing().start(processes.size()).plus(monitor.timing().step());
     long start = System.nanoTime();
     programs.forEach(Program::start);
-    programs.subList(subject.hasServer() ? 1 : 0, remoteShell == null ? programs.size() : 1).forEach(program -> program.awaitExit(limit));
+    programs
+        .subList(subject.hasServer() ? 1 : 0, remoteShell == null ? programs.size() : 1)
+        .forEach(program -> program.awaitExit(limit));
     Duration took = Duration.ofNanos(System.nanoTime() - start);
-if (subject.hasServer()) {
-// One that ends with its clients gives its own status first.
-IdleWaiter.await(monitor, processes.running());
-programs.get(0).stop(monitor.timing().step()); }
+    if (subject.hasServer()) {
+      // One that ends with its clients gives its own status first.
+      IdleWaiter.await(monitor, processes.running());
+      programs.get(0).stop(monitor.timing().step());
+    }
     processes.awaitLeftovers();
     processes.requireNoDeath();
     Optional.ofNullable(remoteShell).ifPresent(RemoteShell::requireEveryHostUsed);

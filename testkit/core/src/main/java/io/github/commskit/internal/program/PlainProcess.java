@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** Owns a process that speaks no protocol: keeps its output, and judges its exit. Thread-safe. */
 public final class PlainProcess implements SupervisedProcess.Owner {
-  private static final int MOST_KEPT_CHARACTERS = 1 << 20; private static final int SIGTERM = 15;
+  private static final int MOST_KEPT_CHARACTERS = 1 << 20;
+  private static final int SIGTERM = 15;
 
   /** A shell's and the loader's statuses for a program that cannot be run or found. */
   private static final Set<Integer> NOT_STARTED = Set.of(126, 127);
@@ -27,7 +28,9 @@ public final class PlainProcess implements SupervisedProcess.Owner {
   private final JobMonitor monitor;
   private final StringBuilder output = new StringBuilder();
   private final StringBuilder errors = new StringBuilder();
-  private volatile boolean mayFail; private volatile boolean mustStay; private volatile boolean stopping;
+  private volatile boolean mayFail;
+  private volatile boolean mustStay;
+  private volatile boolean stopping;
 
   public PlainProcess(SupervisedProcess process, JobMonitor monitor) {
     this.process = process;
@@ -46,9 +49,15 @@ public final class PlainProcess implements SupervisedProcess.Owner {
     mayFail = may;
   }
 
-void setMustStay(boolean must) { mustStay = must; }
+  void setMustStay(boolean must) {
+    mustStay = must;
+  }
 
-void stop() { mustStay = false; stopping = true; process.handle().signal(SIGTERM); }
+  void stop() {
+    mustStay = false;
+    stopping = true;
+    process.handle().signal(SIGTERM);
+  }
 
   @Override
   public void onStdout(byte[] bytes) {
@@ -84,7 +93,10 @@ void stop() { mustStay = false; stopping = true; process.handle().signal(SIGTERM
 
   @Override
   public Optional<Throwable> onExit(ExitStatus status) {
-    if (!mustStay && (status.isSuccess() || (mayFail && !status.isMemoryFault()) || (stopping && status.signal() == SIGTERM))) {
+    if (!mustStay
+        && (status.isSuccess()
+            || (mayFail && !status.isMemoryFault())
+            || (stopping && status.signal() == SIGTERM))) {
       return Optional.empty();
     }
     return Optional.of(
@@ -96,6 +108,11 @@ void stop() { mustStay = false; stopping = true; process.handle().signal(SIGTERM
                     + process.log().lastOutput())
             : new Symptom(process.rank(), status.toString())
                 .toFailure(
-                    status.kind(), process.who() + " " + status + (status.isSuccess() ? ", where it had to stay" : "") + process.log().lastOutput()));
+                    status.kind(),
+                    process.who()
+                        + " "
+                        + status
+                        + (status.isSuccess() ? ", where it had to stay" : "")
+                        + process.log().lastOutput()));
   }
 }

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.program;
 
-import java.util.stream.Stream;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Port;
 import io.github.commskit.Program;
@@ -22,6 +20,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +78,7 @@ abstract class SlotProgram implements Program, PlainCommand {
   public final void reset() {
     Optional.ofNullable(process).ifPresent(old -> old.supervised().kill());
     process = null;
-    started = false; 
+    started = false;
   }
 
   @Override
@@ -94,17 +93,23 @@ abstract class SlotProgram implements Program, PlainCommand {
     return this;
   }
 
-  @Override public final Program mustStay(boolean must) {
-plain().setMustStay(must);
-if (must && hasExited()) { throw earlyExit("stay"); }
-return this; }
+  @Override
+  public final Program mustStay(boolean must) {
+    plain().setMustStay(must);
+    if (must && hasExited()) {
+      throw earlyExit("stay");
+    }
+    return this;
+  }
 
-@Override public final void stop(Duration limit) {
-requireStarted();
-plain().stop();
-awaitExit("exit on SIGTERM", limit); }
+  @Override
+  public final void stop(Duration limit) {
+    requireStarted();
+    plain().stop();
+    awaitExit("exit on SIGTERM", limit);
+  }
 
-@Override
+  @Override
   public final Program start() {
     if (started) {
       throw new IllegalStateException(who + " has been started; restart its process first");
@@ -117,9 +122,12 @@ awaitExit("exit on SIGTERM", limit); }
   }
 
   @Override
-  public final int awaitExit(Duration limit) { return awaitExit("exit", limit); }
+  public final int awaitExit(Duration limit) {
+    return awaitExit("exit", limit);
+  }
 
-private int awaitExit(String act, Duration limit) { requireStarted();
+  private int awaitExit(String act, Duration limit) {
+    requireStarted();
     if (!monitor().poll("the exit of " + who, limit, INTERVAL, this::hasExited)) {
       throw hang(act, limit);
     }
@@ -154,12 +162,21 @@ private int awaitExit(String act, Duration limit) { requireStarted();
     if (!monitor().poll(who + " to " + act, limit, INTERVAL, ended)) {
       throw hang(act, limit);
     } else if (found.isEmpty()) {
-      throw earlyExit(act); } return found.get(0); }
+      throw earlyExit(act);
+    }
+    return found.get(0);
+  }
 
-private StackFailure earlyExit(String act) {
-return new Symptom(rank.index(), "early exit").toFailure(status().kind(), who + " " + status() + ", and did not " + act + supervised().log().lastOutput()); }
+  private StackFailure earlyExit(String act) {
+    return new Symptom(rank.index(), "early exit")
+        .toFailure(
+            status().kind(),
+            who + " " + status() + ", and did not " + act + supervised().log().lastOutput());
+  }
 
-final Stream<Port> allListeners() { return Stream.concat(listeners().stream(), process().rdmaListeners().stream()); }
+  final Stream<Port> allListeners() {
+    return Stream.concat(listeners().stream(), process().rdmaListeners().stream());
+  }
 
   private StackFailure hang(String act, Duration limit) {
     return new Symptom(rank.index(), act.replaceAll("\\d+", "N"))

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.replay;
 
-import java.util.stream.Stream;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Handshake;
@@ -33,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Sets the faults of a plan's steps, and remembers which of them found nothing to act on. */
 final class PlanFaults {
@@ -154,7 +153,10 @@ final class PlanFaults {
       case DESCRIPTORS -> {
         return process.limitDescriptors(arguments.number("SPARE"));
       }
-      case MEMLOCK -> { return process.limitLockedMemory(1024L * arguments.number("KIB")); } case HOLD_SOCKETS -> {
+      case MEMLOCK -> {
+        return process.limitLockedMemory(1024L * arguments.number("KIB"));
+      }
+      case HOLD_SOCKETS -> {
         try {
           return process.holdSocketCopies();
         } catch (Unsupported noSocket) {
@@ -196,7 +198,9 @@ final class PlanFaults {
     Stray timed = step.arguments().has("late") ? plain.late() : plain;
     Stray stray = step.arguments().has("stay") ? timed.then(Stray.Ending.STAY) : timed;
     List<StrayVisit> visits =
-        Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream()).flatMap(port -> port.tryVisit(stray).stream()).toList();
+        Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream())
+            .flatMap(port -> port.tryVisit(stray).stream())
+            .toList();
     hits.merge(step, !visits.isEmpty(), Boolean::logicalOr);
     job.settle();
     return () -> visits.forEach(StrayVisit::leave);

@@ -157,7 +157,9 @@ public record PlanFile(String id, Plan plan) {
         setup.transport(),
         needs,
         setup.ranks(),
-        1, setup.ranksPerHost(), setup.rdma());
+        1,
+        setup.ranksPerHost(),
+        setup.rdma());
   }
 
   public Facts run(Run run, ScenarioSpec spec, Turn turn) {

@@ -1,8 +1,5 @@
 package io.github.commskit.internal.request;
 
-import io.github.commskit.internal.fault.RdmaPort;
-import io.github.commskit.Stray;
-
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.Communicator;
@@ -13,8 +10,10 @@ import io.github.commskit.Listener;
 import io.github.commskit.Port;
 import io.github.commskit.Program;
 import io.github.commskit.RankProcess;
+import io.github.commskit.Stray;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.fault.RankPort;
+import io.github.commskit.internal.fault.RdmaPort;
 import io.github.commskit.internal.fault.StraySender;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.process.SupervisedProcess;
@@ -187,22 +186,31 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
 
   @Override
   public List<Port> listenersOf(SupervisedProcess process) {
-    return RankPort.all(this, senderTo(process), this::bytesOf); }
+    return RankPort.all(this, senderTo(process), this::bytesOf);
+  }
 
-private List<Port> rdmaListenersOf(SupervisedProcess process) { return RdmaPort.all(this, senderTo(process), this::bytesOf); }
+  private List<Port> rdmaListenersOf(SupervisedProcess process) {
+    return RdmaPort.all(this, senderTo(process), this::bytesOf);
+  }
 
-private StraySender senderTo(SupervisedProcess process) { return new StraySender(process, job.faults, monitor(), timeout); }
+  private StraySender senderTo(SupervisedProcess process) {
+    return new StraySender(process, job.faults, monitor(), timeout);
+  }
 
-private byte[] bytesOf(Stray stray) { return stray.bytes(job.seeds.next(stray + " at " + this)); }
+  private byte[] bytesOf(Stray stray) {
+    return stray.bytes(job.seeds.next(stray + " at " + this));
+  }
 
   @Override
   public RankProcess process() {
-    return new SlotProcess(job.processes, job.faults, slot, Optional.empty(), this::rdmaListenersOf);
+    return new SlotProcess(
+        job.processes, job.faults, slot, Optional.empty(), this::rdmaListenersOf);
   }
 
   @Override
   public RankProcess processOf(PlainCommand command) {
-    return new SlotProcess(job.processes, job.faults, slot, Optional.of(command), this::rdmaListenersOf);
+    return new SlotProcess(
+        job.processes, job.faults, slot, Optional.of(command), this::rdmaListenersOf);
   }
 
   @Override

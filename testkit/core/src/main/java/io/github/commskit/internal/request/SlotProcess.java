@@ -1,11 +1,9 @@
 package io.github.commskit.internal.request;
 
-import java.util.function.Function;
-import io.github.commskit.Port;
-
 import io.github.commskit.Capability;
 import io.github.commskit.DescriptorLimit;
 import io.github.commskit.Fault;
+import io.github.commskit.Port;
 import io.github.commskit.RankProcess;
 import io.github.commskit.ResourceUse;
 import io.github.commskit.SystemCalls;
@@ -24,10 +22,15 @@ import io.github.commskit.internal.slot.RankSlot;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** What a scenario may do to one plain program, or else to whichever process has a slot. */
 record SlotProcess(
-    JobProcesses processes, Faults inForce, RankSlot slot, Optional<PlainCommand> chosen, Function<SupervisedProcess, List<Port>> rdmaPorts)
+    JobProcesses processes,
+    Faults inForce,
+    RankSlot slot,
+    Optional<PlainCommand> chosen,
+    Function<SupervisedProcess, List<Port>> rdmaPorts)
     implements RankProcess {
   @Override
   public void setVariable(String name, String value) {
@@ -131,11 +134,17 @@ record SlotProcess(
     return faults().holdSocketCopies();
   }
 
-  @Override public Fault limitLockedMemory(long bytes) { return faults().limitLockedMemory(bytes); }
+  @Override
+  public Fault limitLockedMemory(long bytes) {
+    return faults().limitLockedMemory(bytes);
+  }
 
-@Override public List<Port> rdmaListeners() { return rdmaPorts.apply(process()); }
+  @Override
+  public List<Port> rdmaListeners() {
+    return rdmaPorts.apply(process());
+  }
 
-private SupervisedProcess process() {
+  private SupervisedProcess process() {
     return chosen.map(PlainCommand::supervised).orElseGet(() -> processes.main(slot));
   }
 

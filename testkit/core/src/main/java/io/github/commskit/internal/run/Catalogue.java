@@ -62,7 +62,9 @@ public record Catalogue(StackSurvey survey) {
                   needs,
                   ranks,
                   own.map(Scenario::minRanks).orElse(1),
-                  own.map(Scenario::ranksPerHost).orElse(0), own.filter(Scenario::rdma).isPresent() || shared.filter(CommsScenario::rdma).isPresent()));
+                  own.map(Scenario::ranksPerHost).orElse(0),
+                  own.filter(Scenario::rdma).isPresent()
+                      || shared.filter(CommsScenario::rdma).isPresent()));
         }
       }
     }

@@ -120,9 +120,11 @@ public final class Run implements AutoCloseable {
     return (sizeOf(spec) - 1) / ranksPerHostOf(spec) + 1;
   }
 
-  public boolean needsRdmaHosts(ScenarioSpec spec) { return spec.rdma() || survey.serving(spec.needs()).stack(spec.transport()).usesRdma(); }
+  public boolean needsRdmaHosts(ScenarioSpec spec) {
+    return spec.rdma() || survey.serving(spec.needs()).stack(spec.transport()).usesRdma();
+  }
 
-/** Throws, as unsupported or skipped, if the scenario cannot run. */
+  /** Throws, as unsupported or skipped, if the scenario cannot run. */
   public JobRun open(ScenarioSpec spec, String id, Turn turn) {
     Path evidence =
         settings
@@ -201,7 +203,9 @@ public final class Run implements AutoCloseable {
             unwinder,
             portNumbers,
             turn == Turn.CONFIRMING ? new CleanRun() : cleanRun),
-        runtime.lease(hostsOf(spec), needsRdmaHosts(spec)).forRanks(sizeOf(spec), ranksPerHostOf(spec)),
+        runtime
+            .lease(hostsOf(spec), needsRdmaHosts(spec))
+            .forRanks(sizeOf(spec), ranksPerHostOf(spec)),
         clock,
         progress);
   }

@@ -21,7 +21,9 @@ public record ScenarioSpec(
     Optional<String> transport,
     Set<Capability> needs,
     int ranks,
-    int minRanks, int ranksPerHost, boolean rdma) {
+    int minRanks,
+    int ranksPerHost,
+    boolean rdma) {
   /** What a selection may call it: its id, or its id with the class's package. */
   public List<String> names() {
     return id.contains("#") ? List.of(id, owner.getPackageName() + "." + id) : List.of(id);

@@ -1,16 +1,14 @@
 package io.github.commskit.internal.run;
 
-import io.github.commskit.internal.Text;
-
 import io.github.commskit.Capability;
 import io.github.commskit.Unsupported;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.KitException;
+import io.github.commskit.internal.Text;
 import io.github.commskit.internal.runtime.JavaPrograms;
 import io.github.commskit.internal.runtime.RuntimeLostException;
 import io.github.commskit.internal.session.DeclaredStack;
 import io.github.commskit.internal.session.HelloReply;
-import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Placement;
 import io.github.commskit.internal.settings.Subject;
 import io.github.commskit.internal.slot.RankProgram;
@@ -112,11 +110,27 @@ public record StackSurvey(
 
   private static StackSurvey ofPlainProgram(TrialRanks trials, Placement.RdmaChoice rdma) {
     Subject subject = trials.program().subject();
-    List<String> traits = Map.of("launcher", subject.commandKind() == Subject.CommandKind.LAUNCHER, "rank-0-first", subject.startsRank0First(), "server", subject.hasServer(),
-"survivors-" + Text.word(subject.survivors()), true).entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).sorted().toList();
+    List<String> traits =
+        Map.of(
+                "launcher",
+                subject.commandKind() == Subject.CommandKind.LAUNCHER,
+                "rank-0-first",
+                subject.startsRank0First(),
+                "server",
+                subject.hasServer(),
+                "survivors-" + Text.word(subject.survivors()),
+                true)
+            .entrySet()
+            .stream()
+            .filter(Map.Entry::getValue)
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList();
     HelloReply reply =
         HelloReply.ofPlainProgram(
-            (subject.hasServer() ? subject.server() : subject.command()).get(0).replaceAll(".*/", ""),
+            (subject.hasServer() ? subject.server() : subject.command())
+                .get(0)
+                .replaceAll(".*/", ""),
             traits,
             rdma == Placement.RdmaChoice.GUEST);
     boolean simulated = subject.gpu() == Subject.GpuChoice.SIMULATED;

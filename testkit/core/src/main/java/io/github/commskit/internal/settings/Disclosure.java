@@ -24,7 +24,7 @@ final class Disclosure {
 
   private final TypedValues values;
   private final Map<String, String> caller;
-  
+
   private final Harmless harmless;
   private final CommandScan scan;
   private final Secrets ofVariables;
@@ -45,10 +45,11 @@ final class Disclosure {
   Disclosure(
       TypedValues values,
       Map<String, String> caller,
-      Map<String, String> environment, List<List<String>> commands) {
+      Map<String, String> environment,
+      List<List<String>> commands) {
     this.values = values;
     this.caller = new TreeMap<>(caller);
-    
+
     this.harmless =
         new Harmless(
             values.base().toFile(), List.of(environment.getOrDefault("PATH", "").split(":")));
@@ -75,7 +76,13 @@ final class Disclosure {
                 .filter(each -> !harmless.isValue(each.getKey(), each.getValue()))
                 .map(Map.Entry::getValue)
                 .toList());
-    for (List<String> command : commands) { for (int index = 0; index < command.size(); index++) { for (Span span : inWord(command, index)) { add(found, span.name(), span.of(command.get(index))); } } }
+    for (List<String> command : commands) {
+      for (int index = 0; index < command.size(); index++) {
+        for (Span span : inWord(command, index)) {
+          add(found, span.name(), span.of(command.get(index)));
+        }
+      }
+    }
     this.secrets = new Secrets(found);
   }
 

@@ -28,7 +28,8 @@ public final class Placeholders {
     for (String name : namesIn(command)) {
       if (!known.contains(name)) {
         throw new KitException(
-            "comms." + parameter
+            "comms."
+                + parameter
                 + " has no placeholder {"
                 + name
                 + "}; it has "

@@ -17,7 +17,8 @@ public record Placement(
     Path projectRoot,
     Optional<String> namespace,
     Optional<Path> podTemplate,
-    RdmaChoice rdma, KvmChoice kvm,
+    RdmaChoice rdma,
+    KvmChoice kvm,
     Optional<Path> kernel,
     Path cacheDirectory,
     long memoryLimit,
@@ -38,6 +39,9 @@ public record Placement(
     OFF
   }
 
-/** The values of {@code comms.kvm}. */
-public enum KvmChoice { AUTO, OFF }
+  /** The values of {@code comms.kvm}. */
+  public enum KvmChoice {
+    AUTO,
+    OFF
+  }
 }

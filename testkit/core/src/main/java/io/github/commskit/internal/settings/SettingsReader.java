@@ -80,7 +80,8 @@ public final class SettingsReader {
     Map<String, String> environment = new TreeMap<>(CallerEnvironment.passedOn(callerEnvironment));
     environment.putAll(values.under("environment."));
     Disclosure disclosure =
-        new Disclosure(values, callerEnvironment, environment, List.of(choice.command(), choice.server()));
+        new Disclosure(
+            values, callerEnvironment, environment, List.of(choice.command(), choice.server()));
     // First, so that its variables get the plainest names.
     Reporting reporting =
         new Reporting(reportsDirectory(), sourceRoot(callerEnvironment), disclosure.replay());
@@ -89,7 +90,13 @@ public final class SettingsReader {
             choice.stack(),
             choice.named(),
             values.path("library"),
-            choice.command(), choice.server(), choice.survivors(), disclosure.command(choice.command()) + (choice.server().isEmpty() ? "" : ", with the server " + disclosure.command(choice.server())),
+            choice.command(),
+            choice.server(),
+            choice.survivors(),
+            disclosure.command(choice.command())
+                + (choice.server().isEmpty()
+                    ? ""
+                    : ", with the server " + disclosure.command(choice.server())),
             choice.kind(),
             choice.gpu(),
             Collections.unmodifiableMap(environment),
@@ -112,7 +119,8 @@ public final class SettingsReader {
         projectRoot(),
         values.text("namespace"),
         values.existingPath("podTemplate"),
-        values.choice("rdma", RdmaChoice.AUTO), values.choice("kvm", Placement.KvmChoice.AUTO),
+        values.choice("rdma", RdmaChoice.AUTO),
+        values.choice("kvm", Placement.KvmChoice.AUTO),
         values.existingPath("kernel"),
         values
             .path("cacheDirectory")

@@ -13,7 +13,13 @@ import java.util.stream.Stream;
 
 /** What is under test, of the parameters that can name it. */
 record StackChoice(
-    StackKind stack, boolean named, CommandKind kind, List<String> command, List<String> server, Survivors survivors, GpuChoice gpu) {
+    StackKind stack,
+    boolean named,
+    CommandKind kind,
+    List<String> command,
+    List<String> server,
+    Survivors survivors,
+    GpuChoice gpu) {
   static StackChoice read(TypedValues values) {
     List<CommandKind> named =
         Stream.of(CommandKind.values())
@@ -35,9 +41,12 @@ record StackChoice(
             values.choice("stack", StackKind.REFERENCE),
             !named.isEmpty() || values.text("stack").isPresent(),
             kind,
-            values.words(Text.word(kind)), values.words("server"), values.choice("survivors", Survivors.UNSET),
+            values.words(Text.word(kind)),
+            values.words("server"),
+            values.choice("survivors", Survivors.UNSET),
             values.choice("gpu", GpuChoice.NONE));
-    choice.checkServer(values); if (kind != CommandKind.COMMAND) {
+    choice.checkServer(values);
+    if (kind != CommandKind.COMMAND) {
       choice.requireAlone(values);
       Placeholders.requireKnown(Text.word(kind), kind, choice.command);
       library(values);
@@ -54,13 +63,20 @@ record StackChoice(
   }
 
   private void checkServer(TypedValues values) {
-if (values.isBlank("server")) { throw new KitException("comms.server is empty; is a variable in it not set?"); }
-else if (!server.isEmpty() && kind != CommandKind.PROGRAM) { throw new KitException("comms.server needs comms.program, the command of its clients"); }
-else if (!server.isEmpty() && values.text("ranks").equals(Optional.of("1"))) { throw new KitException("comms.server takes rank 0, so its clients need comms.ranks of 2 or more"); }
-else if (survivors != Survivors.UNSET && kind == CommandKind.COMMAND) { throw new KitException("comms.survivors is for comms.program and comms.launcher"); }
-Placeholders.requireKnown("server", kind, server); }
+    if (values.isBlank("server")) {
+      throw new KitException("comms.server is empty; is a variable in it not set?");
+    } else if (!server.isEmpty() && kind != CommandKind.PROGRAM) {
+      throw new KitException("comms.server needs comms.program, the command of its clients");
+    } else if (!server.isEmpty() && values.text("ranks").equals(Optional.of("1"))) {
+      throw new KitException(
+          "comms.server takes rank 0, so its clients need comms.ranks of 2 or more");
+    } else if (survivors != Survivors.UNSET && kind == CommandKind.COMMAND) {
+      throw new KitException("comms.survivors is for comms.program and comms.launcher");
+    }
+    Placeholders.requireKnown("server", kind, server);
+  }
 
-private void requireAlone(TypedValues values) {
+  private void requireAlone(TypedValues values) {
     for (String other : List.of("command", "program", "stack", "library")) {
       // The simulated GPU must be told of a library that the program opens late.
       boolean allowed =

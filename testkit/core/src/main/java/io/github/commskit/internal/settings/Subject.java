@@ -20,7 +20,10 @@ public record Subject(
     StackKind stack,
     boolean named,
     Optional<Path> library,
-    List<String> command, List<String> server, Survivors survivors, String shownCommand,
+    List<String> command,
+    List<String> server,
+    Survivors survivors,
+    String shownCommand,
     CommandKind commandKind,
     GpuChoice gpu,
     Map<String, String> environment,
@@ -32,14 +35,24 @@ public record Subject(
     return commandKind != CommandKind.COMMAND;
   }
 
-  public boolean hasServer() { return !server.isEmpty(); }
+  public boolean hasServer() {
+    return !server.isEmpty();
+  }
 
-public boolean startsRank0First() { return hasServer() || commandKind == CommandKind.LAUNCHER || Placeholders.namesIn(command).contains(Placeholders.SERVER); }
+  public boolean startsRank0First() {
+    return hasServer()
+        || commandKind == CommandKind.LAUNCHER
+        || Placeholders.namesIn(command).contains(Placeholders.SERVER);
+  }
 
-/** The values of {@code comms.survivors}. */
-public enum Survivors { UNSET, FAIL, SUCCEED }
+  /** The values of {@code comms.survivors}. */
+  public enum Survivors {
+    UNSET,
+    FAIL,
+    SUCCEED
+  }
 
-/** The parameter that has named the command. */
+  /** The parameter that has named the command. */
   public enum CommandKind {
     COMMAND,
     PROGRAM,

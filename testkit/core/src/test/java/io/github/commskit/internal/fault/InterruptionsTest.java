@@ -57,7 +57,8 @@ class InterruptionsTest {
         .handle()
         .tracer()
         .intercept(
-            new CallRule(Map.of("send", 3, "recv", 3, "poll", 0, "epoll_wait", 0), "", 0, 0, effect));
+            new CallRule(
+                Map.of("send", 3, "recv", 3, "poll", 0, "epoll_wait", 0), "", 0, 0, effect));
     if (!plain) {
       started.tell(steps);
     }

@@ -21,6 +21,7 @@ class RdmaDeviceTest {
         .containsExactly(
             tuple("queue pair type=RC state=RTS", 40),
             tuple("completion queue", 0),
-            tuple("protection domain", 41), tuple("CM id state=LISTEN src-addr=0.0.0.0:7174", 41));
+            tuple("protection domain", 41),
+            tuple("CM id state=LISTEN src-addr=0.0.0.0:7174", 41));
   }
 }

@@ -12,10 +12,14 @@ import java.util.Map;
  * @param afterSockets how many sockets those calls must have met before any of them matches
  * @param nth which of the matching calls, from 1; 0 for all
  */
-public record CallRule(Map<String, Integer> calls, String socket, int afterSockets, int nth, Effect effect) {
-/** How much of an {@link Outcome} is wanted, since each part has its cost. */
-public enum Detail { HITS, SITES, STACKS }
-
+public record CallRule(
+    Map<String, Integer> calls, String socket, int afterSockets, int nth, Effect effect) {
+  /** How much of an {@link Outcome} is wanted, since each part has its cost. */
+  public enum Detail {
+    HITS,
+    SITES,
+    STACKS
+  }
 
   /** What happens to a call. */
   public enum Effect {
@@ -34,10 +38,15 @@ public enum Detail { HITS, SITES, STACKS }
    * What a rule has done so far.
    *
    * @param firstHit the name of the first call that it acted on, or empty
- * @param sites the distinct calls that it matched, in their order
+   * @param sites the distinct calls that it matched, in their order
    * @param places the thread at the first call that it acted on; for interruptions, those whose
    *     call was not made again
    * @param doubleClose the threads at the second and the first close of one socket, or empty
    */
-  public record Outcome(int hits, String firstHit, List<Site> sites, List<ProcessDump> places, List<ProcessDump> doubleClose) {}
+  public record Outcome(
+      int hits,
+      String firstHit,
+      List<Site> sites,
+      List<ProcessDump> places,
+      List<ProcessDump> doubleClose) {}
 }

@@ -125,10 +125,14 @@ public sealed interface Command<R> {
   record Detach(int process) implements Command<Boolean> {}
 
   /** The resource limits that can be set. */
-enum Limit { DESCRIPTORS, LOCKED_BYTES }
+  enum Limit {
+    DESCRIPTORS,
+    LOCKED_BYTES
+  }
 
-/** Sets a soft limit, up to the hard one, and gives the one that was in force. */
-record SetLimit(int pid, Limit limit, long value, @Nullable User owner) implements Command<Long> {}
+  /** Sets a soft limit, up to the hard one, and gives the one that was in force. */
+  record SetLimit(int pid, Limit limit, long value, @Nullable User owner)
+      implements Command<Long> {}
 
   /** Sets a {@code net.*} sysctl. A wrong name or value is no refusal, and shows in the result. */
   record SetSysctl(int anchor, String name, String value) implements Command<SysctlChange> {}
@@ -174,10 +178,14 @@ record SetLimit(int pid, Limit limit, long value, @Nullable User owner) implemen
       int connection, int anchor, Endpoint target, String hex, Ending ending, int timeoutMillis)
       implements Command<Endpoint> {}
 
-  /** Like {@link Dial}, through RDMA CM. The bytes are its private data. Gives whether it was accepted. */
-record DialRdma(int connection, Endpoint target, String hex, Ending ending, int timeoutMillis) implements Command<Boolean> {}
+  /**
+   * Like {@link Dial}, through RDMA CM. The bytes are its private data. Gives whether it was
+   * accepted.
+   */
+  record DialRdma(int connection, Endpoint target, String hex, Ending ending, int timeoutMillis)
+      implements Command<Boolean> {}
 
-/** Writes to a connection that stayed, and reads what has come on it, without waiting. */
+  /** Writes to a connection that stayed, and reads what has come on it, without waiting. */
   record Converse(int connection, String hex) implements Command<Received> {}
 
   /** {@code ended} says that the other side has closed or reset the connection. */

@@ -1,14 +1,14 @@
 package io.github.commskit.agent.internal.os;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import com.sun.jna.LastErrorException;
-import java.util.concurrent.locks.LockSupport;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** An id of the kernel's RDMA connection manager. It needs no library, and has no queue pair. */
 public final class CmId implements AutoCloseable {
@@ -43,16 +43,35 @@ public final class CmId implements AutoCloseable {
   private int id;
 
   /** Sends a connection request, with as many of the bytes as it can carry. */
-  public void request(InetSocketAddress target, byte[] bytes, int timeoutMillis) throws IOException {
-    send(CREATE_ID, buffer(24).putLong(CONTEXT).putLong(Pointer.nativeValue(answer)).putShort(TCP_PORT_SPACE).put(RELIABLE_CONNECTION));
+  public void request(InetSocketAddress target, byte[] bytes, int timeoutMillis)
+      throws IOException {
+    send(
+        CREATE_ID,
+        buffer(24)
+            .putLong(CONTEXT)
+            .putLong(Pointer.nativeValue(answer))
+            .putShort(TCP_PORT_SPACE)
+            .put(RELIABLE_CONNECTION));
     id = answer.getInt(0);
-    send(RESOLVE_IP, buffer(2 * ADDRESS_BYTES + 8).put(ADDRESS_BYTES, socketAddress(target)).putInt(2 * ADDRESS_BYTES, id).putInt(2 * ADDRESS_BYTES + 4, timeoutMillis));
+    send(
+        RESOLVE_IP,
+        buffer(2 * ADDRESS_BYTES + 8)
+            .put(ADDRESS_BYTES, socketAddress(target))
+            .putInt(2 * ADDRESS_BYTES, id)
+            .putInt(2 * ADDRESS_BYTES + 4, timeoutMillis));
     require(ADDRESS_RESOLVED, timeoutMillis);
     send(RESOLVE_ROUTE, buffer(8).putInt(id).putInt(timeoutMillis));
     require(ROUTE_RESOLVED, timeoutMillis);
     int length = Math.min(bytes.length, MOST_PRIVATE_BYTES);
-    // After the private data: its length, no shared queue, one read each way, no flow control, 3 retries twice, and "valid".
-    send(CONNECT, buffer(PARAMETER_BYTES + 8).putInt(ABSENT_QUEUE_PAIR).put(8, bytes, 0, length).put(264, new byte[] {(byte) length, 0, 1, 1, 0, 3, 3, 1}).putInt(PARAMETER_BYTES, id));
+    // After the private data: its length, no shared queue, one read each way, no flow control, 3
+    // retries twice, and "valid".
+    send(
+        CONNECT,
+        buffer(PARAMETER_BYTES + 8)
+            .putInt(ABSENT_QUEUE_PAIR)
+            .put(8, bytes, 0, length)
+            .put(264, new byte[] {(byte) length, 0, 1, 1, 0, 3, 3, 1})
+            .putInt(PARAMETER_BYTES, id));
   }
 
   /** Completes the handshake if the listener accepts in time, and says whether it did. */
@@ -77,7 +96,9 @@ public final class CmId implements AutoCloseable {
 
   /** Gives -1 if none comes. */
   private int nextEvent(int timeoutMillis) {
-    for (long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis); System.nanoTime() - end < 0; LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5))) {
+    for (long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+        System.nanoTime() - end < 0;
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5))) {
       try {
         send(GET_EVENT, buffer(8).putLong(Pointer.nativeValue(answer)));
         return answer.getInt(12);
@@ -93,7 +114,11 @@ public final class CmId implements AutoCloseable {
   private static byte[] socketAddress(InetSocketAddress target) {
     byte[] host = target.getAddress().getAddress();
     boolean ipv4 = host.length == 4;
-    return buffer(ADDRESS_BYTES).putShort((short) (ipv4 ? 2 : 10)).putShort(Short.reverseBytes((short) target.getPort())).put(ipv4 ? 4 : 8, host).array();
+    return buffer(ADDRESS_BYTES)
+        .putShort((short) (ipv4 ? 2 : 10))
+        .putShort(Short.reverseBytes((short) target.getPort()))
+        .put(ipv4 ? 4 : 8, host)
+        .array();
   }
 
   private static ByteBuffer buffer(int bytes) {
@@ -101,7 +126,13 @@ public final class CmId implements AutoCloseable {
   }
 
   private void send(int command, ByteBuffer body) {
-    byte[] all = buffer(8 + body.capacity()).putInt(command).putShort((short) body.capacity()).putShort((short) ANSWER_BYTES).put(body.array()).array();
+    byte[] all =
+        buffer(8 + body.capacity())
+            .putInt(command)
+            .putShort((short) body.capacity())
+            .putShort((short) ANSWER_BYTES)
+            .put(body.array())
+            .array();
     Libc.write(file, all, all.length);
   }
 

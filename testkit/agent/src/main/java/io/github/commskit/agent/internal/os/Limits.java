@@ -1,15 +1,13 @@
 package io.github.commskit.agent.internal.os;
 
 import io.github.commskit.wire.agent.Command;
-
-import io.github.commskit.wire.agent.Command.User;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** Resource limits. */
 public final class Limits {
   private static final int RLIMIT_CORE = 4;
-  private static final int RLIMIT_NOFILE = 7; private static final int RLIMIT_MEMLOCK = 8;
+  private static final int RLIMIT_NOFILE = 7;
+  private static final int RLIMIT_MEMLOCK = 8;
 
   private Limits() {}
 
@@ -20,14 +18,22 @@ public final class Limits {
 
   /** Acts as the owner: for anyone else it takes a capability that engines often cannot grant. */
   public static long set(Command.SetLimit command) throws IOException {
-int resource = command.limit() == Command.Limit.DESCRIPTORS ? RLIMIT_NOFILE : RLIMIT_MEMLOCK;
-return Namespaces.container(0, command.owner(), () -> {
-long[] previous = new long[2];
-Libc.prlimit(command.pid(), resource, null, previous);
-// No limit at all is -1.
-long soft = Long.compareUnsigned(command.value(), previous[1]) < 0 ? command.value() : previous[1];
-Libc.prlimit(command.pid(), resource, new long[] {soft, previous[1]}, null);
-return previous[0]; }); }
+    int resource = command.limit() == Command.Limit.DESCRIPTORS ? RLIMIT_NOFILE : RLIMIT_MEMLOCK;
+    return Namespaces.container(
+        0,
+        command.owner(),
+        () -> {
+          long[] previous = new long[2];
+          Libc.prlimit(command.pid(), resource, null, previous);
+          // No limit at all is -1.
+          long soft =
+              Long.compareUnsigned(command.value(), previous[1]) < 0
+                  ? command.value()
+                  : previous[1];
+          Libc.prlimit(command.pid(), resource, new long[] {soft, previous[1]}, null);
+          return previous[0];
+        });
+  }
 
   /** The agent's own soft limit, which its children inherit. */
   static long descriptors() {

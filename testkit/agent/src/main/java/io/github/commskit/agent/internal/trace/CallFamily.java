@@ -1,9 +1,8 @@
 package io.github.commskit.agent.internal.trace;
 
-import java.util.function.IntPredicate;
-
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 
 /**
  * Calls that a rule can name. One need not be a system call: a library's function will do, if a
@@ -18,7 +17,10 @@ interface CallFamily {
    * @param isStream whether a kernel could cut its reads and writes short
    */
   record Member(String call, String object, boolean isStream, IntPredicate canFailWith) {
-Member(String call, String object, boolean isStream) { this(call, object, isStream, error -> true); } }
+    Member(String call, String object, boolean isStream) {
+      this(call, object, isStream, error -> true);
+    }
+  }
 
   /**
    * Sees every system call of the program, in order, and says which of the family's calls it is.

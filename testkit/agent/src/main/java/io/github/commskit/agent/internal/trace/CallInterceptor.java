@@ -1,7 +1,5 @@
 package io.github.commskit.agent.internal.trace;
 
-import java.util.HashSet;
-
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
@@ -9,6 +7,7 @@ import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,12 +42,15 @@ final class CallInterceptor implements Hook {
 
   private final DoubleCloses closes = new DoubleCloses();
 
-  private final Set<String> objectsMet = new HashSet<>(); private boolean reachedNth;
-  private int hits; private String firstHit = "";
+  private final Set<String> objectsMet = new HashSet<>();
+  private boolean reachedNth;
+  private int hits;
+  private String firstHit = "";
 
   CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
     this.rule = rule;
-    this.families = List.of(new NetworkSockets(program.hostPaths()), new GpuCalls(), new RdmaCalls());
+    this.families =
+        List.of(new NetworkSockets(program.hostPaths()), new GpuCalls(), new RdmaCalls());
     this.interruptions = new Interruptions(program.plain());
     this.effects = new CallEffects(interruptions);
     this.killProgram = killProgram;
@@ -80,9 +82,12 @@ final class CallInterceptor implements Hook {
 
   private void meet(SystemCall call, CallFamily.Member member) {
     if (objectsMet.size() < rule.afterSockets()) {
-objectsMet.add(member.object());
-if (objectsMet.size() < rule.afterSockets()) { return; } }
-String key = member.call() + " " + member.object();
+      objectsMet.add(member.object());
+      if (objectsMet.size() < rule.afterSockets()) {
+        return;
+      }
+    }
+    String key = member.call() + " " + member.object();
     if (sites.size() < MOST_SITES) {
       sites.add(new Site(member.call(), member.object(), counts.getOrDefault(key, 0) + 1));
     }
@@ -106,8 +111,13 @@ String key = member.call() + " " + member.object();
     boolean once =
         List.of(CallRule.Effect.FAIL, CallRule.Effect.HOLD, CallRule.Effect.KILL)
             .contains(rule.effect());
-    List<ProcessDump> place = once && hits == 0 ? List.of(dump(StackCopy.of(call.thread()))) : List.of();
-if (apply(call, member)) { first.addAll(place); firstHit = hits == 0 ? member.call() : firstHit; hits++; }
+    List<ProcessDump> place =
+        once && hits == 0 ? List.of(dump(StackCopy.of(call.thread()))) : List.of();
+    if (apply(call, member)) {
+      first.addAll(place);
+      firstHit = hits == 0 ? member.call() : firstHit;
+      hits++;
+    }
   }
 
   private static ProcessDump dump(StackCopy thread) {
@@ -150,7 +160,8 @@ if (apply(call, member)) { first.addAll(place); firstHit = hits == 0 ? member.ca
       }
       case FAIL -> {
         int error = rule.calls().getOrDefault(member.call(), 0);
-        if (!member.canFailWith().test(error) || (error == Libc.EINTR && !effects.canEndWithEintr(call))) {
+        if (!member.canFailWith().test(error)
+            || (error == Libc.EINTR && !effects.canEndWithEintr(call))) {
           return false;
         }
         call.fail(error);
@@ -165,8 +176,11 @@ if (apply(call, member)) { first.addAll(place); firstHit = hits == 0 ? member.ca
     return true;
   }
 
-  synchronized CallRule.Outcome outcome(CallRule.Detail detail) { boolean withStack = detail == CallRule.Detail.STACKS;
-    return new CallRule.Outcome(hits, firstHit,
+  synchronized CallRule.Outcome outcome(CallRule.Detail detail) {
+    boolean withStack = detail == CallRule.Detail.STACKS;
+    return new CallRule.Outcome(
+        hits,
+        firstHit,
         detail == CallRule.Detail.HITS ? List.of() : List.copyOf(sites),
         withStack
             ? Stream.concat(

@@ -1,13 +1,12 @@
 package io.github.commskit.agent.internal.trace;
 
-import java.util.function.IntPredicate;
-
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /** Keeps the stack of each thread that ends its process with a status other than 0. */
@@ -24,10 +23,12 @@ final class ExitRecorder {
 
   private final IntPredicate alsoAtZero;
 
-/** The predicate takes a pid. A server's exit can be a failure with any status. */
-ExitRecorder(IntPredicate alsoAtZero) { this.alsoAtZero = alsoAtZero; }
+  /** The predicate takes a pid. A server's exit can be a failure with any status. */
+  ExitRecorder(IntPredicate alsoAtZero) {
+    this.alsoAtZero = alsoAtZero;
+  }
 
-private record Exit(int status, ProcessDump dump) {}
+  private record Exit(int status, ProcessDump dump) {}
 
   /** Every thread of the process comes here with the same status, but only one has asked for it. */
   synchronized void onExit(Tracee thread, int waitStatus) {

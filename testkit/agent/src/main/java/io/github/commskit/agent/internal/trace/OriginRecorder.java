@@ -1,14 +1,12 @@
 package io.github.commskit.agent.internal.trace;
 
-import java.util.function.Supplier;
-
 import io.github.commskit.wire.agent.ProcessDump;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongFunction;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** Keeps the stack that made each descriptor, thread, shared mapping and RDMA object. */
 final class OriginRecorder implements Hook {
@@ -30,7 +28,8 @@ final class OriginRecorder implements Hook {
 
   private static final Set<Long> DUPLICATING = Set.of(0L, 1030L);
   private static final int MAP_SHARED = 1;
-  private static final int MOST_ORIGINS = 400; private static final int MOST_OF_A_SORT = 4;
+  private static final int MOST_ORIGINS = 400;
+  private static final int MOST_OF_A_SORT = 4;
 
   /** The latest ones, since a number's last origin is that of what has it now. */
   private final Map<String, StackCopy> origins = new LinkedHashMap<>();
@@ -56,15 +55,31 @@ final class OriginRecorder implements Hook {
       keep(call, result -> List.of("mapping " + result));
     } else if (number == SystemCall.CLOSE) {
       forget(call.thread().pid() + " fd " + (int) call.argument(0));
-    } else { RdmaCommand.of(call).filter(command -> !command.table().isEmpty()).ifPresent(this::follow); } }
+    } else {
+      RdmaCommand.of(call).filter(command -> !command.table().isEmpty()).ifPresent(this::follow);
+    }
+  }
 
-/** The kernel lists RDMA objects under numbers that their process never sees, so they are told apart by table alone. */
-private void follow(RdmaCommand command) {
-SystemCall call = command.call();
-Supplier<List<String>> names = () -> command.handle().stream().mapToObj(handle -> command.table() + " " + (int) call.argument(0) + "/" + handle).toList();
-if (command.destroys()) {
-call.atEnd(result -> names.get().stream().filter(name -> result >= 0).forEach(name -> forget(call.thread().pid() + " " + name)));
-} else { keep(call, result -> names.get()); }
+  /**
+   * The kernel lists RDMA objects under numbers that their process never sees, so they are told
+   * apart by table alone.
+   */
+  private void follow(RdmaCommand command) {
+    SystemCall call = command.call();
+    Supplier<List<String>> names =
+        () ->
+            command.handle().stream()
+                .mapToObj(handle -> command.table() + " " + (int) call.argument(0) + "/" + handle)
+                .toList();
+    if (command.destroys()) {
+      call.atEnd(
+          result ->
+              names.get().stream()
+                  .filter(name -> result >= 0)
+                  .forEach(name -> forget(call.thread().pid() + " " + name)));
+    } else {
+      keep(call, result -> names.get());
+    }
   }
 
   private void keep(SystemCall call, LongFunction<List<String>> things) {
@@ -90,11 +105,19 @@ call.atEnd(result -> names.get().stream().filter(name -> result >= 0).forEach(na
     origins.remove(key);
   }
 
-  /** A thing with no number, such as "qp", stands for the latest few of its sort that are still there. */
-synchronized List<ProcessDump> dump(int pid, String thing) {
-String key = thing.startsWith("task") ? thing : pid + " " + thing;
-List<StackCopy> copies = origins.entrySet().stream().filter(origin -> (origin.getKey() + " ").startsWith(key + " ")).map(Map.Entry::getValue).toList();
-return copies.stream().skip(Math.max(0, copies.size() - MOST_OF_A_SORT))
+  /**
+   * A thing with no number, such as "qp", stands for the latest few of its sort that are still
+   * there.
+   */
+  synchronized List<ProcessDump> dump(int pid, String thing) {
+    String key = thing.startsWith("task") ? thing : pid + " " + thing;
+    List<StackCopy> copies =
+        origins.entrySet().stream()
+            .filter(origin -> (origin.getKey() + " ").startsWith(key + " "))
+            .map(Map.Entry::getValue)
+            .toList();
+    return copies.stream()
+        .skip(Math.max(0, copies.size() - MOST_OF_A_SORT))
         .map(copy -> new LoadedCode(copy.pid()).dump(0, List.of(copy), each -> false))
         .toList();
   }

@@ -13,6 +13,13 @@ final class RdmaCalls implements CallFamily {
     if (wanted.stream().noneMatch(name -> name.startsWith("ibv_") || name.startsWith("rdma_"))) {
       return Optional.empty();
     }
-    return RdmaCommand.of(call).map(command -> new Member(command.function(), "", false, error -> !OF_A_PATH.contains(error) || command.setsAPath()));
+    return RdmaCommand.of(call)
+        .map(
+            command ->
+                new Member(
+                    command.function(),
+                    "",
+                    false,
+                    error -> !OF_A_PATH.contains(error) || command.setsAPath()));
   }
 }

@@ -34,7 +34,8 @@ public final class TracedProgram {
   private TracedProgram(
       Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing) {
     this.pids = pids;
-    this.command = command; this.exits = new ExitRecorder(pid -> command.plain() && pid == leader);
+    this.command = command;
+    this.exits = new ExitRecorder(pid -> command.plain() && pid == leader);
     this.tracer =
         new Tracer(
             leader, pids, command.traceCrashes() && isSupported(), selfTracing, crashes, exits);

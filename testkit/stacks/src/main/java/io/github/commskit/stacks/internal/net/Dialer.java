@@ -124,9 +124,14 @@ public final class Dialer implements BackgroundTask, Runnable {
     } catch (IOException e) {
       lastAttempt = " (last attempt: " + e.getMessage() + ")";
       current.close();
-// Only a reset shows that the peer has not taken the message, which would otherwise come twice.
-if (written && !(e instanceof SocketException)) { fatal = e; return; }
-link = null; written = false;
+      // Only a reset shows that the peer has not taken the message, which would otherwise come
+      // twice.
+      if (written && !(e instanceof SocketException)) {
+        fatal = e;
+        return;
+      }
+      link = null;
+      written = false;
       retry = loop.schedule(pauseMillis, this);
       pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
     }

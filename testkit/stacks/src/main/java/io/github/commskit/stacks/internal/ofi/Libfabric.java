@@ -1,7 +1,5 @@
 package io.github.commskit.stacks.internal.ofi;
 
-import io.github.commskit.wire.protocol.LineSplitter;
-
 import static io.github.commskit.stacks.internal.library.NativeFunction.NULL;
 
 import com.sun.jna.Pointer;
@@ -9,6 +7,7 @@ import io.github.commskit.stacks.internal.library.Libc;
 import io.github.commskit.stacks.internal.library.NativeBuffer;
 import io.github.commskit.stacks.internal.library.NativeFunction;
 import io.github.commskit.stacks.internal.library.SharedLibrary;
+import io.github.commskit.wire.protocol.LineSplitter;
 import java.io.IOException;
 import java.net.InetAddress;
 
@@ -62,9 +61,11 @@ final class Libfabric {
       libc.defaultVariable(variable[0], variable[1]);
     }
     if (provider.equals(TCP)) {
-// Closing in the middle of ofi_rxm's protocol for large messages fails, or aborts the process.
-libc.defaultVariable("FI_OFI_RXM_EAGER_LIMIT", String.valueOf(LineSplitter.MAX_DATA_BYTES)); }
-libc.setVariable("FI_PROVIDER", provider.replace(";", ","));
+      // Closing in the middle of ofi_rxm's protocol for large messages fails, or aborts the
+      // process.
+      libc.defaultVariable("FI_OFI_RXM_EAGER_LIMIT", String.valueOf(LineSplitter.MAX_DATA_BYTES));
+    }
+    libc.setVariable("FI_PROVIDER", provider.replace(";", ","));
     library = SharedLibrary.open(SONAME);
     long hints = library.function("fi_dupinfo").callLong(NULL);
     try (NativeBuffer found = new NativeBuffer(Long.BYTES)) {
