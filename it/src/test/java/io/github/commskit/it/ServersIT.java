@@ -1,5 +1,10 @@
 package io.github.commskit.it;
 
+import org.junit.jupiter.api.DynamicTest;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.TestFactory;
+
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,22 +31,8 @@ class ServersIT {
         .assertVerdict("*", "passed");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          every-second-killed-client-leaks | program.server-leaks | clients that were killed midway | accepted in accept_clients (serve.c:
-          killed-client-ends-server        | program.peer-killed  | the server exited with status 0 | in serve (serve.c:
-          ignores-sigterm                  | program.runs         | did not exit on SIGTERM         | accept_clients (serve.c:
-          failed-accept-crashes            | program.error-sweep  | SIGSEGV                         | accept failed with EMFILE
-          """)
-  void eachDefectIsFoundWithItsLine(String defect, String scenario, String words, String line) {
-    echo(defect)
-        .with("scenarios", scenario)
-        .verify()
-        .assertVerdict(scenario, "failed", words, line);
-  }
+  @TestFactory
+Stream<DynamicTest> eachDefectIsFoundWithItsLine() { return PlantedDefect.table("server").stream().flatMap(defect -> PlantedDefect.tests(List.of(defect), round -> echo(defect.name()))); }
 
   @Test
   void wrongSettingsAreNamed() {

@@ -1,5 +1,10 @@
 package io.github.commskit.it;
 
+import org.junit.jupiter.api.DynamicTest;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.TestFactory;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -95,25 +100,19 @@ class VerbsIT {
 
   @Test
   @Tag("sweep")
-  void aHealthyProgramPassesAndAnExitAfterAStrayIsTheServers() {
+  void aHealthyProgramPasses() {
     stream("")
         .with(
             "scenarios",
             "program.runs,program.peer-killed,program.frozen,program.partitioned,program.rdma-cut,program.stray.reset,program.stray.silent")
         .verify()
         .assertVerdict("*", "passed");
-    stream("stray-ends-server failed-completion-is-ignored")
-        .with("survivors", "fail")
-        .with("scenarios", "program.stray.junk,program.rdma-cut")
-        .verify()
-        .assertVerdict(
-            "program.stray.junk",
-            "failed",
-            "rank 0 exited with status 0",
-            "in next_peer (",
-            "RDMA CM listener")
-        .assertVerdict("program.rdma-cut", "failed", "rank 1 exited with 0");
-  }
+    }
+
+@TestFactory @Tag("sweep")
+Stream<DynamicTest> aStrayAndACutFindTheirDefects() { return PlantedDefect.tests(PlantedDefect.table("cm-program"), round -> stream(choices(round)).with("survivors", "fail")); }
+
+private static String choices(List<PlantedDefect> round) { return round.stream().map(PlantedDefect::choice).collect(Collectors.joining(" ")); }
 
   @Test
   @Tag("sweep")
@@ -161,15 +160,8 @@ class VerbsIT {
                     "*", "failed", "after a failed " + call, call + " failed with"));
   }
 
-  @Test
-  @Tag("sweep")
-  void aRealLimitAndAMissingReceiveFindTheirDefects() {
-    onCm("failed-registration-leaks no-receive-loses-message:verbs.no-receive@cm")
-        .with("scenarios", "verbs.memlock,verbs.no-receive")
-        .verify()
-        .assertVerdict("verbs.memlock@cm", "failed", "completion queue", "made in make_queues (")
-        .assertVerdict("verbs.no-receive@cm", "failed", "never arrived");
-  }
+  @TestFactory @Tag("sweep")
+Stream<DynamicTest> aRealLimitAndAMissingReceiveFindTheirDefects() { return PlantedDefect.tests(PlantedDefect.table("cm"), round -> onCm(choices(round))); }
 
   @Test
   @Tag("sweep")

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.fault;
 
+import io.github.commskit.internal.outcome.Outcome;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
