@@ -35,6 +35,11 @@ class ServersIT {
 Stream<DynamicTest> eachDefectIsFoundWithItsLine() { return PlantedDefect.table("server").stream().flatMap(defect -> PlantedDefect.tests(List.of(defect), round -> echo(defect.name()))); }
 
   @Test
+void aServerThatEndsLateGivesItsOwnStatus() {
+echo("").with("server", "sh -c 'timeout 1 ./serve; exit 3'").with("scenarios", "program.runs").verify().assertVerdict("*", "failed", "the server exited with status 3");
+}
+
+@Test
   void wrongSettingsAreNamed() {
     Build.withNoPom()
         .with("server", "true")

@@ -69,8 +69,6 @@ public interface RankProcess {
     throw new UnsupportedOperationException("only the kit's own ranks can be limited");
   }
 
-  /** Where it listens now through RDMA CM. A stray's bytes go there as a request's private data. */
-  default List<Port> rdmaListeners() {
-    return List.of();
-  }
+  /** Where it listens now: by TCP, and then by RDMA CM, where a stray's bytes are a request's private data. */
+default List<Port> listeners() { throw new UnsupportedOperationException("only the kit's own ranks can be observed"); }
 }

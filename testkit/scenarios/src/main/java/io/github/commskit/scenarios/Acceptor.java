@@ -38,9 +38,9 @@ final class Acceptor {
 
   /** The ports that came with the listener; all of them if it shares an older one. */
   private static Post listen(Rank rank) {
-    List<Port> before = StrayVisits.allListenersOf(rank);
+    List<Port> before = rank.process().listeners();
     Listener listener = rank.listen();
-    List<Port> all = StrayVisits.allListenersOf(rank);
+    List<Port> all = rank.process().listeners();
     List<Port> fresh = all.stream().filter(port -> !before.contains(port)).toList();
     return new Post(
         listener, fresh.isEmpty() ? all : fresh, listener.nextConnection(), Optional.empty());

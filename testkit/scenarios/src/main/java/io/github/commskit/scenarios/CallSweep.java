@@ -1,5 +1,8 @@
 package io.github.commskit.scenarios;
 
+import java.util.stream.IntStream;
+import java.util.Optional;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
@@ -22,7 +25,7 @@ final class CallSweep {
   private final Calls calls;
   private final boolean kills;
   private final List<String> uncounted = new ArrayList<>();
-  private boolean anyFailed;
+  private boolean anyFailed; private Optional<StackFailure> leakOfAll = Optional.empty();
 
   /**
    * What is swept.
@@ -75,7 +78,7 @@ final class CallSweep {
     for (Rank victim : calls.ranks()) {
       Reach reach = new Reach();
       List<SystemCallFault.Site> sites = sites(victim);
-      if (!calls.togetherFirst() || !passTogether(victim, sites, reach)) {
+      if (!calls.togetherFirst() || anyFailed || !passTogether(victim, sites, reach)) {
         boolean warm = false;
         for (SystemCallFault.Site site : sites) {
           warm = check(victim, site, warm, reach);
@@ -83,7 +86,8 @@ final class CallSweep {
       }
       reached += reach.reached();
       missed += reach.missed();
-      if (!anyFailed) {
+      if (!anyFailed && leakOfAll.isPresent()) { throw leakOfAll.get(); }
+if (!anyFailed) {
         reach
             .shortfall(() -> sites(victim))
             .ifPresent(why -> uncounted.add("in " + victim + ", " + why));
@@ -121,8 +125,7 @@ final class CallSweep {
   }
 
   /**
-   * A leak does not tell which call is to blame, so it only sends the sweep through them one by
-   * one.
+   * A leak does not tell which call is to blame, so it is reported only if no single call has one.
    */
   private boolean passTogether(Rank victim, List<SystemCallFault.Site> sites, Reach reach) {
     Map<SystemCallFault.Site, AtomicInteger> hits = new LinkedHashMap<>();
@@ -135,9 +138,7 @@ final class CallSweep {
               try {
                 calls
                     .ranks()
-                    .leaks()
-                    .assertNoneAfter(
-                        "failed calls",
+                    .leaks().control(() -> IntStream.range(0, 2 * sites.size()).forEach(run -> workload.runClean())).assertNoneAfter("each " + calls.noun() + " had failed in turn",
                         () ->
                             hits.forEach(
                                 (site, count) ->
@@ -148,12 +149,13 @@ final class CallSweep {
                                           workload.runClean();
                                         })));
                 counted.set(true);
-              } catch (StackFailure | FailingConnect.StillPending e) {
-                if (e instanceof StackFailure failure && failure.kind() != FailureKind.LEAK) {
-                  throw failure;
-                }
-                job.ranks().forEach(rank -> rank.process().restart());
-              }
+              } catch (StackFailure failure) {
+leakOfAll = Optional.of(failure).filter(any -> failure.kind() == FailureKind.LEAK);
+if (leakOfAll.isEmpty()) { throw failure; }
+} catch (FailingConnect.StillPending pending) {
+// The sweep of single calls meets it again, and says so.
+}
+if (!counted.get()) { job.ranks().forEach(rank -> rank.process().restart()); }
             });
     anyFailed |= !passed;
     if (passed && counted.get()) {

@@ -1,5 +1,8 @@
 package io.github.commskit.scenarios;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
 import io.github.commskit.Program;
@@ -19,88 +22,37 @@ import java.util.stream.Stream;
  * outside, so a first run finds the call, and a later one is held there.
  *
  * @param program the place of the one that makes it
- * @param serverStays whether that first run had a server, which outlived its clients
+ 
  */
-record Midpoint(int program, List<String> calls, int fromSocket, int nth, boolean serverStays) {
+record Midpoint(int program, List<String> calls, int fromSocket, int nth) {
   /** Half of them are then past a handshake, in which a peer may rightly go on waiting. */
-  private static final int LEAST_TRANSFERS = 8;
+  static final int LEAST_TRANSFERS = 8;
 
-  /** Tracing is slow, and so many are well past any start. */
-  private static final int ENOUGH_CALLS = 600;
+  
 
   /** Soft-RoCE, unlike a card, takes each send through the kernel. */
-  private static final List<String> ON_RDMA = List.of("ibv_post_send");
+  static final List<String> ON_RDMA = List.of("ibv_post_send");
 
-  private static final List<String> ON_SOCKETS = List.of("send", "recv");
+  static final List<String> ON_SOCKETS = List.of("send", "recv");
 
-  static Midpoint find(Job job) {
-    ProgramRun run = ProgramRun.prepareOnSeveralHosts(job);
-    List<Integer> ends = ProgramRun.ends(job, run.programs().size());
-    String[] names =
-        Stream.concat(ON_SOCKETS.stream(), ON_RDMA.stream().filter(any -> job.stack().usesRdma()))
-            .toArray(String[]::new);
-    List<SystemCallFault> recordings =
-        ends.stream()
-            .map(index -> ProgramRun.callsOf(run.programs().get(index), names).record())
-            .toList();
-    AtomicBoolean stays = new AtomicBoolean();
-    run.during(
-        "in a run with no fault",
-        () -> {
-          run.start();
-          run.awaitClientsUnder(
-              recordings,
-              calls -> calls.hits() > ENOUGH_CALLS && calls.sites().size() > ENOUGH_CALLS);
-          stays.set(run.serverStays());
-          run.stopServer();
-        });
-    return Stream.of(ON_RDMA, ON_SOCKETS)
-        .flatMap(
-            calls ->
-                IntStream.range(0, ends.size())
-                    .boxed()
-                    .flatMap(
-                        end ->
-                            among(recordings.get(end).sites(), ends.get(end), calls, stays.get())
-                                .stream()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Unsupported.faultNotSetUp(
-                    "the program makes fewer than "
-                        + LEAST_TRANSFERS
-                        + " reads and writes once it is connected; give it more to do"));
-  }
+  
 
   /**
    * Each new socket begins a stretch of calls. The work is the last stretch that is at least half
-   * as long as the longest: a rendezvous before it may be long too, and a connection after it is
-   * brief.
-   */
-  static Optional<Midpoint> among(
-      List<SystemCallFault.Site> sites, int program, List<String> calls, boolean serverStays) {
-    Set<String> sockets = new HashSet<>();
-    List<Integer> stretches = new ArrayList<>();
-    for (SystemCallFault.Site site :
-        sites.stream().filter(each -> calls.contains(each.call())).toList()) {
-      if (sockets.add(site.socket())) {
-        stretches.add(0);
-      }
-      stretches.set(stretches.size() - 1, stretches.get(stretches.size() - 1) + 1);
-    }
-    int least = Math.max(LEAST_TRANSFERS, stretches.stream().reduce(0, Math::max) / 2);
-    return IntStream.range(0, stretches.size())
-        .filter(index -> stretches.get(index) >= least)
-        .boxed()
-        .reduce((earlier, later) -> later)
-        .map(
-            index ->
-                new Midpoint(program, calls, index + 1, stretches.get(index) / 2 + 1, serverStays));
-  }
-
-  boolean isOnRdma() {
-    return calls.equals(ON_RDMA);
-  }
+   * as long as the longest: a rendezvous before it may be long too, and a connection after it is brief.
+ *
+ * @param ofAServer whose clients may overlap in one run and not in the next, so that only one's calls are sure to follow
+ */
+static Optional<Midpoint> among(List<SystemCallFault.Site> sites, int program, boolean ofAServer) {
+Map<String, Integer> bySocket = new HashMap<>();
+List<Integer> stretches = new ArrayList<>();
+for (SystemCallFault.Site site : sites) {
+if (bySocket.merge(site.socket(), 1, Integer::sum) == 1) { stretches.add(0); }
+stretches.set(stretches.size() - 1, stretches.get(stretches.size() - 1) + 1); }
+int least = Math.max(LEAST_TRANSFERS, stretches.stream().reduce(0, Math::max) / 2);
+int most = ofAServer ? bySocket.values().stream().reduce(0, Math::max) : Integer.MAX_VALUE;
+return IntStream.range(0, stretches.size()).filter(index -> stretches.get(index) >= least).boxed().reduce((earlier, later) -> later)
+.map(index -> new Midpoint(program, ON_RDMA.contains(sites.get(0).call()) ? ON_RDMA : ON_SOCKETS, index + 1, Math.min(stretches.get(index), most) / 2 + 1)); }
 
   /** Starts these programs of the run, and gives the hold once the call is held. */
   Fault reach(ProgramRun run, List<Program> toStart) {

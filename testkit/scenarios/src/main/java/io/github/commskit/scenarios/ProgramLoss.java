@@ -22,16 +22,16 @@ final class ProgramLoss {
   private static final Duration PAUSE = Duration.ofSeconds(3);
 
   private final Job job;
-  private final Midpoint midpoint;
+  private final TrialRun trial;
   private final List<String> unproven = new ArrayList<>();
 
   ProgramLoss(Job job) {
     this.job = job;
-    this.midpoint = Midpoint.find(job);
+    this.trial = TrialRun.of(job);
   }
 
   boolean isOnRdma() {
-    return midpoint.isOnRdma();
+    return trial.isOnRdma();
   }
 
   void kill() {
@@ -79,7 +79,7 @@ final class ProgramLoss {
             judge(run, victim, survivors, happening);
           } else if (endedMeanwhile
               && !job.stack().declares("survivors-succeed")
-              && !midpoint.serverStays()) {
+              && !trial.serverStays()) {
             unproven.add(
                 "the others exited with 0 while "
                     + victim
@@ -104,17 +104,18 @@ final class ProgramLoss {
       job.step(
           "after " + victim + " " + happening,
           () -> {
-            Fault hold = midpoint.reach(run, run.programs());
+            Fault hold = trial.midpointFor(victim.equals(run.first())).reach(run, run.programs());
+// Whoever can finish without the victim does so now.
+job.settle();
             if (victim.hasExited()) {
               throw Unsupported.faultNotSetUp(victim + " had ended when the others were halfway");
             }
             run.programs().stream()
                 .filter(program -> !stays(run, program))
-                .filter(
-                    program -> program.equals(victim) || !job.stack().declares("survivors-succeed"))
+                .filter(program -> program.equals(victim) || stays(run, victim) || !job.stack().declares("survivors-succeed"))
                 .forEach(Program::mayFail);
             loss.bringAbout(run, victim, hold);
-            if (midpoint.serverStays() && (victimLives || !victim.equals(run.first()))) {
+            if (trial.serverStays() && (victimLives || !victim.equals(run.first()))) {
               proveService(run);
             }
           });
@@ -144,12 +145,12 @@ final class ProgramLoss {
                       + status);
             }
           }
-          run.stopServer();
+          run.stopServerAtOnce();
         });
   }
 
   private boolean stays(ProgramRun run, Program program) {
-    return midpoint.serverStays() && program.equals(run.first());
+    return trial.serverStays() && program.equals(run.first());
   }
 
   /** The other ranks that are still at work, and will end. */
@@ -161,35 +162,16 @@ final class ProgramLoss {
 
   /** A status other than 0 has failed the scenario by now, if they must succeed. */
   private void judge(ProgramRun run, Program victim, List<Program> survivors, String happening) {
-    // A server's clients need not depend on each other, and only one is known to have been halfway.
-    List<Program> dependent =
-        midpoint.serverStays()
-            ? survivors.stream()
-                .filter(client -> victim.equals(run.first()) && client.equals(run.last()))
-                .toList()
-            : survivors;
-    List<Program> content =
-        dependent.stream().filter(program -> program.awaitExit(job.timeout()) == 0).toList();
-    if (job.stack().declares("survivors-fail") && !content.isEmpty()) {
-      throw new StackFailure(
-          FailureKind.WRONG_DATA,
-          "survivors-fail",
-          content.get(0)
-              + " exited with 0 although "
-              + victim
-              + " "
-              + happening
-              + ", and comms.survivors is `fail`");
-    } else if (job.stack().declares("survivors-unset")
-        && content.size() == dependent.size()
-        && !(dependent.isEmpty() && midpoint.serverStays())) {
-      unproven.add(
-          "all others exited with 0 although "
-              + victim
-              + " "
-              + happening
-              + "; say whether that is right with -Dcomms.survivors=succeed or"
-              + " -Dcomms.survivors=fail");
-    }
-  }
+    List<Program> content = survivors.stream().filter(program -> program.awaitExit(job.timeout()) == 0).toList();
+String advice = "; say whether that is right with -Dcomms.survivors=succeed or -Dcomms.survivors=fail";
+boolean unset = job.stack().declares("survivors-unset");
+if (trial.serverStays() && !stays(run, victim)) {
+if (unset && content.size() < survivors.size()) { unproven.add("another client failed after " + victim + " " + happening + advice); }
+} else if (survivors.isEmpty()) {
+unproven.add("the others had ended before " + victim + " " + happening + "; give the program more to do");
+} else if (unset && content.size() == survivors.size()) {
+unproven.add("all others exited with 0 although " + victim + " " + happening + advice);
+} else if (job.stack().declares("survivors-fail") && content.size() >= (trial.serverStays() ? survivors.size() : 1)) {
+// Of a server's clients, one may have got all that it needs.
+throw new StackFailure(FailureKind.WRONG_DATA, "survivors-fail", content.get(0) + " exited with 0 although " + victim + " " + happening + ", and comms.survivors is `fail`"); } }
 }

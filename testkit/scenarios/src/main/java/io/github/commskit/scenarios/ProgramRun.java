@@ -119,11 +119,7 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
         : programs.subList(hasServer(job) ? 1 : 0, programs.size());
   }
 
-  /** Of TCP and of RDMA CM. */
-  static List<Port> listenersOf(Program program) {
-    return Stream.concat(program.listeners().stream(), program.process().rdmaListeners().stream())
-        .toList();
-  }
+  
 
   boolean isOver() {
     return awaited().stream().allMatch(Program::hasExited);
@@ -138,22 +134,15 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
     awaited().forEach(program -> program.awaitExit(limit()));
   }
 
-  /**
-   * Says whether there is a server that has outlived its clients. One that ends with them gets the
-   * time.
-   */
-  boolean serverStays() {
-    return hasServer(job)
-        && !job.happensWithin(
-            "the server to end by itself", job.scaled(LEAST_HOLD), first()::hasExited);
-  }
+  
 
-  void stopServer() {
-    if (hasServer(job)) {
-      job.settle();
-      first().mustStay(false).stop(job.timeout());
-    }
-  }
+  /** Says whether there was one that had outlived its clients. */
+boolean stopServer() {
+boolean stays = hasServer(job) && !job.happensWithin("the server to end by itself", clean.multipliedBy(2).plus(job.scaled(LEAST_HOLD)), first()::hasExited);
+if (hasServer(job)) { stopServerAtOnce(); }
+return stays; }
+
+void stopServerAtOnce() { first().mustStay(false).stop(job.timeout()); }
 
   /** Gives the server new clients, which have not started. */
   void renewClients() {

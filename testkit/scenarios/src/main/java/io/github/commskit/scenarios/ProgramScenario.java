@@ -80,7 +80,7 @@ class ProgramScenario {
     run.during(run.heldBack(run.last()), () -> run.startWithout(run.last()));
     List<Port> ports =
         run.without(run.last()).stream()
-            .flatMap(program -> ProgramRun.listenersOf(program).stream())
+            .flatMap(program -> program.process().listeners().stream())
             .toList();
     // A server that takes the stray for its client may exit with 0, and the real client would be
     // blamed.

@@ -12,8 +12,7 @@ import java.util.function.Consumer;
 /** Counts what a server holds after its clients. */
 record ServerLeaks(Job job) {
   void check(List<Stray> strays) {
-    Midpoint midpoint = Midpoint.find(job);
-    if (!midpoint.serverStays()) {
+    TrialRun trial = TrialRun.of(job); Midpoint midpoint = trial.midpointFor(false); if (!trial.serverStays()) {
       throw Unsupported.faultNotSetUp("the server ends with its clients");
     }
     check("clients that ended well", ServerLeaks::serve);
@@ -28,7 +27,7 @@ record ServerLeaks(Job job) {
     check(
         "strays",
         run -> {
-          StrayVisits visits = StrayVisits.visit(ProgramRun.listenersOf(run.first()), strays);
+          StrayVisits visits = StrayVisits.visit(run.first().process().listeners(), strays);
           reached.compareAndSet(false, !visits.ports().isEmpty());
           job.settle();
           visits.leave();
@@ -53,7 +52,7 @@ record ServerLeaks(Job job) {
               job.during("with new clients", () -> serve(run));
             });
     if (passed) {
-      run.stopServer();
+      run.stopServerAtOnce();
     }
   }
 

@@ -24,11 +24,7 @@ record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits
     return ranks.list().stream().flatMap(rank -> rank.listeners().stream()).toList();
   }
 
-  /** Of TCP and of RDMA CM. */
-  static List<Port> allListenersOf(Rank rank) {
-    return Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream())
-        .toList();
-  }
+  
 
   static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
     Set<Port> reached = new LinkedHashSet<>();

@@ -61,7 +61,8 @@ public final class CallFault implements SystemCallFault {
               + "; run the rank without a debugger or strace, on a kernel whose"
               + " kernel.yama.ptrace_scope is at most 1");
     }
-    process.beforeKill(this::end);
+    // The hook stays until the kill, or a call that is held would still be made.
+process.beforeKill(this::keepOutcome);
     return () -> {
       end();
       if (rule.effect() == CallRule.Effect.KILL && hits() > 0) {
@@ -72,7 +73,9 @@ public final class CallFault implements SystemCallFault {
 
   private void end() {
     if (last == null) {
-      process.handle().tracer().remove(Objects.requireNonNull(hook));
+      process.handle().tracer().remove(Objects.requireNonNull(hook)); keepOutcome(); } }
+
+private void keepOutcome() { if (last == null) {
       last = outcome(CallRule.Detail.STACKS);
       if (!last.doubleClose().isEmpty()) {
         process.report(new DoubleClose(process, last.doubleClose()).toFailure());

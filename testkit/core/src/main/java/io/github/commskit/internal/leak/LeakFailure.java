@@ -1,5 +1,7 @@
 package io.github.commskit.internal.leak;
 
+import java.util.stream.Stream;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
@@ -41,8 +43,7 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
    * Such as "20 x tcp 10.0.0.3:40213 <-> 10.0.0.9 CLOSE_WAIT", with the origins of each variety.
    */
   static String details(Resources kept, List<Origin> origins) {
-    List<String> lines = new ArrayList<>();
-    kept.list().stream()
+    List<String> lines = new ArrayList<>(); kept.withoutPartsOfRdmaObjects().list().stream()
         .collect(Collectors.groupingBy(Resource::variety, LinkedHashMap::new, Collectors.toList()))
         .forEach(
             (variety, alike) -> {
@@ -101,49 +102,23 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     List<Origin> notThreads =
         all.stream().filter(origin -> origin.thing().kind() != Resource.Kind.THREAD).toList();
     Map<String, Place> places = new LinkedHashMap<>();
-    Map<Boolean, List<Origin>> byDevice =
-        (notThreads.isEmpty() ? all : notThreads)
-            .stream()
-                .collect(
-                    Collectors.partitioningBy(origin -> origin.thing().kind().isOnAnRdmaDevice()));
-    for (Origin origin : byDevice.getOrDefault(false, List.of())) {
-      Place place = placeOf(origin);
-      places.putIfAbsent(place.key() + place.detail(), place);
-    }
-    List<Resource.Kind> rest =
-        kept.values().stream()
-            .flatMap(things -> things.list().stream())
-            .filter(
-                thing ->
-                    all.isEmpty() || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice())
-            .map(Resource::kind)
-            .sorted()
-            .distinct()
-            .toList();
-    // An id holds its queue pair, and is left out so that the key stays what stored reports have.
-    String key =
-        rest.stream()
-            .filter(kind -> kind != Resource.Kind.CM_ID || rest.size() == 1)
-            .map(Resource.Kind::noun)
-            .collect(Collectors.joining(", "));
-    List<Place> ofObjects =
-        byDevice.getOrDefault(true, List.of()).stream().map(LeakFailure::placeOf).toList();
-    if (!ofObjects.isEmpty()) {
-      places.put(
-          key,
-          new Place(
-              key,
-              ofObjects.get(0).code(),
-              ofObjects.get(0).sources(),
-              ofObjects.stream()
-                  .map(place -> place.key() + place.detail())
-                  .distinct()
-                  .collect(Collectors.joining(" "))));
-    } else if (!key.isEmpty()) {
-      places.put(key, Place.withoutCode(key));
-    }
-    return List.copyOf(places.values());
-  }
+    Resources things = kept.values().stream().reduce(Resources.NONE, (some, more) -> new Resources(Stream.concat(some.list().stream(), more.list().stream()).toList()));
+List<Place> objects = new ArrayList<>();
+List<Place> theirParts = new ArrayList<>();
+for (Origin origin : notThreads.isEmpty() ? all : notThreads) {
+Place place = placeOf(origin);
+if (origin.thing().kind().isOnAnRdmaDevice()) { objects.add(place); }
+else if (origin.thing().isOfAnRdmaDevice() && things.hasAnRdmaObject()) { theirParts.add(place); }
+else { places.putIfAbsent(place.key() + place.detail(), place); } }
+// The key is one that stored reports have for this leak. They know no RDMA CM id, and no object's origin.
+boolean untraced = all.stream().allMatch(origin -> origin.thing().kind().isOnAnRdmaDevice());
+String kinds = things.list().stream().filter(thing -> untraced || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice()).map(Resource::kind)
+.filter(kind -> kind != Resource.Kind.CM_ID).sorted().distinct().map(Resource.Kind::noun).collect(Collectors.joining(", "));
+String key = !kinds.isEmpty() ? kinds : theirParts.stream().map(Place::key).findFirst().orElse(things.hasAnRdmaObject() ? Resource.Kind.CM_ID.noun() : "");
+List<Place> lines = objects.isEmpty() ? theirParts : objects;
+if (!key.isEmpty()) {
+places.put(key, lines.isEmpty() ? Place.withoutCode(key) : new Place(key, lines.get(0).code(), lines.get(0).sources(), lines.stream().map(place -> place.key() + place.detail()).distinct().collect(Collectors.joining(" ")))); }
+return List.copyOf(places.values()); }
 
   private static Place placeOf(Origin origin) {
     Resource.Kind kind = origin.thing().kind();

@@ -77,7 +77,7 @@ final class LeakRules {
             .orElse(0);
     Resources unproven = excess.stream().reduce(Resources.NONE, Resources::plus).notIn(suspects);
     return new Judgement(
-        suspects.isEmpty() ? Resources.NONE : excess.get(first).withoutPartsOfRdmaObjects(),
+        suspects.isEmpty() ? Resources.NONE : excess.get(first),
         suspects,
         rounds.size() == 1 && suspects.less(rounds.get(0).held().notIn(now.held())).isEmpty(),
         allowed,

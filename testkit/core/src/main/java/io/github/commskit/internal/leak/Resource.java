@@ -16,7 +16,10 @@ public record Resource(
   /** {@code name} is such as "fd 7", "task 120", "mapping 4096", or "qp" for any queue pair. */
   public record Handle(int pid, String name) {}
 
-  boolean isDescriptor() {
+  /** Whether it is a mapping or a descriptor that the kernel's RDMA code has given. */
+boolean isOfAnRdmaDevice() { return detail.matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*"); }
+
+boolean isDescriptor() {
     return handle.filter(known -> known.name().startsWith("fd ")).isPresent();
   }
 

@@ -33,14 +33,9 @@ public record Resources(List<Resource> list) {
    * The mappings and descriptors of a device are parts of its objects, if any of those are here.
    */
   Resources withoutPartsOfRdmaObjects() {
-    boolean any = list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice());
-    return where(
-        resource ->
-            !any
-                || !resource
-                    .detail()
-                    .matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*"));
-  }
+    return hasAnRdmaObject() ? where(resource -> !resource.isOfAnRdmaDevice()) : this; }
+
+boolean hasAnRdmaObject() { return list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice()); }
 
   /** What is here and not there, by identity. */
   Resources notIn(Resources other) {
@@ -80,8 +75,7 @@ public record Resources(List<Resource> list) {
 
   /** Such as "20 sockets and 1 thread". */
   String totals() {
-    Map<Kind, Long> counts =
-        list.stream()
+    Map<Kind, Long> counts = withoutPartsOfRdmaObjects().list.stream()
             .collect(Collectors.groupingBy(Resource::kind, TreeMap::new, Collectors.counting()));
     return counts.isEmpty()
         ? "0"

@@ -112,7 +112,7 @@ public final class JobPrograms implements AutoCloseable {
       serverAwaited = true;
       String name = "rank 0 to listen";
       BooleanSupplier listens =
-          () -> server.hasExited() || server.allListeners().findAny().isPresent();
+          () -> server.hasExited() || !server.process().listeners().isEmpty();
       if (!monitor.poll(name, monitor.timing().step(), INTERVAL, listens)) {
         monitor.poll(
             name,
@@ -214,10 +214,9 @@ public final class JobPrograms implements AutoCloseable {
         .forEach(program -> program.awaitExit(limit));
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     if (subject.hasServer()) {
-      // One that ends with its clients gives its own status first.
-      IdleWaiter.await(monitor, processes.running());
-      programs.get(0).stop(monitor.timing().step());
-    }
+      // One that ends by itself must give its own status. Later runs wait for that only as long as this one took.
+if (monitor.await("the server to end by itself", monitor.timing().timeout(), programs.get(0)::hasExited)) { took = Duration.ofNanos(System.nanoTime() - start); }
+programs.get(0).stop(monitor.timing().step()); }
     processes.awaitLeftovers();
     processes.requireNoDeath();
     Optional.ofNullable(remoteShell).ifPresent(RemoteShell::requireEveryHostUsed);

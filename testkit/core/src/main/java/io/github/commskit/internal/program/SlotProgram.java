@@ -146,7 +146,7 @@ abstract class SlotProgram implements Program, PlainCommand {
     return await(
         "listen on port " + number,
         limit,
-        () -> allListeners().filter(port -> port.number() == number).findFirst());
+        () -> process().listeners().stream().filter(port -> port.number() == number).findFirst());
   }
 
   private <T> T await(String act, Duration limit, Supplier<Optional<T>> look) {
@@ -174,9 +174,7 @@ abstract class SlotProgram implements Program, PlainCommand {
             who + " " + status() + ", and did not " + act + supervised().log().lastOutput());
   }
 
-  final Stream<Port> allListeners() {
-    return Stream.concat(listeners().stream(), process().rdmaListeners().stream());
-  }
+  
 
   private StackFailure hang(String act, Duration limit) {
     return new Symptom(rank.index(), act.replaceAll("\\d+", "N"))

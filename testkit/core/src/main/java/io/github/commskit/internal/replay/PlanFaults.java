@@ -198,7 +198,7 @@ final class PlanFaults {
     Stray timed = step.arguments().has("late") ? plain.late() : plain;
     Stray stray = step.arguments().has("stay") ? timed.then(Stray.Ending.STAY) : timed;
     List<StrayVisit> visits =
-        Stream.concat(rank.listeners().stream(), rank.process().rdmaListeners().stream())
+        rank.process().listeners().stream()
             .flatMap(port -> port.tryVisit(stray).stream())
             .toList();
     hits.merge(step, !visits.isEmpty(), Boolean::logicalOr);

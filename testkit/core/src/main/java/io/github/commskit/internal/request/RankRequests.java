@@ -1,5 +1,7 @@
 package io.github.commskit.internal.request;
 
+import java.util.stream.Stream;
+
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.Communicator;
@@ -189,8 +191,7 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
     return RankPort.all(this, senderTo(process), this::bytesOf);
   }
 
-  private List<Port> rdmaListenersOf(SupervisedProcess process) {
-    return RdmaPort.all(this, senderTo(process), this::bytesOf);
+  private List<Port> allListenersOf(SupervisedProcess process) { return Stream.concat(listenersOf(process).stream(), RdmaPort.all(this, senderTo(process), this::bytesOf).stream()).toList();
   }
 
   private StraySender senderTo(SupervisedProcess process) {
@@ -204,13 +205,13 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
   @Override
   public RankProcess process() {
     return new SlotProcess(
-        job.processes, job.faults, slot, Optional.empty(), this::rdmaListenersOf);
+        job.processes, job.faults, slot, Optional.empty(), this::allListenersOf);
   }
 
   @Override
   public RankProcess processOf(PlainCommand command) {
     return new SlotProcess(
-        job.processes, job.faults, slot, Optional.of(command), this::rdmaListenersOf);
+        job.processes, job.faults, slot, Optional.of(command), this::allListenersOf);
   }
 
   @Override

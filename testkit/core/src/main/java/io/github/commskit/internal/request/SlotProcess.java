@@ -30,7 +30,7 @@ record SlotProcess(
     Faults inForce,
     RankSlot slot,
     Optional<PlainCommand> chosen,
-    Function<SupervisedProcess, List<Port>> rdmaPorts)
+    Function<SupervisedProcess, List<Port>> ports)
     implements RankProcess {
   @Override
   public void setVariable(String name, String value) {
@@ -140,8 +140,7 @@ record SlotProcess(
   }
 
   @Override
-  public List<Port> rdmaListeners() {
-    return rdmaPorts.apply(process());
+  public List<Port> listeners() { return ports.apply(process());
   }
 
   private SupervisedProcess process() {

@@ -18,11 +18,11 @@ public final class NamedFiles {
    */
   public static List<Path> of(Subject subject) {
     List<Path> named = new ArrayList<>(libraries(subject));
-    subject.command().stream()
+    List<String> words = Stream.concat(subject.command().stream(), subject.server().stream()).toList(); words.stream()
         .map(subject.baseDirectory()::resolve)
         .filter(Files::isRegularFile)
         .forEach(named::add);
-    for (String word : subject.command()) {
+    for (String word : words) {
       Stream.of(word.substring(word.indexOf('=') + 1).split(":"))
           .filter(part -> part.contains("/"))
           .map(subject.baseDirectory()::resolve)

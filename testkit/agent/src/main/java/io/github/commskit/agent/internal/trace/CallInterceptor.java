@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Applies one rule to a program's calls. */
 final class CallInterceptor implements Hook {
-  private static final int MOST_SITES = 4096;
+  private static final int MOST_SITES = 1 << 16;
 
   /** A stack may poll with these, so they count only when they have got somewhere. */
   private static final Set<String> POLLED =

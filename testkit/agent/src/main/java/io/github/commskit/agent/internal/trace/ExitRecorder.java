@@ -11,8 +11,10 @@ import java.util.stream.Stream;
 
 /** Keeps the stack of each thread that ends its process with a status other than 0. */
 final class ExitRecorder {
-  /** exit and exit_group. */
-  private static final Set<Long> EXITS = Set.of(60L, 231L);
+  private static final long EXIT_GROUP = 231;
+
+/** The first ends one thread. */
+private static final Set<Long> EXITS = Set.of(60L, EXIT_GROUP);
 
   private static final int MOST_EXITS = 16;
 
@@ -32,7 +34,7 @@ final class ExitRecorder {
 
   /** Every thread of the process comes here with the same status, but only one has asked for it. */
   synchronized void onExit(Tracee thread, int waitStatus) {
-    if ((waitStatus != 0 || alsoAtZero.test(thread.pid()))
+    if ((waitStatus != 0 || (alsoAtZero.test(thread.pid()) && thread.registers().call() == EXIT_GROUP))
         && (waitStatus & 0x7f) == 0
         && latest.size() < MOST_EXITS
         && EXITS.contains(thread.registers().call())) {
