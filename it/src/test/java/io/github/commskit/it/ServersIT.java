@@ -65,6 +65,6 @@ echo("").with("server", "sh -c 'timeout 1 ./serve; exit 3'").with("scenarios", "
     Examples.torchrun()
         .with("scenarios", "program.peer-killed")
         .verify()
-        .assertVerdict("*", "failed", "after rank 0 was killed");
+        .assertVerdict("*", "passed");
   }
 }

@@ -34,10 +34,10 @@ public record RdmaPort(
     return process.node().rdma().stream()
         .flatMap(
             device -> {
-              Observation now = process.handle().observe();
+              Observation now = process.handle().observe(Observation.Part.THREADS);
               return now.descriptors()
                       .anyMatch(descriptor -> descriptor.target().endsWith("/rdma_cm"))
-                  ? device.objects(now.pids()).stream()
+                  ? device.objects(now, false).stream()
                   : Stream.empty();
             })
         .filter(id -> id.listensAt().isPresent())

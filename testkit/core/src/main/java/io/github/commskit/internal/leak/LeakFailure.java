@@ -114,7 +114,7 @@ else { places.putIfAbsent(place.key() + place.detail(), place); } }
 boolean untraced = all.stream().allMatch(origin -> origin.thing().kind().isOnAnRdmaDevice());
 String kinds = things.list().stream().filter(thing -> untraced || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice()).map(Resource::kind)
 .filter(kind -> kind != Resource.Kind.CM_ID).sorted().distinct().map(Resource.Kind::noun).collect(Collectors.joining(", "));
-String key = !kinds.isEmpty() ? kinds : theirParts.stream().map(Place::key).findFirst().orElse(things.hasAnRdmaObject() ? Resource.Kind.CM_ID.noun() : "");
+String key = theirParts.stream().map(Place::key).findFirst().orElse(kinds.isEmpty() && things.hasAnRdmaObject() ? Resource.Kind.CM_ID.noun() : kinds);
 List<Place> lines = objects.isEmpty() ? theirParts : objects;
 if (!key.isEmpty()) {
 places.put(key, lines.isEmpty() ? Place.withoutCode(key) : new Place(key, lines.get(0).code(), lines.get(0).sources(), lines.stream().map(place -> place.key() + place.detail()).distinct().collect(Collectors.joining(" ")))); }

@@ -39,7 +39,7 @@ record ResourceSnapshot(int start, Resources held) {
       held.add(new Resource(Kind.SHARED_MEMORY_FILE, file.toString(), file.toString()));
     }
     process.node().rdma().stream()
-        .flatMap(device -> device.objects(observation.pids()).stream())
+        .flatMap(device -> device.objects(observation, withHostFiles).stream())
         .forEach(
             object ->
                 held.add(

@@ -1,5 +1,8 @@
 package io.github.commskit.internal.node;
 
+import java.util.HashMap;
+import io.github.commskit.wire.agent.Observation;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -18,7 +21,9 @@ import java.util.stream.Stream;
 
 /** Reads a node's RDMA devices with {@code rdma}. */
 public record RdmaDevice(NodeNetwork network) {
-  private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src-addr");
+  public static final int UNKNOWN = -1;
+
+private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src-addr");
 
   /** The tables of {@code rdma res}. */
   public enum Table {
@@ -40,20 +45,29 @@ public record RdmaDevice(NodeNetwork network) {
   /**
    * One row of a table.
    *
-   * @param owner the process that made it, or 0 for the kernel or a process out of sight
+   * @param owner the process that made it; {@link #UNKNOWN} if its thread has ended or is out of sight, and 0 for the kernel
    * @param detail such as "queue pair type=RC state=RTS"
    */
   public record RdmaObject(
       Table table, String identity, int owner, String detail, Optional<Endpoint> listensAt) {}
 
-  /** The objects of these processes. Others may use the same device. */
-  public List<RdmaObject> objects(Set<Integer> pids) {
+  /**
+ * The objects of these processes, which must have been observed with their threads: the kernel names the thread that made each.
+ *
+ * @param alone whether nobody else on the host uses the device, so that those of ended threads are theirs too
+ */
+public List<RdmaObject> objects(Observation observed, boolean alone) {
+Map<Integer, Integer> owners = new HashMap<>();
+for (Observation.ProcessState process : observed.processes()) {
+owners.put(process.task().id(), process.task().id());
+process.threads().forEach(thread -> owners.put(thread.id(), process.task().id()));
+if (alone && !network.isAClusters() && process.descriptors().stream().anyMatch(descriptor -> descriptor.target().contains("/infiniband/uverbs"))) { owners.putIfAbsent(UNKNOWN, process.task().id()); } }
     String batch =
         Stream.of(Table.values())
             .map(table -> "res show " + table.word + "\n")
             .collect(Collectors.joining());
     return parseObjects(network.runWithInput(batch, "rdma", "-j", "-b", "-")).stream()
-        .filter(object -> pids.contains(object.owner()))
+        .filter(object -> owners.containsKey(object.owner())).map(object -> new RdmaObject(object.table(), object.identity(), owners.getOrDefault(object.owner(), 0), object.detail(), object.listensAt()))
         .toList();
   }
 
@@ -77,7 +91,7 @@ public record RdmaDevice(NodeNetwork network) {
               new RdmaObject(
                   table,
                   table.word + " " + row.get("ifindex") + "/" + row.get(table.numberKey),
-                  row.has("pid") ? row.get("pid").getAsInt() : 0,
+                  row.has("pid") ? row.get("pid").getAsInt() : row.has("comm") ? 0 : UNKNOWN,
                   Text.word(table).replace('-', ' ').replace("cm id", "CM id") + detail,
                   listenerIn(row)));
         }

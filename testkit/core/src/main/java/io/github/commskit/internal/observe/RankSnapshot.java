@@ -110,7 +110,7 @@ public record RankSnapshot(
       state.sharedMappings().forEach(mapping -> lines.add("  shared mapping of " + mapping.path()));
     }
     process.node().rdma().stream()
-        .flatMap(device -> device.objects(second.pids()).stream())
+        .flatMap(device -> device.objects(second, false).stream())
         .forEach(object -> lines.add(object.identity() + ": " + object.detail()));
     return lines;
   }

@@ -20,7 +20,7 @@ class RdmaDeviceTest {
         .extracting(RdmaDevice.RdmaObject::detail, RdmaDevice.RdmaObject::owner)
         .containsExactly(
             tuple("queue pair type=RC state=RTS", 40),
-            tuple("completion queue", 0),
+            tuple("completion queue", RdmaDevice.UNKNOWN),
             tuple("protection domain", 41),
             tuple("CM id state=LISTEN src-addr=0.0.0.0:7174", 41));
   }
