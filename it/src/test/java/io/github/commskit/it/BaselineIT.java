@@ -1,5 +1,7 @@
 package io.github.commskit.it;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonArray;
@@ -71,6 +73,7 @@ class BaselineIT {
   }
 
   @Test
+  @Tag("sweep")
   void aReportOfTheReleaseShowsWhatAnUpgradeOfNcclFixesAndADowngradeBreaks() {
     List<JsonPrimitive> earlyCloses =
         Stream.of("close", "reset", "partial")

@@ -1,5 +1,7 @@
 package io.github.commskit.it;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -18,6 +20,7 @@ class EngineIT {
   private static final String DOOMED = "comms-it-doomed";
 
   @Test
+  @Tag("sweep")
   void twoBuildsAtOnceWithOneSeedDoNotDisturbEachOther() {
     Supplier<Build> build =
         () ->
@@ -40,6 +43,7 @@ class EngineIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"stop", "kill", "freeze"})
+  @Tag("sweep")
   void anEngineThatDiesOrFreezesInMidRunIsAnError(String death) {
     Tier.require(Tier.OWN_ENGINE);
     Shell.run(SCRIPT, "start", DOOMED);

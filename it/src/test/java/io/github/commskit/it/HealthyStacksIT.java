@@ -101,6 +101,7 @@ class HealthyStacksIT {
   }
 
   @Test
+  @Tag("sweep")
   void aNoisyPythonStarBehindAWrapperScriptPasses() {
     passesInPython(
         "!*.late,!*.paired,!stray.*.*-*,!cleanup.*.*-*,!cleanup.*.*t,!*.http,!*.partial,!allgather.large,!scale.*,!loss.frozen,!network.backlog,!*-at-step*,!cleanup.*.junk*,!process.*",

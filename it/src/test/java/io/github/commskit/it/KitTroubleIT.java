@@ -133,6 +133,7 @@ class KitTroubleIT {
   }
 
   @Test
+  @Tag("sweep")
   void aTruncatedJarIsUnpackedAgainAndQuietGoalsStillPrint() throws IOException {
     Path cache = Places.fresh("cache");
     Build build = Build.withNoPom().asProcesses().with("cacheDirectory", cache).argument("-q");

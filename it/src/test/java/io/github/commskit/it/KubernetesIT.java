@@ -62,6 +62,7 @@ class KubernetesIT {
   }
 
   @Test
+  @Tag("sweep")
   void plantedDefectsFailAsInContainersAndPacketFaultsRunWhereTheyAreAllowed() throws IOException {
     List<PlantedDefect> defects = PlantedDefect.table("headline").subList(0, 3);
 

@@ -1,5 +1,7 @@
 package io.github.commskit.it;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,6 +21,7 @@ class ModulesIT {
   }
 
   @Test
+  @Tag("sweep")
   void aParallelBuildFailsIsReplayedAndAdoptsItsFailure() throws IOException {
     Build build = Build.of("modules").asProcesses().argument("-Djob.size=2");
     Files.writeString(

@@ -66,6 +66,7 @@ class NetPluginIT {
 
   @ParameterizedTest
   @ValueSource(ints = {6, 7, 8, 9, 10, 11})
+  @Tag("sweep")
   void eachOlderVersionMovesData(int abi) {
     Outcome outcome =
         plugin(Fixtures.netPlugin(abi))

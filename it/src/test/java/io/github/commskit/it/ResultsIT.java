@@ -35,7 +35,7 @@ class ResultsIT {
       "rendezvous.basic,rendezvous.any-order,allgather.ordered,allgather.empty,barrier.holds,stray.root.close,stray.root.junk,stray.root.silent,cleanup.cycles,loss.killed,loss.missing,syscall.interrupted,!*@*";
 
   private static final String OF_PROGRAMS =
-      "*,!*.reset,!*.partial,!*.wrong-cookie,!*.http,!*.late,!*.paired";
+      "*,!*-sweep,!*.reset,!*.partial,!*.wrong-cookie,!*.http,!*.late,!*.paired";
 
   /** The strays that are left out meet the same code as others. */
   private static final String COMMUNICATORS =

@@ -90,6 +90,7 @@ class VerbsIT {
   }
 
   @Test
+  @Tag("sweep")
   void aSenderThatIgnoresFailedCompletionsDoesNotPass() {
     stream("failed-completion-is-ignored")
         .with("survivors", "fail")
