@@ -42,9 +42,13 @@ class Hub:
 
     def _forward(self, rank: int, frame: bytes) -> None:
         sock, lock = self._seats[rank]
-        # Those who wait for a dead rank find out by their deadlines.
-        with lock, contextlib.suppress(OSError):
-            send_frame(sock, frame)
+        with lock:
+            try:
+                send_frame(sock, frame)
+            except OSError:
+                # Its next message would be taken for this one. Those who wait for
+                # it find out by their deadlines.
+                interrupt(sock)
 
 
 class Member:

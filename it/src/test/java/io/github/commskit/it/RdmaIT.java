@@ -62,15 +62,12 @@ class RdmaIT {
   @Test
   @Tag("sweep")
   void libfabricOverVerbsPassesAllThatNeedsNoCookieAndNoSocket() {
-    inGuests("*@ofi-verbs,!syscall.*-sweep")
+    inGuests("*@ofi-verbs,!*-sweep")
         .verify()
         .assertSucceeded()
         .assertPassedAllBut(
-            "cookie.*",
-            "stray.*",
-            "cleanup.accept-failure.*",
-            "syscall.*",
-            "process.no-descriptors@*");
+            BuiltInScenarios.straysWithAHandshakeAnd(
+                "cookie.*", "syscall.*", "process.no-descriptors@*"));
   }
 
   @Test

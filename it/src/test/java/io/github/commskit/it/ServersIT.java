@@ -1,14 +1,11 @@
 package io.github.commskit.it;
 
-import org.junit.jupiter.api.DynamicTest;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.TestFactory;
-
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.api.TestFactory;
 
 /** {@code comms.server}, with its clients in {@code comms.program}. */
 class ServersIT {
@@ -32,14 +29,21 @@ class ServersIT {
   }
 
   @TestFactory
-Stream<DynamicTest> eachDefectIsFoundWithItsLine() { return PlantedDefect.table("server").stream().flatMap(defect -> PlantedDefect.tests(List.of(defect), round -> echo(defect.name()))); }
+  Stream<DynamicTest> eachDefectIsFoundWithItsLine() {
+    return PlantedDefect.table("server").stream()
+        .flatMap(defect -> PlantedDefect.tests(List.of(defect), round -> echo(defect.name())));
+  }
 
   @Test
-void aServerThatEndsLateGivesItsOwnStatus() {
-echo("").with("server", "sh -c 'timeout 1 ./serve; exit 3'").with("scenarios", "program.runs").verify().assertVerdict("*", "failed", "the server exited with status 3");
-}
+  void aServerThatEndsLateGivesItsOwnStatus() {
+    echo("")
+        .with("server", "sh -c 'timeout 1 ./serve; exit 3'")
+        .with("scenarios", "program.runs")
+        .verify()
+        .assertVerdict("*", "failed", "the server exited with status 3");
+  }
 
-@Test
+  @Test
   void wrongSettingsAreNamed() {
     Build.withNoPom()
         .with("server", "true")

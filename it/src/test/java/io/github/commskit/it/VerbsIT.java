@@ -1,19 +1,18 @@
 package io.github.commskit.it;
 
-import org.junit.jupiter.api.DynamicTest;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.TestFactory;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 
 /** RDMA's error paths, and real RDMA tools as plain programs. */
 @Order(Build.TAKES_LONG)
@@ -108,12 +107,19 @@ class VerbsIT {
             "program.runs,program.peer-killed,program.frozen,program.partitioned,program.rdma-cut,program.stray.reset,program.stray.silent")
         .verify()
         .assertVerdict("*", "passed");
-    }
+  }
 
-@TestFactory @Tag("sweep")
-Stream<DynamicTest> aStrayAndACutFindTheirDefects() { return PlantedDefect.tests(PlantedDefect.table("cm-program"), round -> stream(choices(round)).with("survivors", "fail")); }
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> aStrayAndACutFindTheirDefects() {
+    return PlantedDefect.tests(
+        PlantedDefect.table("cm-program"),
+        round -> stream(choices(round)).with("survivors", "fail"));
+  }
 
-private static String choices(List<PlantedDefect> round) { return round.stream().map(PlantedDefect::choice).collect(Collectors.joining(" ")); }
+  private static String choices(List<PlantedDefect> round) {
+    return round.stream().map(PlantedDefect::choice).collect(Collectors.joining(" "));
+  }
 
   @Test
   @Tag("sweep")
@@ -156,13 +162,14 @@ private static String choices(List<PlantedDefect> round) { return round.stream()
     calls
         .values()
         .forEach(
-            call ->
-                outcome.assertVerdict(
-                    "*", "failed", "after a failed " + call, call + " failed with"));
+            call -> outcome.assertVerdict("*", "failed", "after a failed " + call, "made in "));
   }
 
-  @TestFactory @Tag("sweep")
-Stream<DynamicTest> aRealLimitAndAMissingReceiveFindTheirDefects() { return PlantedDefect.tests(PlantedDefect.table("cm"), round -> onCm(choices(round))); }
+  @TestFactory
+  @Tag("sweep")
+  Stream<DynamicTest> aRealLimitAndAMissingReceiveFindTheirDefects() {
+    return PlantedDefect.tests(PlantedDefect.table("cm"), round -> onCm(choices(round)));
+  }
 
   @Test
   @Tag("sweep")

@@ -69,6 +69,11 @@ public interface RankProcess {
     throw new UnsupportedOperationException("only the kit's own ranks can be limited");
   }
 
-  /** Where it listens now: by TCP, and then by RDMA CM, where a stray's bytes are a request's private data. */
-default List<Port> listeners() { throw new UnsupportedOperationException("only the kit's own ranks can be observed"); }
+  /**
+   * Where it listens now: by TCP, and then by RDMA CM, where a stray's bytes are a request's
+   * private data.
+   */
+  default List<Port> listeners() {
+    throw new UnsupportedOperationException("only the kit's own ranks can be observed");
+  }
 }

@@ -1,8 +1,5 @@
 package io.github.commskit.scenarios;
 
-import java.util.stream.IntStream;
-import java.util.Optional;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
@@ -15,8 +12,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Puts a fault at each call that a rank makes to set a workload up, one call at a time. */
 final class CallSweep {
@@ -25,7 +24,8 @@ final class CallSweep {
   private final Calls calls;
   private final boolean kills;
   private final List<String> uncounted = new ArrayList<>();
-  private boolean anyFailed; private Optional<StackFailure> leakOfAll = Optional.empty();
+  private boolean anyFailed;
+  private Optional<StackFailure> leakOfAll = Optional.empty();
 
   /**
    * What is swept.
@@ -86,8 +86,10 @@ final class CallSweep {
       }
       reached += reach.reached();
       missed += reach.missed();
-      if (!anyFailed && leakOfAll.isPresent()) { throw leakOfAll.get(); }
-if (!anyFailed) {
+      if (!anyFailed && leakOfAll.isPresent()) {
+        throw leakOfAll.get();
+      }
+      if (!anyFailed) {
         reach
             .shortfall(() -> sites(victim))
             .ifPresent(why -> uncounted.add("in " + victim + ", " + why));
@@ -138,7 +140,13 @@ if (!anyFailed) {
               try {
                 calls
                     .ranks()
-                    .leaks().control(() -> IntStream.range(0, 2 * sites.size()).forEach(run -> workload.runClean())).assertNoneAfter("each " + calls.noun() + " had failed in turn",
+                    .leaks()
+                    .control(
+                        () ->
+                            IntStream.range(0, 2 * sites.size())
+                                .forEach(run -> workload.runClean()))
+                    .assertNoneAfter(
+                        "each " + calls.noun() + " had failed in turn",
                         () ->
                             hits.forEach(
                                 (site, count) ->
@@ -150,12 +158,16 @@ if (!anyFailed) {
                                         })));
                 counted.set(true);
               } catch (StackFailure failure) {
-leakOfAll = Optional.of(failure).filter(any -> failure.kind() == FailureKind.LEAK);
-if (leakOfAll.isEmpty()) { throw failure; }
-} catch (FailingConnect.StillPending pending) {
-// The sweep of single calls meets it again, and says so.
-}
-if (!counted.get()) { job.ranks().forEach(rank -> rank.process().restart()); }
+                leakOfAll = Optional.of(failure).filter(any -> failure.kind() == FailureKind.LEAK);
+                if (leakOfAll.isEmpty()) {
+                  throw failure;
+                }
+              } catch (FailingConnect.StillPending pending) {
+                // The sweep of single calls meets it again, and says so.
+              }
+              if (!counted.get()) {
+                job.ranks().forEach(rank -> rank.process().restart());
+              }
             });
     anyFailed |= !passed;
     if (passed && counted.get()) {

@@ -36,7 +36,6 @@ final class ProgramLoss {
 
   void kill() {
     forEachVictim(
-        true,
         false,
         "was killed",
         (run, victim, hold) -> {
@@ -52,10 +51,8 @@ final class ProgramLoss {
         });
   }
 
-  /** With {@code twoSided}, two ranks have only one such fault between them. */
-  void interrupt(String happening, boolean twoSided, Function<Program, Fault> setting) {
+  void interrupt(String happening, Function<Program, Fault> setting) {
     forEachVictim(
-        !twoSided || job.size() > 2,
         true,
         happening + " for a while",
         (run, victim, hold) -> {
@@ -96,23 +93,26 @@ final class ProgramLoss {
     void bringAbout(ProgramRun run, Program victim, Fault hold);
   }
 
-  private void forEachVictim(
-      boolean alsoTheFirst, boolean victimLives, String happening, Loss loss) {
-    for (int end = 0; end < (alsoTheFirst && !job.stack().declares("launcher") ? 2 : 1); end++) {
+  private void forEachVictim(boolean victimLives, String happening, Loss loss) {
+    for (int end = 0; end < (job.stack().declares("launcher") ? 1 : 2); end++) {
       ProgramRun run = ProgramRun.prepare(job);
       Program victim = end == 0 ? run.last() : run.first();
       job.step(
           "after " + victim + " " + happening,
           () -> {
             Fault hold = trial.midpointFor(victim.equals(run.first())).reach(run, run.programs());
-// Whoever can finish without the victim does so now.
-job.settle();
+            // Whoever can finish without the victim does so now.
+            job.settle();
             if (victim.hasExited()) {
               throw Unsupported.faultNotSetUp(victim + " had ended when the others were halfway");
             }
             run.programs().stream()
                 .filter(program -> !stays(run, program))
-                .filter(program -> program.equals(victim) || stays(run, victim) || !job.stack().declares("survivors-succeed"))
+                .filter(
+                    program ->
+                        program.equals(victim)
+                            || stays(run, victim)
+                            || !job.stack().declares("survivors-succeed"))
                 .forEach(Program::mayFail);
             loss.bringAbout(run, victim, hold);
             if (trial.serverStays() && (victimLives || !victim.equals(run.first()))) {
@@ -162,16 +162,36 @@ job.settle();
 
   /** A status other than 0 has failed the scenario by now, if they must succeed. */
   private void judge(ProgramRun run, Program victim, List<Program> survivors, String happening) {
-    List<Program> content = survivors.stream().filter(program -> program.awaitExit(job.timeout()) == 0).toList();
-String advice = "; say whether that is right with -Dcomms.survivors=succeed or -Dcomms.survivors=fail";
-boolean unset = job.stack().declares("survivors-unset");
-if (trial.serverStays() && !stays(run, victim)) {
-if (unset && content.size() < survivors.size()) { unproven.add("another client failed after " + victim + " " + happening + advice); }
-} else if (survivors.isEmpty()) {
-unproven.add("the others had ended before " + victim + " " + happening + "; give the program more to do");
-} else if (unset && content.size() == survivors.size()) {
-unproven.add("all others exited with 0 although " + victim + " " + happening + advice);
-} else if (job.stack().declares("survivors-fail") && content.size() >= (trial.serverStays() ? survivors.size() : 1)) {
-// Of a server's clients, one may have got all that it needs.
-throw new StackFailure(FailureKind.WRONG_DATA, "survivors-fail", content.get(0) + " exited with 0 although " + victim + " " + happening + ", and comms.survivors is `fail`"); } }
+    List<Program> content =
+        survivors.stream().filter(program -> program.awaitExit(job.timeout()) == 0).toList();
+    String advice =
+        "; say whether that is right with -Dcomms.survivors=succeed or -Dcomms.survivors=fail";
+    boolean unset = job.stack().declares("survivors-unset");
+    if (trial.serverStays() && !stays(run, victim)) {
+      if (unset && content.size() < survivors.size()) {
+        unproven.add("another client failed after " + victim + " " + happening + advice);
+      }
+    } else if (survivors.isEmpty()) {
+      unproven.add(
+          "the others had ended before "
+              + victim
+              + " "
+              + happening
+              + "; give the program more to do");
+    } else if (unset && content.size() == survivors.size()) {
+      unproven.add("all others exited with 0 although " + victim + " " + happening + advice);
+    } else if (job.stack().declares("survivors-fail")
+        && content.size() >= (trial.serverStays() ? survivors.size() : 1)) {
+      // Of a server's clients, one may have got all that it needs.
+      throw new StackFailure(
+          FailureKind.WRONG_DATA,
+          "survivors-fail",
+          content.get(0)
+              + " exited with 0 although "
+              + victim
+              + " "
+              + happening
+              + ", and comms.survivors is `fail`");
+    }
+  }
 }

@@ -2,7 +2,6 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.Fault;
 import io.github.commskit.Job;
-import io.github.commskit.Port;
 import io.github.commskit.Program;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
@@ -11,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /**
@@ -119,8 +117,6 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
         : programs.subList(hasServer(job) ? 1 : 0, programs.size());
   }
 
-  
-
   boolean isOver() {
     return awaited().stream().allMatch(Program::hasExited);
   }
@@ -134,15 +130,23 @@ record ProgramRun(Job job, Duration clean, List<Program> programs) {
     awaited().forEach(program -> program.awaitExit(limit()));
   }
 
-  
-
   /** Says whether there was one that had outlived its clients. */
-boolean stopServer() {
-boolean stays = hasServer(job) && !job.happensWithin("the server to end by itself", clean.multipliedBy(2).plus(job.scaled(LEAST_HOLD)), first()::hasExited);
-if (hasServer(job)) { stopServerAtOnce(); }
-return stays; }
+  boolean stopServer() {
+    boolean stays =
+        hasServer(job)
+            && !job.happensWithin(
+                "the server to end by itself",
+                clean.multipliedBy(2).plus(job.scaled(LEAST_HOLD)),
+                first()::hasExited);
+    if (hasServer(job)) {
+      stopServerAtOnce();
+    }
+    return stays;
+  }
 
-void stopServerAtOnce() { first().mustStay(false).stop(job.timeout()); }
+  void stopServerAtOnce() {
+    first().mustStay(false).stop(job.timeout());
+  }
 
   /** Gives the server new clients, which have not started. */
   void renewClients() {

@@ -150,7 +150,7 @@ class ProgramScenario {
               + " `comms.survivors` says, or goes on after it.",
       minRanks = 2)
   void frozen(Job job) {
-    new ProgramLoss(job).interrupt("was frozen", false, victim -> victim.process().freeze());
+    new ProgramLoss(job).interrupt("was frozen", victim -> victim.process().freeze());
   }
 
   @Scenario(
@@ -162,7 +162,7 @@ class ProgramScenario {
       ranksPerHost = 1)
   void partitioned(Job job) {
     new ProgramLoss(job)
-        .interrupt("was cut off", true, victim -> victim.rank().host().partitionFrom(job.ranks()));
+        .interrupt("was cut off", victim -> victim.rank().host().partitionFrom(job.ranks()));
   }
 
   @Scenario(
@@ -179,7 +179,7 @@ class ProgramScenario {
       throw Unsupported.faultNotSetUp("the program's work does not go over RDMA");
     }
     loss.interrupt(
-        "had lost its RDMA link", true, victim -> victim.rank().host().cutRdmaFrom(job.ranks()));
+        "had lost its RDMA link", victim -> victim.rank().host().cutRdmaFrom(job.ranks()));
   }
 
   @Scenario(

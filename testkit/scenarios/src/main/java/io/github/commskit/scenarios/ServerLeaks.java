@@ -12,7 +12,9 @@ import java.util.function.Consumer;
 /** Counts what a server holds after its clients. */
 record ServerLeaks(Job job) {
   void check(List<Stray> strays) {
-    TrialRun trial = TrialRun.of(job); Midpoint midpoint = trial.midpointFor(false); if (!trial.serverStays()) {
+    TrialRun trial = TrialRun.of(job);
+    Midpoint midpoint = trial.midpointFor(false);
+    if (!trial.serverStays()) {
       throw Unsupported.faultNotSetUp("the server ends with its clients");
     }
     check("clients that ended well", ServerLeaks::serve);

@@ -1,7 +1,6 @@
 package io.github.commskit.scenarios;
 
 import io.github.commskit.Port;
-import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.Stray;
 import io.github.commskit.StrayVisit;
@@ -23,8 +22,6 @@ record StrayVisits(List<Stray> strays, List<Port> ports, List<StrayVisit> visits
   static List<Port> listeners(Ranks ranks) {
     return ranks.list().stream().flatMap(rank -> rank.listeners().stream()).toList();
   }
-
-  
 
   static StrayVisits visit(List<Port> listeners, List<Stray> strays) {
     Set<Port> reached = new LinkedHashSet<>();

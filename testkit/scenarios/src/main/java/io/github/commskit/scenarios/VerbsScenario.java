@@ -45,11 +45,30 @@ class VerbsScenario {
       onlyFor = Scenario.RDMA)
   void memlock(Job job) {
     AtomicBoolean refused = new AtomicBoolean();
-    FailingConnect.expectIn(job, () -> job.ranks().forEach(victim -> job.step("with too little locked memory in " + victim, () -> {
-Link.faultLeaks(job, job.ranks()).assertNoneAfter("connections with too little locked memory", () -> {
-for (int limit = 0; limit < LOCKED_BYTES.size() && !worksUnder(job, victim, LOCKED_BYTES.get(limit)); limit++) { refused.set(true); } });
-Link.proveRecovery(job); })));
-if (!refused.get()) {
+    FailingConnect.expectIn(
+        job,
+        () ->
+            job.ranks()
+                .forEach(
+                    victim ->
+                        job.step(
+                            "with too little locked memory in " + victim,
+                            () -> {
+                              Link.faultLeaks(job, job.ranks())
+                                  .assertNoneAfter(
+                                      "connections with too little locked memory",
+                                      () -> {
+                                        for (int limit = 0;
+                                            limit < LOCKED_BYTES.size()
+                                                && !worksUnder(
+                                                    job, victim, LOCKED_BYTES.get(limit));
+                                            limit++) {
+                                          refused.set(true);
+                                        }
+                                      });
+                              Link.proveRecovery(job);
+                            })));
+    if (!refused.get()) {
       throw Unsupported.faultNotSetUp("a new connection locks no memory");
     }
   }
@@ -57,7 +76,8 @@ if (!refused.get()) {
   private static boolean worksUnder(Job job, Rank victim, long bytes) {
     AtomicBoolean worked = new AtomicBoolean();
     Fault limit = victim.process().limitLockedMemory(bytes);
-    job.during("at a limit of " + (bytes >> 10) + " KiB",
+    job.during(
+        "at a limit of " + (bytes >> 10) + " KiB",
         () -> worked.set(new LinkWorkload(job).attempt()));
     limit.undo();
     return worked.get();

@@ -19,8 +19,7 @@ class MidpointTest {
                     IntStream.rangeClosed(1, stretches[socket])
                         .mapToObj(nth -> new Site("send", "socket " + socket, nth)))
             .toList();
-    return Midpoint.among(sites, 0, false)
-        .map(found -> List.of(found.fromSocket(), found.nth()));
+    return Midpoint.among(sites, 0, false).map(found -> List.of(found.fromSocket(), found.nth()));
   }
 
   @Test

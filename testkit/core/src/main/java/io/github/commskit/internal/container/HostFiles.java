@@ -129,8 +129,10 @@ public final class HostFiles {
     Subject subject = context.subject();
     List<Path> named = new ArrayList<>(NamedFiles.of(subject));
     // A launcher starts a program that its command names further on.
-    Stream.concat(subject.command().stream()
-        .limit(subject.commandKind() == Subject.CommandKind.LAUNCHER ? Long.MAX_VALUE : 1), subject.server().stream().limit(1))
+    Stream.concat(
+            subject.command().stream()
+                .limit(subject.commandKind() == Subject.CommandKind.LAUNCHER ? Long.MAX_VALUE : 1),
+            subject.server().stream().limit(1))
         .flatMap(program -> onPath(program, subject).stream())
         .forEach(named::add);
     for (String variable : List.of("LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH")) {

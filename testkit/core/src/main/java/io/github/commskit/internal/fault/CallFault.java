@@ -1,7 +1,5 @@
 package io.github.commskit.internal.fault;
 
-import io.github.commskit.internal.outcome.Outcome;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
@@ -62,7 +60,7 @@ public final class CallFault implements SystemCallFault {
               + " kernel.yama.ptrace_scope is at most 1");
     }
     // The hook stays until the kill, or a call that is held would still be made.
-process.beforeKill(this::keepOutcome);
+    process.beforeKill(this::keepOutcome);
     return () -> {
       end();
       if (rule.effect() == CallRule.Effect.KILL && hits() > 0) {
@@ -73,9 +71,13 @@ process.beforeKill(this::keepOutcome);
 
   private void end() {
     if (last == null) {
-      process.handle().tracer().remove(Objects.requireNonNull(hook)); keepOutcome(); } }
+      process.handle().tracer().remove(Objects.requireNonNull(hook));
+      keepOutcome();
+    }
+  }
 
-private void keepOutcome() { if (last == null) {
+  private void keepOutcome() {
+    if (last == null) {
       last = outcome(CallRule.Detail.STACKS);
       if (!last.doubleClose().isEmpty()) {
         process.report(new DoubleClose(process, last.doubleClose()).toFailure());

@@ -158,7 +158,11 @@ public record Gate(
   public static List<Result> withNoFaultInEffect(List<Result> results) {
     boolean anyInEffect =
         results.stream()
-            .filter(result -> result.outcome().notChecked().isEmpty() || !result.outcome().failures().isEmpty()).anyMatch(result -> result.facts().events().stream().anyMatch(Event::isFault));
+            .filter(
+                result ->
+                    result.outcome().notChecked().isEmpty()
+                        || !result.outcome().failures().isEmpty())
+            .anyMatch(result -> result.facts().events().stream().anyMatch(Event::isFault));
     return having(
         results, result -> !anyInEffect && result.outcome().endedFor(Reason.FAULT_NOT_SET_UP));
   }

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.leak;
 
-import java.util.stream.Stream;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.StackFailure;
 import io.github.commskit.internal.Text;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Puts a leak into words, and finds its place.
@@ -43,7 +42,8 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
    * Such as "20 x tcp 10.0.0.3:40213 <-> 10.0.0.9 CLOSE_WAIT", with the origins of each variety.
    */
   static String details(Resources kept, List<Origin> origins) {
-    List<String> lines = new ArrayList<>(); kept.withoutPartsOfRdmaObjects().list().stream()
+    List<String> lines = new ArrayList<>();
+    kept.withoutPartsOfRdmaObjects().list().stream()
         .collect(Collectors.groupingBy(Resource::variety, LinkedHashMap::new, Collectors.toList()))
         .forEach(
             (variety, alike) -> {
@@ -102,23 +102,61 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     List<Origin> notThreads =
         all.stream().filter(origin -> origin.thing().kind() != Resource.Kind.THREAD).toList();
     Map<String, Place> places = new LinkedHashMap<>();
-    Resources things = kept.values().stream().reduce(Resources.NONE, (some, more) -> new Resources(Stream.concat(some.list().stream(), more.list().stream()).toList()));
-List<Place> objects = new ArrayList<>();
-List<Place> theirParts = new ArrayList<>();
-for (Origin origin : notThreads.isEmpty() ? all : notThreads) {
-Place place = placeOf(origin);
-if (origin.thing().kind().isOnAnRdmaDevice()) { objects.add(place); }
-else if (origin.thing().isOfAnRdmaDevice() && things.hasAnRdmaObject()) { theirParts.add(place); }
-else { places.putIfAbsent(place.key() + place.detail(), place); } }
-// The key is one that stored reports have for this leak. They know no RDMA CM id, and no object's origin.
-boolean untraced = all.stream().allMatch(origin -> origin.thing().kind().isOnAnRdmaDevice());
-String kinds = things.list().stream().filter(thing -> untraced || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice()).map(Resource::kind)
-.filter(kind -> kind != Resource.Kind.CM_ID).sorted().distinct().map(Resource.Kind::noun).collect(Collectors.joining(", "));
-String key = theirParts.stream().map(Place::key).findFirst().orElse(kinds.isEmpty() && things.hasAnRdmaObject() ? Resource.Kind.CM_ID.noun() : kinds);
-List<Place> lines = objects.isEmpty() ? theirParts : objects;
-if (!key.isEmpty()) {
-places.put(key, lines.isEmpty() ? Place.withoutCode(key) : new Place(key, lines.get(0).code(), lines.get(0).sources(), lines.stream().map(place -> place.key() + place.detail()).distinct().collect(Collectors.joining(" ")))); }
-return List.copyOf(places.values()); }
+    Resources things =
+        kept.values().stream()
+            .reduce(
+                Resources.NONE,
+                (some, more) ->
+                    new Resources(
+                        Stream.concat(some.list().stream(), more.list().stream()).toList()));
+    List<Place> objects = new ArrayList<>();
+    List<Place> theirParts = new ArrayList<>();
+    for (Origin origin : notThreads.isEmpty() ? all : notThreads) {
+      Place place = placeOf(origin);
+      if (origin.thing().kind().isOnAnRdmaDevice()) {
+        objects.add(place);
+      } else if (origin.thing().isOfAnRdmaDevice() && things.hasAnRdmaObject()) {
+        theirParts.add(place);
+      } else {
+        places.putIfAbsent(place.key() + place.detail(), place);
+      }
+    }
+    // The key is one that stored reports have for this leak. They know no RDMA CM id, and no
+    // object's origin.
+    boolean untraced = all.stream().allMatch(origin -> origin.thing().kind().isOnAnRdmaDevice());
+    String kinds =
+        things.list().stream()
+            .filter(
+                thing -> untraced || thing.handle().isEmpty() || thing.kind().isOnAnRdmaDevice())
+            .map(Resource::kind)
+            .filter(kind -> kind != Resource.Kind.CM_ID)
+            .sorted()
+            .distinct()
+            .map(Resource.Kind::noun)
+            .collect(Collectors.joining(", "));
+    String key =
+        theirParts.stream()
+            .map(Place::key)
+            .findFirst()
+            .orElse(
+                kinds.isEmpty() && things.hasAnRdmaObject() ? Resource.Kind.CM_ID.noun() : kinds);
+    List<Place> lines = objects.isEmpty() ? theirParts : objects;
+    if (!key.isEmpty()) {
+      places.put(
+          key,
+          lines.isEmpty()
+              ? Place.withoutCode(key)
+              : new Place(
+                  key,
+                  lines.get(0).code(),
+                  lines.get(0).sources(),
+                  lines.stream()
+                      .map(place -> place.key() + place.detail())
+                      .distinct()
+                      .collect(Collectors.joining(" "))));
+    }
+    return List.copyOf(places.values());
+  }
 
   private static Place placeOf(Origin origin) {
     Resource.Kind kind = origin.thing().kind();

@@ -17,9 +17,11 @@ public record Resource(
   public record Handle(int pid, String name) {}
 
   /** Whether it is a mapping or a descriptor that the kernel's RDMA code has given. */
-boolean isOfAnRdmaDevice() { return detail.matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*"); }
+  boolean isOfAnRdmaDevice() {
+    return detail.matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*");
+  }
 
-boolean isDescriptor() {
+  boolean isDescriptor() {
     return handle.filter(known -> known.name().startsWith("fd ")).isPresent();
   }
 

@@ -33,9 +33,12 @@ public record Resources(List<Resource> list) {
    * The mappings and descriptors of a device are parts of its objects, if any of those are here.
    */
   Resources withoutPartsOfRdmaObjects() {
-    return hasAnRdmaObject() ? where(resource -> !resource.isOfAnRdmaDevice()) : this; }
+    return hasAnRdmaObject() ? where(resource -> !resource.isOfAnRdmaDevice()) : this;
+  }
 
-boolean hasAnRdmaObject() { return list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice()); }
+  boolean hasAnRdmaObject() {
+    return list.stream().anyMatch(resource -> resource.kind().isOnAnRdmaDevice());
+  }
 
   /** What is here and not there, by identity. */
   Resources notIn(Resources other) {
@@ -75,7 +78,8 @@ boolean hasAnRdmaObject() { return list.stream().anyMatch(resource -> resource.k
 
   /** Such as "20 sockets and 1 thread". */
   String totals() {
-    Map<Kind, Long> counts = withoutPartsOfRdmaObjects().list.stream()
+    Map<Kind, Long> counts =
+        withoutPartsOfRdmaObjects().list.stream()
             .collect(Collectors.groupingBy(Resource::kind, TreeMap::new, Collectors.counting()));
     return counts.isEmpty()
         ? "0"

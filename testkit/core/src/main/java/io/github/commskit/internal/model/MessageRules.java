@@ -147,8 +147,14 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
     Arguments arguments = step.arguments();
     Fields peers = peersOf(team, rank, step);
     if (step.verb() == Verb.ENQUEUE) {
-InvalidStep.unless(team.queues.values().stream().allMatch(queue -> queue.tag() != Team.NO_TAG || queue.sends().size() == queue.receives().size()), () -> "this `enqueue` could be matched with an `exchange` that waits");
-team.inDoubt = true;
+      InvalidStep.unless(
+          team.queues.values().stream()
+              .allMatch(
+                  queue ->
+                      queue.tag() != Team.NO_TAG
+                          || queue.sends().size() == queue.receives().size()),
+          () -> "this `enqueue` could be matched with an `exchange` that waits");
+      team.inDoubt = true;
       team.hasQueuedWork = true;
       return jobs.request(rank, step, team, () -> peers);
     }

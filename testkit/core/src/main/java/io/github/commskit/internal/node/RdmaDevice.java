@@ -1,8 +1,5 @@
 package io.github.commskit.internal.node;
 
-import java.util.HashMap;
-import io.github.commskit.wire.agent.Observation;
-
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -10,11 +7,12 @@ import com.google.gson.JsonStreamParser;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Text;
 import io.github.commskit.wire.agent.Endpoint;
+import io.github.commskit.wire.agent.Observation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,7 +21,7 @@ import java.util.stream.Stream;
 public record RdmaDevice(NodeNetwork network) {
   public static final int UNKNOWN = -1;
 
-private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src-addr");
+  private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src-addr");
 
   /** The tables of {@code rdma res}. */
   public enum Table {
@@ -45,29 +43,46 @@ private static final List<String> SHOWN = List.of("type", "state", "mrlen", "src
   /**
    * One row of a table.
    *
-   * @param owner the process that made it; {@link #UNKNOWN} if its thread has ended or is out of sight, and 0 for the kernel
+   * @param owner the process that made it; {@link #UNKNOWN} if its thread has ended or is out of
+   *     sight, and 0 for the kernel
    * @param detail such as "queue pair type=RC state=RTS"
    */
   public record RdmaObject(
       Table table, String identity, int owner, String detail, Optional<Endpoint> listensAt) {}
 
   /**
- * The objects of these processes, which must have been observed with their threads: the kernel names the thread that made each.
- *
- * @param alone whether nobody else on the host uses the device, so that those of ended threads are theirs too
- */
-public List<RdmaObject> objects(Observation observed, boolean alone) {
-Map<Integer, Integer> owners = new HashMap<>();
-for (Observation.ProcessState process : observed.processes()) {
-owners.put(process.task().id(), process.task().id());
-process.threads().forEach(thread -> owners.put(thread.id(), process.task().id()));
-if (alone && !network.isAClusters() && process.descriptors().stream().anyMatch(descriptor -> descriptor.target().contains("/infiniband/uverbs"))) { owners.putIfAbsent(UNKNOWN, process.task().id()); } }
+   * The objects of these processes, which must have been observed with their threads: the kernel
+   * names the thread that made each.
+   *
+   * @param alone whether nobody else on the host uses the device, so that those of ended threads
+   *     are theirs too
+   */
+  public List<RdmaObject> objects(Observation observed, boolean alone) {
+    Map<Integer, Integer> owners = new HashMap<>();
+    for (Observation.ProcessState process : observed.processes()) {
+      owners.put(process.task().id(), process.task().id());
+      process.threads().forEach(thread -> owners.put(thread.id(), process.task().id()));
+      if (alone
+          && !network.isAClusters()
+          && process.descriptors().stream()
+              .anyMatch(descriptor -> descriptor.target().contains("/infiniband/uverbs"))) {
+        owners.putIfAbsent(UNKNOWN, process.task().id());
+      }
+    }
     String batch =
         Stream.of(Table.values())
             .map(table -> "res show " + table.word + "\n")
             .collect(Collectors.joining());
     return parseObjects(network.runWithInput(batch, "rdma", "-j", "-b", "-")).stream()
-        .filter(object -> owners.containsKey(object.owner())).map(object -> new RdmaObject(object.table(), object.identity(), owners.getOrDefault(object.owner(), 0), object.detail(), object.listensAt()))
+        .filter(object -> owners.containsKey(object.owner()))
+        .map(
+            object ->
+                new RdmaObject(
+                    object.table(),
+                    object.identity(),
+                    owners.getOrDefault(object.owner(), 0),
+                    object.detail(),
+                    object.listensAt()))
         .toList();
   }
 

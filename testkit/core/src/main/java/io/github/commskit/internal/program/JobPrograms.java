@@ -6,7 +6,6 @@ import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Text;
 import io.github.commskit.internal.fault.Hosts;
 import io.github.commskit.internal.node.Launch;
-import io.github.commskit.internal.observe.IdleWaiter;
 import io.github.commskit.internal.process.JobMonitor;
 import io.github.commskit.internal.settings.Placeholders;
 import io.github.commskit.internal.settings.Subject;
@@ -111,8 +110,7 @@ public final class JobPrograms implements AutoCloseable {
     if (!serverAwaited && server.ifStarted().isPresent()) {
       serverAwaited = true;
       String name = "rank 0 to listen";
-      BooleanSupplier listens =
-          () -> server.hasExited() || !server.process().listeners().isEmpty();
+      BooleanSupplier listens = () -> server.hasExited() || !server.process().listeners().isEmpty();
       if (!monitor.poll(name, monitor.timing().step(), INTERVAL, listens)) {
         monitor.poll(
             name,
@@ -214,9 +212,14 @@ public final class JobPrograms implements AutoCloseable {
         .forEach(program -> program.awaitExit(limit));
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     if (subject.hasServer()) {
-      // One that ends by itself must give its own status. Later runs wait for that only as long as this one took.
-if (monitor.await("the server to end by itself", monitor.timing().timeout(), programs.get(0)::hasExited)) { took = Duration.ofNanos(System.nanoTime() - start); }
-programs.get(0).stop(monitor.timing().step()); }
+      // One that ends by itself must give its own status. Later runs wait for that only as long as
+      // this one took.
+      if (monitor.await(
+          "the server to end by itself", monitor.timing().timeout(), programs.get(0)::hasExited)) {
+        took = Duration.ofNanos(System.nanoTime() - start);
+      }
+      programs.get(0).stop(monitor.timing().step());
+    }
     processes.awaitLeftovers();
     processes.requireNoDeath();
     Optional.ofNullable(remoteShell).ifPresent(RemoteShell::requireEveryHostUsed);

@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,8 +172,6 @@ abstract class SlotProgram implements Program, PlainCommand {
             status().kind(),
             who + " " + status() + ", and did not " + act + supervised().log().lastOutput());
   }
-
-  
 
   private StackFailure hang(String act, Duration limit) {
     return new Symptom(rank.index(), act.replaceAll("\\d+", "N"))

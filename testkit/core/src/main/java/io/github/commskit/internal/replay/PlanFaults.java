@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Sets the faults of a plan's steps, and remembers which of them found nothing to act on. */
 final class PlanFaults {
@@ -198,9 +197,7 @@ final class PlanFaults {
     Stray timed = step.arguments().has("late") ? plain.late() : plain;
     Stray stray = step.arguments().has("stay") ? timed.then(Stray.Ending.STAY) : timed;
     List<StrayVisit> visits =
-        rank.process().listeners().stream()
-            .flatMap(port -> port.tryVisit(stray).stream())
-            .toList();
+        rank.process().listeners().stream().flatMap(port -> port.tryVisit(stray).stream()).toList();
     hits.merge(step, !visits.isEmpty(), Boolean::logicalOr);
     job.settle();
     return () -> visits.forEach(StrayVisit::leave);

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.request;
 
-import java.util.stream.Stream;
-
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.Communicator;
@@ -32,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Turns a scenario's calls into requests to whichever process has the rank's slot. */
 record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements ProgramHost {
@@ -191,7 +190,11 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
     return RankPort.all(this, senderTo(process), this::bytesOf);
   }
 
-  private List<Port> allListenersOf(SupervisedProcess process) { return Stream.concat(listenersOf(process).stream(), RdmaPort.all(this, senderTo(process), this::bytesOf).stream()).toList();
+  private List<Port> allListenersOf(SupervisedProcess process) {
+    return Stream.concat(
+            listenersOf(process).stream(),
+            RdmaPort.all(this, senderTo(process), this::bytesOf).stream())
+        .toList();
   }
 
   private StraySender senderTo(SupervisedProcess process) {
@@ -204,8 +207,7 @@ record RankRequests(JobRanks job, RankSlot slot, Duration timeout) implements Pr
 
   @Override
   public RankProcess process() {
-    return new SlotProcess(
-        job.processes, job.faults, slot, Optional.empty(), this::allListenersOf);
+    return new SlotProcess(job.processes, job.faults, slot, Optional.empty(), this::allListenersOf);
   }
 
   @Override

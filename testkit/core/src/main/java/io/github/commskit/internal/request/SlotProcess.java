@@ -140,7 +140,8 @@ record SlotProcess(
   }
 
   @Override
-  public List<Port> listeners() { return ports.apply(process());
+  public List<Port> listeners() {
+    return ports.apply(process());
   }
 
   private SupervisedProcess process() {

@@ -18,7 +18,9 @@ public final class NamedFiles {
    */
   public static List<Path> of(Subject subject) {
     List<Path> named = new ArrayList<>(libraries(subject));
-    List<String> words = Stream.concat(subject.command().stream(), subject.server().stream()).toList(); words.stream()
+    List<String> words =
+        Stream.concat(subject.command().stream(), subject.server().stream()).toList();
+    words.stream()
         .map(subject.baseDirectory()::resolve)
         .filter(Files::isRegularFile)
         .forEach(named::add);

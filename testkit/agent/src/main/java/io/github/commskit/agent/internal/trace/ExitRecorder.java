@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 final class ExitRecorder {
   private static final long EXIT_GROUP = 231;
 
-/** The first ends one thread. */
-private static final Set<Long> EXITS = Set.of(60L, EXIT_GROUP);
+  /** The first ends one thread. */
+  private static final Set<Long> EXITS = Set.of(60L, EXIT_GROUP);
 
   private static final int MOST_EXITS = 16;
 
@@ -34,7 +34,8 @@ private static final Set<Long> EXITS = Set.of(60L, EXIT_GROUP);
 
   /** Every thread of the process comes here with the same status, but only one has asked for it. */
   synchronized void onExit(Tracee thread, int waitStatus) {
-    if ((waitStatus != 0 || (alsoAtZero.test(thread.pid()) && thread.registers().call() == EXIT_GROUP))
+    if ((waitStatus != 0
+            || (alsoAtZero.test(thread.pid()) && thread.registers().call() == EXIT_GROUP))
         && (waitStatus & 0x7f) == 0
         && latest.size() < MOST_EXITS
         && EXITS.contains(thread.registers().call())) {

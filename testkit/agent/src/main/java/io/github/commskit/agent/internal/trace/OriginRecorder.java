@@ -54,7 +54,8 @@ final class OriginRecorder implements Hook {
     } else if (number == SystemCall.MMAP && (call.argument(3) & MAP_SHARED) != 0) {
       keep(call, result -> List.of("mapping " + result));
     } else if (number == SystemCall.CLOSE) {
-      forget(call.thread().pid() + " fd " + (int) call.argument(0)); forgetObjectsOf(call.thread().pid(), (int) call.argument(0));
+      forget(call.thread().pid() + " fd " + (int) call.argument(0));
+      forgetObjectsOf(call.thread().pid(), (int) call.argument(0));
     } else {
       RdmaCommand.of(call).filter(command -> !command.table().isEmpty()).ifPresent(this::follow);
     }
@@ -69,7 +70,14 @@ final class OriginRecorder implements Hook {
     Supplier<List<String>> names =
         () ->
             command.handle().stream()
-                .mapToObj(handle -> command.table() + " " + handle + (command.table().equals("cm_id") ? "" : " of fd " + (int) call.argument(0)))
+                .mapToObj(
+                    handle ->
+                        command.table()
+                            + " "
+                            + handle
+                            + (command.table().equals("cm_id")
+                                ? ""
+                                : " of fd " + (int) call.argument(0)))
                 .toList();
     if (command.destroys()) {
       call.atEnd(
@@ -101,9 +109,13 @@ final class OriginRecorder implements Hook {
     }
   }
 
-  private synchronized void forgetObjectsOf(int pid, int descriptor) { origins.keySet().removeIf(key -> key.startsWith(pid + " ") && key.endsWith(" of fd " + descriptor)); }
+  private synchronized void forgetObjectsOf(int pid, int descriptor) {
+    origins
+        .keySet()
+        .removeIf(key -> key.startsWith(pid + " ") && key.endsWith(" of fd " + descriptor));
+  }
 
-private synchronized void forget(String key) {
+  private synchronized void forget(String key) {
     origins.remove(key);
   }
 
