@@ -41,5 +41,5 @@ jobs:
       - uses: ./
         with:
           working-directory: it/projects/reference
-          arguments: -Dcomms.knownFailures=verbs.error-sweep@ofi-verbs=leak # libfabric's own
           shard: ${{ matrix.shard }}
+          arguments: -Dcomms.knownFailures=verbs.error-sweep@ofi-verbs=leak # libfabric's own

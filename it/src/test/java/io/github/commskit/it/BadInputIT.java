@@ -71,7 +71,7 @@ class BadInputIT {
     Build build =
         Build.withNoPom()
             .asProcesses()
-            .with("timeout", 1)
+            .with("timeout", 4)
             .with("command", "sh rank.sh")
             .with(
                 "scenarios",

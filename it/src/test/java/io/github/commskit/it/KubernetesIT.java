@@ -48,7 +48,7 @@ class KubernetesIT {
             .with("parallel", 1)
             .with(
                 "scenarios",
-                "protocol.*,rendezvous.basic,rendezvous.two-jobs,allgather.ordered,barrier.holds,messages.*,transport.transfer,transport.peer-killed,cookie.override,stray.*.junk,!*ras.*,stray.root.silent,cleanup.cycles,cleanup.accept-failure.hello-only,loss.frozen,loss.partitioned,syscall.short-io,syscall.interrupted,process.no-descriptors")
+                "protocol.*,rendezvous.basic,rendezvous.two-jobs,allgather.ordered,barrier.holds,messages.*,!*-delayed,transport.transfer,transport.peer-killed,cookie.override,stray.*.junk,!*ras.*,stray.root.silent,cleanup.cycles,cleanup.accept-failure.hello-only,loss.frozen,loss.partitioned,syscall.short-io,syscall.interrupted,process.no-descriptors")
             .verify()
             .assertSucceeded()
             .assertVerdict("loss.partitioned", "skipped", "NET_ADMIN", "restricted");

@@ -71,7 +71,7 @@ class ModulesIT {
     in("twice", outcome).assertVerdict("rendezvous.basic", "passed");
     assertThat(outcome.reports()).doesNotExist();
     assertThat(outcome.log())
-        .contains(Build.PLUGIN + ":verify@second", "This plugin has 6 goals")
+        .contains(Build.PLUGIN + ":verify@second", "This plugin has 7 goals")
         .doesNotContain("verify@first");
   }
 

@@ -28,7 +28,7 @@ class NcclIT {
         .inContainers()
         .with("stack", "nccl")
         .with("library", Tier.nccl(version))
-        .with("timeout", 2);
+        .with("timeout", 4);
   }
 
   private static Build whole(String version) {

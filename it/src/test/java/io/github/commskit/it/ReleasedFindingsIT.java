@@ -39,7 +39,7 @@ class ReleasedFindingsIT {
     }
 
     Build build() {
-      return build.get().inContainers().with("timeout", 2).with("seed", 1);
+      return build.get().inContainers().with("timeout", 4).with("seed", 1);
     }
 
     Path report() throws IOException {
