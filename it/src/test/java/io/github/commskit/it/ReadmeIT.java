@@ -46,7 +46,7 @@ class ReadmeIT {
         "stack=nccl",
         new Case(
             nccl,
-            "-Dcomms.scenarios=comm.peer-killed,cleanup.root.cookie-only -Dcomms.timeout=5",
+            "-Dcomms.scenarios=comm.peer-killed,cleanup.root.cookie-only,!*@ib -Dcomms.timeout=5",
             outcome ->
                 outcome
                     .assertVerdict(
@@ -59,7 +59,7 @@ class ReadmeIT {
         "stack=rccl",
         new Case(
             Build::withNoPom,
-            "-Dcomms.scenarios=comm.cycles -Dcomms.ranks=2",
+            "-Dcomms.scenarios=comm.cycles,!*@ib -Dcomms.ranks=2",
             passes("comm.cycles")));
     cases.put(
         "gpu=simulated",

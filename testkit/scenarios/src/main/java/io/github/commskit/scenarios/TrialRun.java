@@ -30,8 +30,7 @@ record TrialRun(List<Midpoint> midpoints, boolean serverStays) {
             ends.stream()
                 .map(
                     index ->
-                        ProgramRun.callsOf(run.programs().get(index), calls.toArray(String[]::new))
-                            .record())
+                        ProgramRun.callsOf(run.programs().get(index), calls.toArray(String[]::new)).fromSocket(1).record())
                 .toList();
     List<SystemCallFault> onSockets = recording.apply(Midpoint.ON_SOCKETS);
     List<SystemCallFault> onRdma =
@@ -67,7 +66,7 @@ record TrialRun(List<Midpoint> midpoints, boolean serverStays) {
                 Unsupported.faultNotSetUp(
                     "the program makes fewer than "
                         + Midpoint.LEAST_TRANSFERS
-                        + " reads and writes once it is connected; give it more to do"));
+                        + " reads and writes on TCP once it is connected; give it more to do"));
   }
 
   /** The few calls of a rank that only receives are its handshake. */
