@@ -92,7 +92,7 @@ class ReadmeIT {
                     .variable("PATH", Examples.redis().directory() + ":" + System.getenv("PATH")),
             "",
             passes("program.server-leaks")));
-    cases.put("ibv_rc_pingpong", new Case(Build::withNoPom, "", passes("program.runs")));
+    cases.put("ibv_rc_pingpong", new Case(Build::withNoPom, "", passes("*")));
     cases.put(
         "net-plugin",
         new Case(

@@ -28,7 +28,8 @@ public interface SystemCalls {
   SystemCalls nth(int number);
 
   /**
-   * Only those on TCP sockets, from when they have met so many different ones. A connect or a name look-up that is tried again does not move that moment.
+   * Only those on TCP sockets, from when they have met so many different ones. A connect or a name
+   * look-up that is tried again does not move that moment.
    */
   default SystemCalls fromSocket(int number) {
     throw new UnsupportedOperationException("only the kit's own ranks can be traced");

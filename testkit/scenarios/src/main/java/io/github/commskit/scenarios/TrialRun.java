@@ -30,7 +30,9 @@ record TrialRun(List<Midpoint> midpoints, boolean serverStays) {
             ends.stream()
                 .map(
                     index ->
-                        ProgramRun.callsOf(run.programs().get(index), calls.toArray(String[]::new)).fromSocket(1).record())
+                        ProgramRun.callsOf(run.programs().get(index), calls.toArray(String[]::new))
+                            .fromSocket(1)
+                            .record())
                 .toList();
     List<SystemCallFault> onSockets = recording.apply(Midpoint.ON_SOCKETS);
     List<SystemCallFault> onRdma =

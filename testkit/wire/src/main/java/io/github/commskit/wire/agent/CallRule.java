@@ -9,7 +9,8 @@ import java.util.Map;
  * @param calls by name, such as {@code recv}, which stands for all ways to read: the error's number
  *     for that call, or the most bytes that it may move
  * @param socket what the calls work on, such as "socket 2" or "device-memory"; empty for any
- * @param afterSockets how many stream sockets those calls must have met before any of them matches; with 1 or more, no datagram socket does
+ * @param afterSockets how many stream sockets those calls must have met before any of them matches;
+ *     with 1 or more, no datagram socket does
  * @param nth which of the matching calls, from 1; 0 for all
  */
 public record CallRule(

@@ -77,7 +77,8 @@ final class CallInterceptor implements Hook {
 
   private boolean isNamed(CallFamily.Member member) {
     return rule.calls().containsKey(member.call())
-        && (rule.afterSockets() == 0 || member.isStream() || member.object().isEmpty()) && (rule.socket().isEmpty() || rule.socket().equals(member.object()));
+        && (rule.afterSockets() == 0 || member.isStream() || member.object().isEmpty())
+        && (rule.socket().isEmpty() || rule.socket().equals(member.object()));
   }
 
   private void meet(SystemCall call, CallFamily.Member member) {
