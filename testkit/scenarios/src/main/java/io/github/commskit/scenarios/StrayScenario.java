@@ -1,5 +1,9 @@
 package io.github.commskit.scenarios;
 
+import org.opentest4j.TestAbortedException;
+import java.time.Duration;
+import io.github.commskit.SystemCallFault;
+
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
@@ -16,6 +20,8 @@ import java.util.List;
 
 @CommsScenario(parallel = true)
 class StrayScenario {
+private static final Duration TRACED_VISIT = Duration.ofSeconds(2);
+
   @Scenario(
       id = "stray.root",
       checks = "A stray at the root, ahead of the ranks, does not disturb them.",
@@ -32,20 +38,32 @@ class StrayScenario {
           job.settle();
           boolean closed = root.hasClosedAListener();
           List<Call> joins = root.beginJoins();
-          if (closed && !root.comesBack(joins)) {
-            throw rootEnded("it did not listen again, and the ranks still wait for it");
+          try {
+            if (closed && !root.comesBack(joins)) {
+              throw new StackFailure("it did not listen again, and the ranks still wait for it");
+            }
+            job.awaitAll(joins);
+          } catch (StackFailure failure) {
+            if (closed) {
+              visitAgainTraced(job, behaviour);
+            }
+            throw closed ? rootEnded(String.valueOf(failure.getMessage())) : failure;
           }
-          awaitJoins(job, joins, closed);
-
           finish(job, strays);
         });
   }
 
-  private static void awaitJoins(Job job, List<Call> joins, boolean rootHadClosed) {
+  /** A root that has ended has no stack any more, so a new one shows where it reads the stray. */
+  private static void visitAgainTraced(Job job, Behaviour behaviour) {
     try {
-      job.awaitAll(joins);
-    } catch (StackFailure failure) {
-      throw rootHadClosed ? rootEnded(String.valueOf(failure.getMessage())) : failure;
+      job.ranks().forEach(rank -> rank.process().restart());
+      WaitingRoot root = WaitingRoot.start(job, behaviour.holdTimeout(job));
+      SystemCallFault reads = job.rank(0).process().systemCalls("recv").on("accepted socket 1").record();
+      StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
+      job.happensWithin("the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
+      reads.undo();
+    } catch (TestAbortedException | StackFailure e) {
+      job.note("a second visit, to find the root's stack, did not get there: " + e.getMessage());
     }
   }
 

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal;
 
+import io.github.commskit.agent.internal.proc.Observer;
+
 import com.google.gson.Gson;
 import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Limits;
@@ -22,8 +24,9 @@ final class Agent {
   private final ExecutorService workers =
       Executors.newCachedThreadPool(work -> Threads.daemon("call", work));
   private final Children children = new Children();
-  private final Programs programs = new Programs(children, this::send);
-  private final Handlers handlers = new Handlers(children, programs);
+  private final Observer observer = new Observer();
+  private final Programs programs = new Programs(children, observer, this::send);
+  private final Handlers handlers = new Handlers(children, programs, observer);
   private final OutputStream toKit;
 
   /** Fair, or a rank that floods its output would keep the answers to the kit's calls waiting. */

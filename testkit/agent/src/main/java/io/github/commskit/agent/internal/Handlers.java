@@ -27,18 +27,17 @@ final class Handlers {
     }
   }
 
-  Handlers(Children children, Programs programs) {
+  Handlers(Children children, Programs programs, Observer observer) {
     on(Command.Ping.class, ping -> true);
     on(Command.Locate.class, locate -> ProcFiles.locate(locate.variable()));
     on(Command.RunTool.class, tool -> Tools.run(children, tool));
-    forPrograms(programs);
+    forPrograms(programs, observer);
     forTracing(programs);
     forNetworks(programs);
     forFiles();
   }
 
-  private void forPrograms(Programs programs) {
-    Observer observer = new Observer();
+  private void forPrograms(Programs programs, Observer observer) {
     on(Command.Spawn.class, programs::spawn);
     on(Command.Signal.class, signal -> programs.signal(signal.process(), signal.signal()));
     on(Command.Kill.class, kill -> programs.kill(kill.process()));

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal;
 
+import io.github.commskit.agent.internal.proc.Observer;
+
 import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.agent.internal.os.Namespaces;
@@ -37,7 +39,7 @@ final class Programs {
   private final Children children;
   private final Consumer<Frame> kit;
   private final ProcessTree tree = new ProcessTree(Libc.getpid());
-  private final TracedProgram.Factory tracing = new TracedProgram.Factory();
+  private final TracedProgram.Factory tracing;
   private final Map<Integer, Program> programs = new ConcurrentHashMap<>();
 
   /** Input has its own thread, so that a program that never reads blocks nobody else. */
@@ -51,7 +53,8 @@ final class Programs {
     }
   }
 
-  Programs(Children children, Consumer<Frame> kit) {
+  Programs(Children children, Observer observer, Consumer<Frame> kit) {
+this.tracing = new TracedProgram.Factory(observer);
     this.children = children;
     this.kit = kit;
   }

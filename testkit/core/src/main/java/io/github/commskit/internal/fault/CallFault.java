@@ -1,5 +1,7 @@
 package io.github.commskit.internal.fault;
 
+
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
@@ -100,7 +102,10 @@ public final class CallFault implements SystemCallFault {
     return !process.wasKilledByAFault();
   }
 
-  /** Such as "failed with EADDRINUSE". */
+  /** Such a call is no cause of a failure, and only shows where the stack was. */
+public boolean onlyRecords() { return rule.effect() == CallRule.Effect.NONE; }
+
+/** Such as "failed with EADDRINUSE". */
   public String done() {
     return done;
   }

@@ -60,7 +60,7 @@ public record ChosenCalls(
 
   @Override
   public SystemCallFault record() {
-    return start(Effect.NONE, call -> 0, "recorded");
+    return start(Effect.NONE, call -> 0, socket.isEmpty() ? "recorded" : "last made");
   }
 
   @Override

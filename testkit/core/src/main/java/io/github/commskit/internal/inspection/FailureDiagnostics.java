@@ -100,8 +100,8 @@ public final class FailureDiagnostics {
             ? withWarning(withStacks(seen, cause, scenario, snapshots), cause)
             : ofSanitizer(reports, seen.message());
     FailureKind kind = failure.kind();
-    Diagnosis injected = injectedCalls(kind);
-    List<String> lines = new ArrayList<>(injected.lines());
+    CallPlaces calls = CallPlaces.of(faults.takeCallFaults(kind), stacks);
+    List<String> lines = new ArrayList<>(calls.lines());
     circumstance.ifPresent(lines::add);
     lines.addAll(states.describe(snapshots, failure.message()));
     if (!stacks.isAvailable()
@@ -110,16 +110,7 @@ public final class FailureDiagnostics {
     }
 
     String message = failure.message() + Text.below(lines);
-    // Where a rank gives up says less than the call whose fault made it give up.
-    boolean atTheFault =
-        failure.place().code().isEmpty() || kind == FailureKind.HANG || kind == FailureKind.EXIT;
-    return Stream.concat(
-            Stream.of(
-                injected
-                    .place()
-                    .filter(place -> atTheFault)
-                    .map(place -> Failure.at(place, kind, message))
-                    .orElse(failure.withMessage(message))),
+    return Stream.concat(Stream.of(calls.locate(failure.withMessage(message))),
             Symptom.of(cause).filter(symptom -> kind == FailureKind.LEAK).stream()
                 .flatMap(symptom -> symptom.furtherPlaces().stream())
                 .map(place -> Failure.at(place, kind, message)))
@@ -158,28 +149,7 @@ public final class FailureDiagnostics {
         .orElse(failure);
   }
 
-  /** Where the faults in system calls hit. */
-  private Diagnosis injectedCalls(FailureKind kind) {
-    List<String> lines = new ArrayList<>();
-    List<Place> places = new ArrayList<>();
-    for (CallFault fault : faults.takeCallFaults(kind)) {
-      for (ThreadStack inCall :
-          stacks.take(fault.process(), "as that call was " + fault.done(), fault::places)) {
-        ThreadStack thread = fault.rdmaFunction().isPresent() ? inCall.outsideRdmaCore() : inCall;
-        if (!thread.stack().own().isEmpty()) {
-          String what =
-              fault.rdmaFunction().orElse(thread.thread().call()) + " " + fault.done() + " in";
-          lines.add(fault.process().who() + ": " + what + " " + thread.stack().brief());
-          if (fault.isAPlaceAtFault()) {
-            places.add(thread.stack().place(what + thread.stack().key(4), "after " + what));
-          }
-        }
-      }
-    }
-    return new Diagnosis(
-        Text.atMost(MOST_TRACED_RANKS, lines.stream().distinct().toList(), " calls, in stacks.txt"),
-        places.stream().min(Comparator.comparing(Place::key)));
-  }
+  
 
   private static Failure ofSanitizer(Map<Integer, SanitizerReport> reports, String consequence) {
     SanitizerReport report = reports.values().iterator().next();

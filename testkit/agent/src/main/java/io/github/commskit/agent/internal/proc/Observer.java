@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.proc;
 
+import java.io.UncheckedIOException;
+
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
@@ -124,18 +126,16 @@ public final class Observer {
   }
 
   /** The state of one of a process's TCP or UDP sockets. */
-  public static Optional<SocketState> socket(int pid, int descriptor) {
+  public Optional<SocketState> socket(int anchor, int pid, int descriptor) {
     String table = TABLES.get(protocol(pid, descriptor));
     String target = ProcFiles.linkIfThere("/proc/" + pid + "/fd/" + descriptor);
-    return table == null || !target.startsWith(SOCKET_PREFIX)
-        ? Optional.empty()
-        : SocketTable.parse(
-                table,
-                ProcFiles.readIfThere("/proc/" + pid + "/net/" + table),
-                Set.of(inode(target)))
-            .values()
-            .stream()
-            .findFirst();
+    try {
+      return table == null || !target.startsWith(SOCKET_PREFIX)
+          ? Optional.empty()
+          : states(anchor, pid, table, Set.of(inode(target)), true).values().stream().findFirst();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private List<Descriptor> descriptors(int anchor, int pid, Set<Part> parts) throws IOException {

@@ -1,7 +1,11 @@
 package io.github.commskit.agent.internal.trace;
 
+import java.util.Optional;
+import java.util.function.Function;
+
 import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.agent.internal.proc.ProcFiles;
+import io.github.commskit.wire.agent.Observation.SocketState;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,8 +29,10 @@ final class CallEffects {
   private final Set<Integer> justInterrupted = new HashSet<>();
 
   private final Interruptions interruptions;
+private final Function<SystemCall, Optional<SocketState>> sockets;
 
-  CallEffects(Interruptions interruptions) {
+  CallEffects(Interruptions interruptions, Function<SystemCall, Optional<SocketState>> sockets) {
+this.sockets = sockets;
     this.interruptions = interruptions;
   }
 
@@ -42,7 +48,7 @@ final class CallEffects {
   }
 
   /** An interrupted connect goes on in the background, which leaving it out would not show. */
-  private static boolean canBlock(SystemCall call) {
+  private boolean canBlock(SystemCall call) {
     return switch (call.name()) {
       case "accept", "send", "recv" ->
           (flags(call) & (MSG_DONTWAIT | MSG_ERRQUEUE)) == 0 && isBlocking(call) && mustWait(call);
@@ -61,8 +67,8 @@ final class CallEffects {
    * A call that has something to take, or room to write, is never interrupted, and a program may
    * know that it has.
    */
-  private static boolean mustWait(SystemCall call) {
-    return Observer.socket(call.thread().pid(), call.descriptor())
+  private boolean mustWait(SystemCall call) {
+    return sockets.apply(call)
         .filter(
             socket ->
                 List.of("ESTABLISHED", "LISTEN").contains(socket.state())

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
+import io.github.commskit.agent.internal.proc.Observer;
+
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
@@ -37,8 +39,8 @@ final class CallInterceptor implements Hook {
   private final Set<Site> sites = new LinkedHashSet<>();
   private final List<ProcessDump> first = new ArrayList<>();
 
-  /** By thread: the interrupted call that it has not made again. */
-  private final Map<Integer, StackCopy> notRepeated = new TreeMap<>();
+  /** By thread: the interrupted call that it has not made again, or its last recorded one. */
+  private final Map<Integer, StackCopy> lastCalls = new TreeMap<>();
 
   private final DoubleCloses closes = new DoubleCloses();
 
@@ -47,12 +49,12 @@ final class CallInterceptor implements Hook {
   private int hits;
   private String firstHit = "";
 
-  CallInterceptor(CallRule rule, Command.Spawn program, Runnable killProgram) {
+  CallInterceptor(CallRule rule, Command.Spawn program, Observer observer, Runnable killProgram) {
     this.rule = rule;
     this.families =
         List.of(new NetworkSockets(program.hostPaths()), new GpuCalls(), new RdmaCalls());
     this.interruptions = new Interruptions(program.plain());
-    this.effects = new CallEffects(interruptions);
+    this.effects = new CallEffects(interruptions, call -> observer.socket(program.anchor(), call.thread().pid(), call.descriptor()));
     this.killProgram = killProgram;
   }
 
@@ -61,9 +63,9 @@ final class CallInterceptor implements Hook {
     if (call.number() == EXIT_GROUP || (call.number() == TGKILL && call.argument(2) == SIGABRT)) {
       // A dump needs the process's memory map.
       List<StackCopy> own =
-          notRepeated.values().stream().filter(copy -> copy.pid() == call.thread().pid()).toList();
+          lastCalls.values().stream().filter(copy -> copy.pid() == call.thread().pid()).toList();
       own.forEach(copy -> first.add(dump(copy)));
-      notRepeated.values().removeAll(own);
+      lastCalls.values().removeAll(own);
     }
     interruptions.onCall(call);
     closes.onCall(call);
@@ -99,9 +101,9 @@ final class CallInterceptor implements Hook {
             || (hits == 0 && (number == rule.nth() || (number > rule.nth() && !reachedNth)));
     reachedNth |= number >= rule.nth();
     count(call, member, key);
-    StackCopy interrupted = notRepeated.get(call.thread().id());
+    StackCopy interrupted = lastCalls.get(call.thread().id());
     if (interrupted != null && interrupted.registers().stackPointer() == call.stackPointer()) {
-      notRepeated.remove(call.thread().id());
+      lastCalls.remove(call.thread().id());
     }
     if (chosen) {
       act(call, member);
@@ -154,7 +156,7 @@ final class CallInterceptor implements Hook {
                 : Optional.empty();
         before.ifPresent(
             copy -> {
-              notRepeated.putIfAbsent(copy.thread(), copy);
+              lastCalls.putIfAbsent(copy.thread(), copy);
               call.fail(Libc.EINTR);
             });
         return before.isPresent();
@@ -172,7 +174,11 @@ final class CallInterceptor implements Hook {
         call.hold();
         killProgram.run();
       }
-      case NONE -> {}
+      case NONE -> {
+        if (!rule.socket().isEmpty()) {
+          lastCalls.put(call.thread().id(), StackCopy.of(call.thread()));
+        }
+      }
     }
     return true;
   }
@@ -185,7 +191,7 @@ final class CallInterceptor implements Hook {
         detail == CallRule.Detail.HITS ? List.of() : List.copyOf(sites),
         withStack
             ? Stream.concat(
-                    first.stream(), notRepeated.values().stream().map(CallInterceptor::dump))
+                    first.stream(), lastCalls.values().stream().map(CallInterceptor::dump))
                 .toList()
             : List.of(),
         withStack ? closes.first() : List.of());

@@ -1,5 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
+import io.github.commskit.agent.internal.proc.Observer;
+
 import com.sun.jna.Platform;
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.CallRule;
@@ -18,6 +20,7 @@ public final class TracedProgram {
   private final Tracer tracer;
   private final Supplier<List<Integer>> pids;
   private final Command.Spawn command;
+private final Observer observer;
   private final CrashRecorder crashes = new CrashRecorder();
   private final ExitRecorder exits;
   private final Map<Integer, Hook> hooks = new ConcurrentHashMap<>();
@@ -26,13 +29,18 @@ public final class TracedProgram {
   public static final class Factory {
     private final SelfTracing selfTracing = new SelfTracing();
 
-    public TracedProgram create(Command.Spawn command, int leader, Supplier<List<Integer>> pids) {
-      return new TracedProgram(command, leader, pids, selfTracing);
+    private final Observer observer;
+
+public Factory(Observer observer) { this.observer = observer; }
+
+public TracedProgram create(Command.Spawn command, int leader, Supplier<List<Integer>> pids) {
+      return new TracedProgram(command, leader, pids, selfTracing, observer);
     }
   }
 
   private TracedProgram(
-      Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing) {
+      Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing, Observer observer) {
+this.observer = observer;
     this.pids = pids;
     this.command = command;
     this.exits = new ExitRecorder(pid -> command.plain() && pid == leader);
@@ -82,7 +90,7 @@ public final class TracedProgram {
     return add(
         hook,
         new CallInterceptor(
-            rule, command, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
+            rule, command, observer, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
   }
 
   public CallRule.Outcome interception(int hook, CallRule.Detail detail) throws IOException {
