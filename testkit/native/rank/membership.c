@@ -1,3 +1,4 @@
+#include "rank/answer.h"
 #include "rank/communicator.h"
 #include "rank/requests.h"
 
@@ -137,10 +138,11 @@ static comms_status abort_request(comms_call* call) {
 }
 
 void offer_membership(comms_stack* stack) {
-  // NCCL's manual has the ranks of a host destroy a communicator together.
-  stack->can = nccl.CommInitRankConfig && nccl.CommFinalize
-                   ? "address,collective-leave,nonblocking"
-                   : "address,collective-leave";
+  // NCCL's manual has the ranks of a host destroy a communicator together, and
+  // allows no abort while a call blocks.
+  stack->can = text_of(
+      "address,collective-leave,abort-needs-nonblocking%s",
+      nccl.CommInitRankConfig && nccl.CommFinalize ? ",nonblocking" : "");
   stack->on_root = library_root;
   stack->on_join = join;
   stack->on_leave = leave;

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 final class Draft {
   private static final int MOST_BYTES_ON_A_SLOW_LINK = 1000;
 
-  /** The tracer looks at the socket's queues for each call that it may interrupt, which is slow. */
-  private static final int MOST_BYTES_IN_INTERRUPTED_PIECES = 64;
+  /** Much data through short calls or lost packets takes long, and could pass for a hang. */
+  static final Set<Verb> SLOW_THE_LINK = Set.of(Verb.SHORTEN, Verb.LOSE);
 
   private final Area area;
   private final Setup setup;
@@ -52,7 +52,7 @@ final class Draft {
 
   /** Says whether it was taken. */
   boolean add(Step step) {
-    if (step.ranks().isEmpty() || !area.offers(step) || wouldCrawl(step)) {
+    if (step.ranks().isEmpty() || !area.offers(step) || wouldCrawl(step) || run.breaksTheManual(step)) {
       return false;
     }
     int before = run.trace().size();
@@ -72,15 +72,9 @@ final class Draft {
     return true;
   }
 
-  /** Much data through short calls or lost packets takes long, and could pass for a hang. */
   private boolean wouldCrawl(Step next) {
     List<Step> all = Stream.concat(steps.stream(), Stream.of(next)).toList();
-    Set<Verb> verbs = all.stream().map(Step::verb).collect(Collectors.toSet());
-    int most =
-        verbs.containsAll(List.of(Verb.SHORTEN, Verb.INTERRUPT))
-            ? MOST_BYTES_IN_INTERRUPTED_PIECES
-            : MOST_BYTES_ON_A_SLOW_LINK;
-    return (verbs.contains(Verb.SHORTEN) || verbs.contains(Verb.LOSE))
-        && all.stream().anyMatch(step -> step.arguments().number("size", 0) > most);
+    return all.stream().map(Step::verb).anyMatch(SLOW_THE_LINK::contains)
+        && all.stream().anyMatch(step -> step.arguments().number("size", 0) > MOST_BYTES_ON_A_SLOW_LINK);
   }
 }

@@ -118,11 +118,7 @@ record Mix(
     moves.addAll(Collections.nCopies(faults.isEmpty() ? 0 : random.nextInt(4), Move.FAULT));
     List<Integer> ranks = new ArrayList<>(setup.all());
     Collections.shuffle(ranks, random);
-    // Each short read is a stop of the tracer's.
-    List<Integer> sizes =
-        lasting.contains(Verb.SHORTEN)
-                || faults.contains(Verb.SHORTEN)
-                || faults.contains(Verb.LOSE)
+    List<Integer> sizes = Stream.concat(lasting.stream(), faults.stream()).anyMatch(Draft.SLOW_THE_LINK::contains)
                 || area.stack().usesRdma()
             ? SMALL
             : ANY;

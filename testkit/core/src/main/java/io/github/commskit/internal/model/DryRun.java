@@ -47,7 +47,8 @@ public final class DryRun {
     DryRun run = new DryRun(plan.setup(), stack);
     List<Step> kept = new ArrayList<>();
     for (Step step : plan.steps()) {
-      Set<Integer> leftOut = run.take(step).keySet();
+      if (run.breaksTheManual(step)) { continue; }
+Set<Integer> leftOut = run.take(step).keySet();
       if (leftOut.isEmpty() || leftOut.size() < step.ranks().size()) {
         kept.add(
             run.asTaken(
@@ -67,7 +68,12 @@ public final class DryRun {
     return interpreter.run(step);
   }
 
-  public Forecast forecast() {
+  /** A person may ask for an abort that the stack's manual forbids, but the kit writes none. */
+  public boolean breaksTheManual(Step step) {
+    return step.ranks().stream().anyMatch(rank -> model().canAbort(rank, step) && !model().isAbortable(model().openOf(rank).get(0)));
+  }
+
+public Forecast forecast() {
     return interpreter.forecast();
   }
 

@@ -141,14 +141,19 @@ public final class Model {
     List<Request> earlier = openOf(rank);
     return step.verb() == Verb.ABORT
         && earlier.size() == 1
-        && isAbortable(earlier.get(0))
+        && takesAnAbort(earlier.get(0))
         && step.arguments()
             .find(Arguments.SUBJECT)
             .orElse(earlier.get(0).subject())
             .equals(earlier.get(0).subject());
   }
 
+  /** Whether the kit may end it by an abort that no step asks for. */
   boolean isAbortable(Request request) {
+    return takesAnAbort(request) && (!stack.declares("abort-needs-nonblocking") || ((Team) request.scope).nonblocking.contains(request.rank));
+  }
+
+  private boolean takesAnAbort(Request request) {
     return request.scope instanceof Team
         && !request.aborted
         && request.verb() != Verb.ABORT
