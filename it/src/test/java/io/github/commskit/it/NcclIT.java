@@ -80,7 +80,8 @@ class NcclIT {
         .filteredOn(finding -> finding.toString().contains("\"stray.root.wrong-type\""))
         .singleElement()
         .asString()
-        .containsPattern("a stray ended the rendezvous root, after recv .*bootstrapRoot \\(\\S+\\.cc:\\d+");
+        .containsPattern(
+            "a stray ended the rendezvous root, after recv .*bootstrapRoot \\(\\S+\\.cc:\\d+");
     outcome
         .assertVerdict("stray.root.wrong-type", "failed", "ended the rendezvous root")
         .assertVerdict("cleanup.root.silent", "passed")

@@ -36,7 +36,10 @@ public interface SystemCalls {
     throw new UnsupportedOperationException("only the kit's own ranks can be traced");
   }
 
-  /** Changes nothing, and lists the calls in {@link SystemCallFault#sites}. After {@link #on}, a failure shows the stack of the last one. */
+  /**
+   * Changes nothing, and lists the calls in {@link SystemCallFault#sites}. After {@link #on}, a
+   * failure shows the stack of the last one.
+   */
   SystemCallFault record();
 
   /** Makes them fail, each with an error that the kernel gives there when it runs short. */

@@ -1,9 +1,5 @@
 package io.github.commskit.scenarios;
 
-import org.opentest4j.TestAbortedException;
-import java.time.Duration;
-import io.github.commskit.SystemCallFault;
-
 import io.github.commskit.Call;
 import io.github.commskit.Capability;
 import io.github.commskit.CommsScenario;
@@ -14,13 +10,16 @@ import io.github.commskit.Port;
 import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
+import io.github.commskit.SystemCallFault;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.opentest4j.TestAbortedException;
 
 @CommsScenario(parallel = true)
 class StrayScenario {
-private static final Duration TRACED_VISIT = Duration.ofSeconds(2);
+  private static final Duration TRACED_VISIT = Duration.ofSeconds(2);
 
   @Scenario(
       id = "stray.root",
@@ -58,9 +57,11 @@ private static final Duration TRACED_VISIT = Duration.ofSeconds(2);
     try {
       job.ranks().forEach(rank -> rank.process().restart());
       WaitingRoot root = WaitingRoot.start(job, behaviour.holdTimeout(job));
-      SystemCallFault reads = job.rank(0).process().systemCalls("recv").on("accepted socket 1").record();
+      SystemCallFault reads =
+          job.rank(0).process().systemCalls("recv").on("accepted socket 1").record();
       StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
-      job.happensWithin("the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
+      job.happensWithin(
+          "the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
       reads.undo();
     } catch (TestAbortedException | StackFailure e) {
       job.note("a second visit, to find the root's stack, did not get there: " + e.getMessage());

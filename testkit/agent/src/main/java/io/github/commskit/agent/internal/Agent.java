@@ -1,11 +1,10 @@
 package io.github.commskit.agent.internal;
 
-import io.github.commskit.agent.internal.proc.Observer;
-
 import com.google.gson.Gson;
 import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Limits;
 import io.github.commskit.agent.internal.os.Threads;
+import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.wire.agent.Frame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;

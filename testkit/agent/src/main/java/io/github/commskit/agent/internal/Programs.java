@@ -1,13 +1,12 @@
 package io.github.commskit.agent.internal;
 
-import io.github.commskit.agent.internal.proc.Observer;
-
 import io.github.commskit.agent.internal.os.Children;
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.agent.internal.os.Namespaces;
 import io.github.commskit.agent.internal.os.Pipe;
 import io.github.commskit.agent.internal.os.Spawner;
 import io.github.commskit.agent.internal.os.Threads;
+import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.agent.internal.proc.ProcFiles;
 import io.github.commskit.agent.internal.proc.ProcessTree;
 import io.github.commskit.agent.internal.trace.TracedProgram;
@@ -54,7 +53,7 @@ final class Programs {
   }
 
   Programs(Children children, Observer observer, Consumer<Frame> kit) {
-this.tracing = new TracedProgram.Factory(observer);
+    this.tracing = new TracedProgram.Factory(observer);
     this.children = children;
     this.kit = kit;
   }

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.fault;
 
-
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.SystemCallFault;
@@ -103,9 +101,11 @@ public final class CallFault implements SystemCallFault {
   }
 
   /** Such a call is no cause of a failure, and only shows where the stack was. */
-public boolean onlyRecords() { return rule.effect() == CallRule.Effect.NONE; }
+  public boolean onlyRecords() {
+    return rule.effect() == CallRule.Effect.NONE;
+  }
 
-/** Such as "failed with EADDRINUSE". */
+  /** Such as "failed with EADDRINUSE". */
   public String done() {
     return done;
   }

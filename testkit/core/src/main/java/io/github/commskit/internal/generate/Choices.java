@@ -1,9 +1,9 @@
 package io.github.commskit.internal.generate;
 
 import io.github.commskit.internal.plan.Arguments;
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.List;
 
 /** The random choices of ranks and sizes that suit a mix. */
 record Choices(Random random, Mix mix, Draft draft) {
@@ -53,5 +53,4 @@ record Choices(Random random, Mix mix, Draft draft) {
   <T> Optional<T> any(List<T> items) {
     return items.isEmpty() ? Optional.empty() : Optional.of(pick(items));
   }
-
 }

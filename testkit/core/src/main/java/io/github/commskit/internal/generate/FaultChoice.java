@@ -86,7 +86,7 @@ final class FaultChoice {
     if (area.stack().usesRdma()) {
       all.addAll(List.of(Verb.FAIL, Verb.FAIL, Verb.FAIL, Verb.MEMLOCK));
     }
-    int count = Mix.pick(random, List.of(0, ONLY_RACES, 1, 1, 1, 2, 2, 2, 3));
+    int count = Mix.pick(random, List.of(0, ONLY_RACES, ONLY_RACES, 1, 1, 1, 2, 2, 2, 3));
     return count == ONLY_RACES
         ? List.of(Verb.HOLD)
         : Stream.generate(() -> Mix.pick(random, all)).limit(count).toList();

@@ -18,6 +18,8 @@ final class FaultSteps {
   /** Each with the number of steps at which it is due. */
   private final Map<Step, Integer> undoings = new LinkedHashMap<>();
 
+  private boolean ended;
+
   FaultSteps(Area area, Draft draft, Random random) {
     this.area = area;
     this.draft = draft;
@@ -63,6 +65,16 @@ final class FaultSteps {
 
   void undoThoseDue() {
     undo(draft.steps().size());
+  }
+
+  /** No more come after this, since one would keep the last steps from checking their data. */
+  void endForGood() {
+    undoAll();
+    ended = true;
+  }
+
+  boolean haveEnded() {
+    return ended;
   }
 
   void undoAll() {

@@ -1,37 +1,28 @@
 package io.github.commskit.internal.generate;
 
-import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
 
 /** Makes one plan from a seed, by moves that the model says are possible. */
 public final class Generator {
   private static final int MOST_TRIES_PER_STEP = 6;
   private static final int MOST_COMPLETIONS = 16;
 
-
   private final Setup setup;
   private final Random random;
   private final Mix mix;
   private final Draft draft;
   private final FaultSteps faults;
-private final Choices choose;
-private final RequestSteps requests;
-private final JobMoves jobs;
-private final LinkMoves links;
-
+  private final Choices choose;
+  private final RequestSteps requests;
+  private final JobMoves jobs;
+  private final LinkMoves links;
 
   private Generator(Area area, Setup setup, long seed) {
     this.setup = setup;
@@ -39,10 +30,10 @@ private final LinkMoves links;
     this.mix = Mix.choose(random, area, setup);
     this.draft = new Draft(area, setup);
     this.faults = new FaultSteps(area, draft, random);
-this.choose = new Choices(random, mix, draft);
-this.requests = new RequestSteps(setup, random, mix, draft, choose, faults);
-this.jobs = new JobMoves(setup, random, mix, draft, choose, requests);
-this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
+    this.choose = new Choices(random, mix, draft);
+    this.requests = new RequestSteps(setup, random, mix, draft, choose, faults);
+    this.jobs = new JobMoves(setup, random, mix, draft, choose, requests);
+    this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
   }
 
   public static Plan generate(Area area, Setup setup, long seed) {
@@ -69,7 +60,8 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
         draft.steps().size() < length && tries < MOST_TRIES_PER_STEP * length;
         tries++) {
       faults.undoThoseDue();
-      boolean idle = draft.state().jobs().isEmpty() && draft.state().listenersAndConnections().isEmpty();
+      boolean idle =
+          draft.state().jobs().isEmpty() && draft.state().listenersAndConnections().isEmpty();
       Mix.Move move = choose.pick(mix.moves());
       make(
           idle && move != Mix.Move.FAULT
@@ -80,7 +72,7 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
               : move);
     }
     if (mix.completes()) {
-      faults.undoAll();
+      faults.endForGood();
       for (int tries = 0; tries < MOST_COMPLETIONS; tries++) {
         advance(true);
       }
@@ -95,10 +87,12 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
       case ADVANCE -> advance(!mix.readsLate());
       case FAULT -> fault();
       case REPEAT -> requests.repeat();
-      case FINALIZE -> requests.add(Step.of(choose.rankAmong(setup.all()), Verb.FINALIZE, Arguments.NONE));
+      case FINALIZE ->
+          requests.add(Step.of(choose.rankAmong(setup.all()), Verb.FINALIZE, Arguments.NONE));
       case WRITE, READ, CLOSE, CONNECT_AGAIN -> links.onLinks(move);
       case ABORT, LEAVE, LEAVE_ALL ->
-          choose.any(draft.state().jobs())
+          choose
+              .any(draft.state().jobs())
               .ifPresent(
                   job ->
                       requests.add(
@@ -113,13 +107,6 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
     }
   }
 
-
-
-
-
-
-
-
   /** Takes a step that something waits for. */
   private void advance(boolean reading) {
     List<Step> wanted =
@@ -131,8 +118,11 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
                         || (step.verb() != Verb.RECV && step.verb() != Verb.READ)
                         || random.nextInt(8) == 0)
             .toList();
-    choose.any(wanted)
-        .map(step -> step.verb() == Verb.SEND && random.nextInt(3) == 0 ? requests.nearly(step) : step)
+    choose
+        .any(wanted)
+        .map(
+            step ->
+                step.verb() == Verb.SEND && random.nextInt(3) == 0 ? requests.nearly(step) : step)
         .ifPresent(
             step ->
                 requests.add(
@@ -151,19 +141,7 @@ this.links = new LinkMoves(area, setup, random, mix, draft, choose, requests);
   private void fault() {
     int rank = random.nextInt(4) == 0 ? choose.pick(setup.all()) : choose.pick(mix.focus());
     faults.add(
-        List.of(choose.pick(mix.faults())), FaultChoice.Target.anywhere(rank, choose.peerOf(rank, setup.all())));
+        List.of(choose.pick(mix.faults())),
+        FaultChoice.Target.anywhere(rank, choose.peerOf(rank, setup.all())));
   }
-
-
-
-
-
-
-
-
-
-
-
-
-
 }

@@ -1,19 +1,20 @@
 package io.github.commskit.internal.generate;
 
+import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Setup;
-import io.github.commskit.internal.plan.Verb;
-import java.util.Random;
-import java.util.Collections;
 import io.github.commskit.internal.plan.Step;
-import java.util.TreeMap;
-import java.util.List;
-import io.github.commskit.internal.model.DryRun;
+import io.github.commskit.internal.plan.Verb;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 
 /** The moves that make and use jobs and communicators. */
-record JobMoves(Setup setup, Random random, Mix mix, Draft draft, Choices choose, RequestSteps requests) {
+record JobMoves(
+    Setup setup, Random random, Mix mix, Draft draft, Choices choose, RequestSteps requests) {
   private static final int MOST_JOBS = 3;
 
   void job() {
@@ -76,7 +77,8 @@ record JobMoves(Setup setup, Random random, Mix mix, Draft draft, Choices choose
                       switch (random.nextInt(3)) {
                         case 0 -> about.with("to", peer);
                         case 1 -> about.with("from", peer);
-                        default -> about.with("to", peer).with("from", choose.peerOf(rank, job.ranks()));
+                        default ->
+                            about.with("to", peer).with("from", choose.peerOf(rank, job.ranks()));
                       })));
       case SPLIT -> split(about, ranks);
       case SHRINK ->
@@ -90,7 +92,8 @@ record JobMoves(Setup setup, Random random, Mix mix, Draft draft, Choices choose
                       .withFlag("abort", random.nextBoolean()),
                   false));
       case ASK ->
-          requests.add(Step.of(ranks, random.nextBoolean() ? Verb.MEMBERS : Verb.STATUS, about, false));
+          requests.add(
+              Step.of(ranks, random.nextBoolean() ? Verb.MEMBERS : Verb.STATUS, about, false));
       default ->
           requests.add(
               random.nextBoolean()
@@ -110,11 +113,13 @@ record JobMoves(Setup setup, Random random, Mix mix, Draft draft, Choices choose
 
   private void split(Arguments about, List<Integer> ranks) {
     Map<Integer, List<Integer>> byColor = new TreeMap<>();
-    choose.entering(ranks)
+    choose
+        .entering(ranks)
         .forEach(
             rank ->
                 byColor
-                    .computeIfAbsent(choose.pick(List.of(0, 1, 1, 1, 2)), color -> new ArrayList<>())
+                    .computeIfAbsent(
+                        choose.pick(List.of(0, 1, 1, 1, 2)), color -> new ArrayList<>())
                     .add(rank));
     byColor.forEach(
         (color, members) -> {

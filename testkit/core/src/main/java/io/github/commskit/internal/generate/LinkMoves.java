@@ -2,19 +2,27 @@ package io.github.commskit.internal.generate;
 
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Setup;
-import io.github.commskit.internal.plan.Verb;
-import java.util.Random;
-import java.util.List;
-import java.util.Collections;
 import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 
 /** The moves that make and use a transport's listeners and connections. */
-record LinkMoves(Area area, Setup setup, Random random, Mix mix, Draft draft, Choices choose, RequestSteps requests) {
+record LinkMoves(
+    Area area,
+    Setup setup,
+    Random random,
+    Mix mix,
+    Draft draft,
+    Choices choose,
+    RequestSteps requests) {
   void link() {
     int owner = choose.rankAmong(setup.all());
     String name = draft.freeName("l");
-    if (choose.isFree(owner) && requests.add(Step.of(owner, Verb.LISTEN, Arguments.NONE.with("as", name)))) {
+    if (choose.isFree(owner)
+        && requests.add(Step.of(owner, Verb.LISTEN, Arguments.NONE.with("as", name)))) {
       List<Step> ends =
           new ArrayList<>(
               List.of(
@@ -37,12 +45,14 @@ record LinkMoves(Area area, Setup setup, Random random, Mix mix, Draft draft, Ch
   void onLinks(Mix.Move move) {
     Verb madeBy =
         move == Mix.Move.WRITE ? Verb.CONNECT : move == Mix.Move.READ ? Verb.ACCEPT : Verb.LISTEN;
-    choose.any(draft.state().listenersAndConnections().stream()
-            .filter(
-                end ->
-                    (move == Mix.Move.CLOSE || end.madeBy() == madeBy)
-                        && choose.isFree(end.ranks().get(0)))
-            .toList())
+    choose
+        .any(
+            draft.state().listenersAndConnections().stream()
+                .filter(
+                    end ->
+                        (move == Mix.Move.CLOSE || end.madeBy() == madeBy)
+                            && choose.isFree(end.ranks().get(0)))
+                .toList())
         .ifPresent(
             end -> {
               int rank = end.ranks().get(0);
@@ -69,7 +79,8 @@ record LinkMoves(Area area, Setup setup, Random random, Mix mix, Draft draft, Ch
                   } else if (random.nextBoolean()) {
                     requests.add(Step.of(choose.peerOf(rank, setup.all()), Verb.CHECK, about));
                   }
-                  requests.add(named(Step.of(choose.peerOf(rank, setup.all()), Verb.CONNECT, about)));
+                  requests.add(
+                      named(Step.of(choose.peerOf(rank, setup.all()), Verb.CONNECT, about)));
                 }
               }
             });

@@ -107,23 +107,25 @@ record Mix(
   static Mix choose(Random random, Area area, Setup setup) {
     List<Verb> faults = FaultChoice.some(random, area, setup);
     List<Verb> lasting = FaultChoice.lasting(random, area, setup);
+    // Nothing in such a plan excuses an error or a wait, so each of its answers is demanded.
+    boolean orderly = faults.stream().allMatch(Verb.HOLD::equals) && random.nextBoolean();
     List<Move> moves = new ArrayList<>(Collections.nCopies(4 + random.nextInt(6), Move.ADVANCE));
     if (area.links()) {
-      add(moves, Move.LINK, OF_LINKS, random);
+      add(moves, Move.LINK, OF_LINKS, orderly, random);
     }
     if (area.hasJobs() && (!area.links() || random.nextInt(5) == 0)) {
-      add(moves, Move.JOB, area.communicators() ? OF_COMMUNICATORS : OF_JOBS, random);
+      add(moves, Move.JOB, area.communicators() ? OF_COMMUNICATORS : OF_JOBS, orderly, random);
     }
     moves.addAll(Collections.nCopies(random.nextInt(4), Move.REPEAT));
     moves.addAll(Collections.nCopies(faults.isEmpty() ? 0 : random.nextInt(4), Move.FAULT));
     List<Integer> ranks = new ArrayList<>(setup.all());
     Collections.shuffle(ranks, random);
-    List<Integer> sizes = Stream.concat(lasting.stream(), faults.stream()).anyMatch(Draft.SLOW_THE_LINK::contains)
+    List<Integer> sizes =
+        Stream.concat(lasting.stream(), faults.stream()).anyMatch(Draft.SLOW_THE_LINK::contains)
                 || area.stack().usesRdma()
             ? SMALL
             : ANY;
-    boolean orderly =
-        faults.isEmpty() && Collections.disjoint(moves, ENDING) && random.nextBoolean();
+
     return new Mix(
         moves,
         faults,
@@ -142,11 +144,12 @@ record Mix(
         !orderly && area.communicators() && area.stack().offers(Capability.NONBLOCKING));
   }
 
-  private static void add(List<Move> moves, Move making, List<Move> using, Random random) {
+  private static void add(
+      List<Move> moves, Move making, List<Move> using, boolean orderly, Random random) {
     moves.addAll(Collections.nCopies(1 + random.nextInt(2), making));
     for (Move move : using) {
       boolean ending = ENDING.contains(move);
-      if (random.nextInt(100) < (ending ? 30 : 60)) {
+      if (!(orderly && ending) && random.nextInt(100) < (ending ? 30 : 60)) {
         moves.addAll(Collections.nCopies(1 + random.nextInt(ending ? 2 : 6), move));
       }
     }

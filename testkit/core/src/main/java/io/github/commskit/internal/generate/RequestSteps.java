@@ -1,12 +1,12 @@
 package io.github.commskit.internal.generate;
 
-import java.util.Optional;
 import io.github.commskit.internal.plan.Arguments;
-import io.github.commskit.internal.plan.Verb;
 import io.github.commskit.internal.plan.Setup;
-import java.util.Random;
-import java.util.List;
 import io.github.commskit.internal.plan.Step;
+import io.github.commskit.internal.plan.Verb;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 
 /** Adds requests to a plan that is being written, some with a fault before or a repeat after. */
@@ -15,34 +15,37 @@ final class RequestSteps {
   private static final Set<Verb> REPEATABLE =
       Set.of(Verb.SEND, Verb.WRITE, Verb.ALLGATHER, Verb.BARRIER, Verb.ALLREDUCE, Verb.EXCHANGE);
 
-private final Setup setup;
-private final Random random;
-private final Mix mix;
-private final Draft draft;
-private final Choices choose;
-private final FaultSteps faults;
-private Optional<Step> lastRequest = Optional.empty();
+  private final Setup setup;
+  private final Random random;
+  private final Mix mix;
+  private final Draft draft;
+  private final Choices choose;
+  private final FaultSteps faults;
+  private Optional<Step> lastRequest = Optional.empty();
 
-RequestSteps(Setup setup, Random random, Mix mix, Draft draft, Choices choose, FaultSteps faults) {
-this.setup = setup;
-this.random = random;
-this.mix = mix;
-this.draft = draft;
-this.choose = choose;
-this.faults = faults;
-}
+  RequestSteps(
+      Setup setup, Random random, Mix mix, Draft draft, Choices choose, FaultSteps faults) {
+    this.setup = setup;
+    this.random = random;
+    this.mix = mix;
+    this.draft = draft;
+    this.choose = choose;
+    this.faults = faults;
+  }
 
   /** A fault that comes just before a request, at one of its ends, is likely to meet it. */
   boolean add(Step step) {
     boolean aimed =
         !step.ranks().isEmpty()
             && !mix.faults().isEmpty()
+            && !faults.haveEnded()
             && step.verb() != Verb.CLOSE
             && random.nextDouble() < mix.aimed();
     if (aimed) {
       int rank = choose.pick(step.ranks());
       int peer =
-          step.arguments().number("to", step.arguments().number("from", choose.peerOf(rank, setup.all())));
+          step.arguments()
+              .number("to", step.arguments().number("from", choose.peerOf(rank, setup.all())));
       faults.add(
           random.nextBoolean() ? mix.faults() : List.of(choose.pick(mix.faults())),
           FaultChoice.Target.of(step.verb(), rank, peer, random.nextInt(3) > 0));
@@ -71,7 +74,8 @@ this.faults = faults;
     if (taken && REPEATABLE.contains(step.verb())) {
       lastRequest = Optional.of(step);
     } else if (taken && mix.silentPeers() && OPEN_A_LISTENER.contains(step.verb())) {
-      draft.add(Step.of(choose.pick(step.ranks()), Verb.STRAY, Arguments.NONE.with("STRAY", "silent")));
+      draft.add(
+          Step.of(choose.pick(step.ranks()), Verb.STRAY, Arguments.NONE.with("STRAY", "silent")));
     }
     return taken;
   }
@@ -93,9 +97,11 @@ this.faults = faults;
     Arguments arguments = step.arguments();
     int rank = step.ranks().get(0);
     if (step.verb() == Verb.SEND && (!choose.isFree(rank) || random.nextInt(3) == 0)) {
-      return choose.any(setup.all().stream()
-              .filter(other -> other != rank && other != arguments.number("to"))
-              .toList())
+      return choose
+          .any(
+              setup.all().stream()
+                  .filter(other -> other != rank && other != arguments.number("to"))
+                  .toList())
           .map(other -> step.by(List.of(other)))
           .orElse(step);
     } else if (step.verb() == Verb.SEND && random.nextInt(3) > 0) {

@@ -1,16 +1,16 @@
 package io.github.commskit.internal.inspection;
 
-import java.util.Optional;
-import io.github.commskit.internal.diagnosis.JobStacks;
-import io.github.commskit.internal.evidence.Place;
-import java.util.List;
-import io.github.commskit.internal.fault.CallFault;
-import io.github.commskit.internal.diagnosis.ThreadStack;
-import java.util.Comparator;
-import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.FailureKind;
 import io.github.commskit.internal.Text;
+import io.github.commskit.internal.diagnosis.JobStacks;
+import io.github.commskit.internal.diagnosis.ThreadStack;
+import io.github.commskit.internal.evidence.Failure;
+import io.github.commskit.internal.evidence.Place;
+import io.github.commskit.internal.fault.CallFault;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Where the faults in system calls hit.
@@ -36,7 +36,8 @@ record CallPlaces(List<String> lines, Optional<Place> faulted, Optional<Place> r
               fault.rdmaFunction().orElse(thread.thread().call()) + " " + fault.done() + " in";
           lines.add(fault.process().who() + ": " + what + " " + thread.stack().brief());
           if (fault.isAPlaceAtFault()) {
-            (fault.onlyRecords() ? recorded : faulted).add(thread.stack().place(what + thread.stack().key(KEY_DEPTH), "after " + what));
+            (fault.onlyRecords() ? recorded : faulted)
+                .add(thread.stack().place(what + thread.stack().key(KEY_DEPTH), "after " + what));
           }
         }
       }
@@ -52,14 +53,18 @@ record CallPlaces(List<String> lines, Optional<Place> faulted, Optional<Place> r
     Place known = failure.place();
     FailureKind kind = failure.kind();
     boolean hasNoCode = known.code().isEmpty();
-    if (faulted.isPresent() && (hasNoCode || kind == FailureKind.HANG || kind == FailureKind.EXIT)) {
+    if (faulted.isPresent()
+        && (hasNoCode || kind == FailureKind.HANG || kind == FailureKind.EXIT)) {
       return Failure.at(faulted.get(), kind, failure.message());
     }
     String headline = Text.firstLine(failure.message()).replaceFirst(": .*", "");
-// The id stays that of the check, so it is the same on a machine that allows no tracing.
+    // The id stays that of the check, so it is the same on a machine that allows no tracing.
     return recorded
         .filter(place -> hasNoCode)
-        .map(place -> new Place(known.key(), headline + ", " + place.code(), place.sources(), known.detail()))
+        .map(
+            place ->
+                new Place(
+                    known.key(), headline + ", " + place.code(), place.sources(), known.detail()))
         .map(place -> new Failure(kind, failure.message(), place, failure.formerId()))
         .orElse(failure);
   }

@@ -12,7 +12,6 @@ import io.github.commskit.internal.diagnosis.ThreadStack;
 import io.github.commskit.internal.evidence.Failure;
 import io.github.commskit.internal.evidence.FormerIds;
 import io.github.commskit.internal.evidence.Place;
-import io.github.commskit.internal.fault.CallFault;
 import io.github.commskit.internal.fault.Faults;
 import io.github.commskit.internal.observe.RankSnapshot;
 import io.github.commskit.internal.process.DoubleClose;
@@ -110,7 +109,8 @@ public final class FailureDiagnostics {
     }
 
     String message = failure.message() + Text.below(lines);
-    return Stream.concat(Stream.of(calls.locate(failure.withMessage(message))),
+    return Stream.concat(
+            Stream.of(calls.locate(failure.withMessage(message))),
             Symptom.of(cause).filter(symptom -> kind == FailureKind.LEAK).stream()
                 .flatMap(symptom -> symptom.furtherPlaces().stream())
                 .map(place -> Failure.at(place, kind, message)))
@@ -148,8 +148,6 @@ public final class FailureDiagnostics {
         .findFirst()
         .orElse(failure);
   }
-
-  
 
   private static Failure ofSanitizer(Map<Integer, SanitizerReport> reports, String consequence) {
     SanitizerReport report = reports.values().iterator().next();

@@ -158,7 +158,9 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
             .thenComparing(parent::placeOf));
     child.ranks.add(request.rank);
     child.entered.add(request.rank);
-if (parent.nonblocking.contains(request.rank)) { child.nonblocking.add(request.rank); }
+    if (parent.nonblocking.contains(request.rank)) {
+      child.nonblocking.add(request.rank);
+    }
     child.set(request.rank, Team.State.JOINING);
     request.onOk = answer -> child.set(request.rank, Team.State.JOINED);
     request.onError =

@@ -47,8 +47,10 @@ public final class DryRun {
     DryRun run = new DryRun(plan.setup(), stack);
     List<Step> kept = new ArrayList<>();
     for (Step step : plan.steps()) {
-      if (run.breaksTheManual(step)) { continue; }
-Set<Integer> leftOut = run.take(step).keySet();
+      if (run.breaksTheManual(step)) {
+        continue;
+      }
+      Set<Integer> leftOut = run.take(step).keySet();
       if (leftOut.isEmpty() || leftOut.size() < step.ranks().size()) {
         kept.add(
             run.asTaken(
@@ -70,10 +72,13 @@ Set<Integer> leftOut = run.take(step).keySet();
 
   /** A person may ask for an abort that the stack's manual forbids, but the kit writes none. */
   public boolean breaksTheManual(Step step) {
-    return step.ranks().stream().anyMatch(rank -> model().canAbort(rank, step) && !model().isAbortable(model().openOf(rank).get(0)));
+    return step.ranks().stream()
+        .anyMatch(
+            rank ->
+                model().canAbort(rank, step) && !model().isAbortable(model().openOf(rank).get(0)));
   }
 
-public Forecast forecast() {
+  public Forecast forecast() {
     return interpreter.forecast();
   }
 

@@ -138,7 +138,9 @@ final class JobRules {
     boolean nonblocking = step.arguments().has("nonblocking");
     team.use();
     team.entered.add(rank);
-if (nonblocking) { team.nonblocking.add(rank); }
+    if (nonblocking) {
+      team.nonblocking.add(rank);
+    }
     team.set(rank, Team.State.JOINING);
     Fields fields = Fields.NONE.with("rank", place).with("size", team.members.size());
     Request request =

@@ -150,7 +150,9 @@ public final class Model {
 
   /** Whether the kit may end it by an abort that no step asks for. */
   boolean isAbortable(Request request) {
-    return takesAnAbort(request) && (!stack.declares("abort-needs-nonblocking") || ((Team) request.scope).nonblocking.contains(request.rank));
+    return takesAnAbort(request)
+        && (!stack.declares("abort-needs-nonblocking")
+            || ((Team) request.scope).nonblocking.contains(request.rank));
   }
 
   private boolean takesAnAbort(Request request) {

@@ -49,7 +49,7 @@ final class Team extends Scope {
 
   final Set<Integer> entered = new HashSet<>();
   final Set<Integer> aborted = new HashSet<>();
-final Set<Integer> nonblocking = new HashSet<>();
+  final Set<Integer> nonblocking = new HashSet<>();
 
   /** By the ranks that take part. */
   final Map<List<Integer>, List<Round>> rounds = new LinkedHashMap<>();

@@ -74,16 +74,19 @@ class GeneratorTest {
 
   @Test
   void aStackThatForbidsItGetsNoAbortWhileACallBlocks() {
-    List<String> can = List.of("join", "barrier", "communicators", "abort", "abort-needs-nonblocking");
+    List<String> can =
+        List.of("join", "barrier", "communicators", "abort", "abort-needs-nonblocking");
     Stack strict = DryRun.stackThatOffers(can);
     Plan aborting = PlanFile.parse("", "ranks 2\n0 root as a\n0 join a &\n0 abort", 4);
 
     assertThat(DryRun.of(aborting, strict).trace()).contains("abort");
     assertThat(DryRun.repaired(aborting, strict).steps()).hasSize(2);
-    assertThat(DryRun.of(DryRun.repaired(aborting, strict), strict).trace()).doesNotContain("abort");
+    assertThat(DryRun.of(DryRun.repaired(aborting, strict), strict).trace())
+        .doesNotContain("abort");
     assertThat(plansOf(List.of(new Area("", strict, Optional.empty(), false, true, true)), 1, 4))
         .anyMatch(plan -> plan.text().contains(" abort "))
-        .allSatisfy(plan -> assertThat(DryRun.repaired(plan, strict).steps()).hasSameSizeAs(plan.steps()));
+        .allSatisfy(
+            plan -> assertThat(DryRun.repaired(plan, strict).steps()).hasSameSizeAs(plan.steps()));
   }
 
   @Test

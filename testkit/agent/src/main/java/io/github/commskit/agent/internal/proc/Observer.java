@@ -1,7 +1,5 @@
 package io.github.commskit.agent.internal.proc;
 
-import java.io.UncheckedIOException;
-
 import io.github.commskit.agent.internal.os.Libc;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.Observation;
@@ -12,6 +10,7 @@ import io.github.commskit.wire.agent.Observation.SocketState;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;

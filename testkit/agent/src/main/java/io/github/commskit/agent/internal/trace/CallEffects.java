@@ -1,14 +1,12 @@
 package io.github.commskit.agent.internal.trace;
 
-import java.util.Optional;
-import java.util.function.Function;
-
-import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.agent.internal.proc.ProcFiles;
 import io.github.commskit.wire.agent.Observation.SocketState;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,10 +27,10 @@ final class CallEffects {
   private final Set<Integer> justInterrupted = new HashSet<>();
 
   private final Interruptions interruptions;
-private final Function<SystemCall, Optional<SocketState>> sockets;
+  private final Function<SystemCall, Optional<SocketState>> sockets;
 
   CallEffects(Interruptions interruptions, Function<SystemCall, Optional<SocketState>> sockets) {
-this.sockets = sockets;
+    this.sockets = sockets;
     this.interruptions = interruptions;
   }
 
@@ -68,7 +66,8 @@ this.sockets = sockets;
    * know that it has.
    */
   private boolean mustWait(SystemCall call) {
-    return sockets.apply(call)
+    return sockets
+        .apply(call)
         .filter(
             socket ->
                 List.of("ESTABLISHED", "LISTEN").contains(socket.state())

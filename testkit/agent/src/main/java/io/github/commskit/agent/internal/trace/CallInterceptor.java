@@ -1,8 +1,7 @@
 package io.github.commskit.agent.internal.trace;
 
-import io.github.commskit.agent.internal.proc.Observer;
-
 import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.CallRule.Site;
 import io.github.commskit.wire.agent.Command;
@@ -54,7 +53,10 @@ final class CallInterceptor implements Hook {
     this.families =
         List.of(new NetworkSockets(program.hostPaths()), new GpuCalls(), new RdmaCalls());
     this.interruptions = new Interruptions(program.plain());
-    this.effects = new CallEffects(interruptions, call -> observer.socket(program.anchor(), call.thread().pid(), call.descriptor()));
+    this.effects =
+        new CallEffects(
+            interruptions,
+            call -> observer.socket(program.anchor(), call.thread().pid(), call.descriptor()));
     this.killProgram = killProgram;
   }
 
@@ -190,8 +192,7 @@ final class CallInterceptor implements Hook {
         firstHit,
         detail == CallRule.Detail.HITS ? List.of() : List.copyOf(sites),
         withStack
-            ? Stream.concat(
-                    first.stream(), lastCalls.values().stream().map(CallInterceptor::dump))
+            ? Stream.concat(first.stream(), lastCalls.values().stream().map(CallInterceptor::dump))
                 .toList()
             : List.of(),
         withStack ? closes.first() : List.of());

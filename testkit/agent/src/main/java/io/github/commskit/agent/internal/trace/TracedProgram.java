@@ -1,9 +1,8 @@
 package io.github.commskit.agent.internal.trace;
 
-import io.github.commskit.agent.internal.proc.Observer;
-
 import com.sun.jna.Platform;
 import io.github.commskit.agent.internal.os.Libc;
+import io.github.commskit.agent.internal.proc.Observer;
 import io.github.commskit.wire.agent.CallRule;
 import io.github.commskit.wire.agent.Command;
 import io.github.commskit.wire.agent.ProcessDump;
@@ -20,7 +19,7 @@ public final class TracedProgram {
   private final Tracer tracer;
   private final Supplier<List<Integer>> pids;
   private final Command.Spawn command;
-private final Observer observer;
+  private final Observer observer;
   private final CrashRecorder crashes = new CrashRecorder();
   private final ExitRecorder exits;
   private final Map<Integer, Hook> hooks = new ConcurrentHashMap<>();
@@ -31,16 +30,22 @@ private final Observer observer;
 
     private final Observer observer;
 
-public Factory(Observer observer) { this.observer = observer; }
+    public Factory(Observer observer) {
+      this.observer = observer;
+    }
 
-public TracedProgram create(Command.Spawn command, int leader, Supplier<List<Integer>> pids) {
+    public TracedProgram create(Command.Spawn command, int leader, Supplier<List<Integer>> pids) {
       return new TracedProgram(command, leader, pids, selfTracing, observer);
     }
   }
 
   private TracedProgram(
-      Command.Spawn command, int leader, Supplier<List<Integer>> pids, SelfTracing selfTracing, Observer observer) {
-this.observer = observer;
+      Command.Spawn command,
+      int leader,
+      Supplier<List<Integer>> pids,
+      SelfTracing selfTracing,
+      Observer observer) {
+    this.observer = observer;
     this.pids = pids;
     this.command = command;
     this.exits = new ExitRecorder(pid -> command.plain() && pid == leader);
@@ -90,7 +95,10 @@ this.observer = observer;
     return add(
         hook,
         new CallInterceptor(
-            rule, command, observer, () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
+            rule,
+            command,
+            observer,
+            () -> pids.get().forEach(pid -> Libc.kill(pid, Libc.SIGKILL))));
   }
 
   public CallRule.Outcome interception(int hook, CallRule.Detail detail) throws IOException {
