@@ -107,9 +107,12 @@ static comms_status shrink(comms_call* call) {
   return end_making(call, parent, child, "ncclCommShrink", result);
 }
 
+static int parent_of_spare;
+
 // With no kernel, a split is the only call that waits for all ranks.
 static comms_status barrier_by_split(comms_call* call) {
   communicator* spare = communicator_at(SPARE_COMMUNICATOR);
+  parent_of_spare = call->comm;
   // One that is left over from a barrier that failed goes first.
   if (spare->exists) communicator_release(call, spare);
   return split_into(call, spare, 0, 0) ? COMMS_ERROR
@@ -130,6 +133,9 @@ static comms_status for_each(comms_call* call,
 }
 
 static comms_status leave(comms_call* call) {
+  communicator* spare = communicator_at(SPARE_COMMUNICATOR);
+  if (spare->exists && call->comm == parent_of_spare)
+    communicator_release(call, spare);
   return for_each(call, communicator_release);
 }
 

@@ -60,10 +60,10 @@ class StrayScenario {
       SystemCallFault reads =
           job.rank(0).process().systemCalls("recv").on("accepted socket 1").record();
       StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
-      job.happensWithin(
-          "the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
+      boolean endedAgain = job.happensWithin("the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
       reads.undo();
-    } catch (TestAbortedException | StackFailure e) {
+      job.note("the stack and ranks.txt are from a second, traced visit to new processes" + (endedAgain ? "" : ", which the root survived"));
+    } catch (RuntimeException | StackFailure e) {
       job.note("a second visit, to find the root's stack, did not get there: " + e.getMessage());
     }
   }

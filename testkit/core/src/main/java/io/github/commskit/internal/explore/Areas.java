@@ -78,7 +78,7 @@ final class Areas {
     for (Capability part : List.of(Capability.TRANSPORT, Capability.COMMUNICATORS)) {
       for (Optional<String> transport : run.catalogue().transportsFor(Set.of(part))) {
         Stack stack = survey.serving(Set.of(part)).stack(transport);
-        if (stack.offers(part)) {
+        if (stack.offers(part) && (part == Capability.TRANSPORT || stack.offers(Capability.JOIN))) {
           areas.add(
               new Area(
                   "explore." + Text.word(part) + transport.map("@"::concat).orElse(""),

@@ -47,13 +47,9 @@ public final class Exploration {
     List<Area> areas = Areas.of(run, settings);
     Setup largest =
         new Setup(schedule.ranks(), schedule.ranksPerHost(), Optional.empty(), false, Map.of());
-    PlanSource source =
-        new PlanSource(
-            areas,
-            largest,
-            settings.plans().vary(),
-            schedule.seed() + 1_000_003L * (schedule.selection().shard() - 1));
-    Search search = new Search(run, schedule.timing(), source, steering, progress, findings);
+    long seed = schedule.seed() + 1_000_003L * (schedule.selection().shard() - 1);
+SeriesQueue queue = new SeriesQueue(areas.stream().map(area -> new PlanSource(area, largest, settings.plans().vary(), seed)).toList(), findings::canRun);
+    Search search = new Search(run, schedule.timing(), queue, steering, progress, findings);
     for (boolean anyLeft = true; anyLeft && errors < MOST_ERRORS && !progress.isOver(); ) {
       long before = areas.stream().mapToLong(progress::plansIn).sum();
       List<Sighting> met = search.round(workers, schedule.ranks());

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.explore;
 
+import java.util.HashMap;
+
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
@@ -42,7 +44,9 @@ import java.util.stream.Stream;
 final class Findings {
   private static final String CLASS_NAME = "io.github.commskit.Exploration";
 
-  private final Path reports;
+  private static final int TRIES_OF_AN_AREA = 8;
+
+private final Path reports;
   private final Secrets secrets;
   private final Recorder recorder;
   private final Console console;
@@ -50,7 +54,8 @@ final class Findings {
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
   private final Set<String> areasWithFindings = ConcurrentHashMap.newKeySet();
   private final Map<String, Facts> unavailable = new ConcurrentHashMap<>();
-  private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
+  private final Map<String, List<Facts>> declined = new HashMap<>();
+private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
 
   private final IdentityHashMap<Sighting, Result> drafts = new IdentityHashMap<>();
 
@@ -79,10 +84,18 @@ final class Findings {
     return !unavailable.containsKey(area.id());
   }
 
-  /** If not even the first plan can run, none of that area can. */
-  void couldNotRun(Area area, Facts facts, boolean atTheStart) {
-    if (atTheStart) {
-      unavailable.putIfAbsent(area.id(), facts);
+  void couldNotStart(Area area, Facts facts) {
+    unavailable.putIfAbsent(area.id(), facts);
+  }
+
+  /** If no plan of an area has run in several tries, none can. */
+  synchronized void couldNotRun(Area area, Facts facts, boolean noneHasRun) {
+    List<Facts> all = declined.computeIfAbsent(area.id(), any -> new ArrayList<>());
+    if (noneHasRun) {
+      all.add(facts);
+    }
+    if (noneHasRun && all.size() >= TRIES_OF_AN_AREA) {
+      couldNotStart(area, facts);
     } else {
       warn(area, "could not run: " + Text.firstLine(Judge.judge(facts).message(List.of())));
     }
@@ -202,7 +215,7 @@ final class Findings {
     } else {
       Facts facts =
           plans == 0
-              ? Facts.of(ifNoPlanRan)
+              ? declined.getOrDefault(area.id(), List.of()).stream().findFirst().orElse(Facts.of(ifNoPlanRan))
               : new Facts(List.of(), List.of(), notes, Duration.ZERO);
       recorder.record(
           new Result(area.id(), entry(area.id()), unavailable.getOrDefault(area.id(), facts)));

@@ -14,4 +14,6 @@ record Reproduction(Plan plan, Failure failure, boolean whole, Timing timing, in
   Reproduction with(Plan smaller, Failure its) {
     return new Reproduction(smaller, its, whole, timing, attempts);
   }
+
+Reproduction under(Timing other) { return new Reproduction(plan, failure, whole, other, attempts); }
 }

@@ -34,28 +34,28 @@ final class Search {
 
   private final Run run;
   private final Timing timing;
-  private final PlanSource source;
+  private final SeriesQueue queue;
   private final Steering steering;
   private final Progress progress;
   private final Findings findings;
-  private final Deque<Series> interrupted = new ArrayDeque<>();
+  
   private final Queue<Sighting> sightings = new ConcurrentLinkedQueue<>();
 
   /** The errors and the logged source lines that some plan has reached. */
   private final Set<String> reached = ConcurrentHashMap.newKeySet();
 
-  private final Semaphore guests = new Semaphore(1);
+  
 
   Search(
       Run run,
       Timing timing,
-      PlanSource source,
+      SeriesQueue queue,
       Steering steering,
       Progress progress,
       Findings findings) {
     this.run = run;
     this.timing = timing;
-    this.source = source;
+    this.queue = queue;
     this.steering = steering;
     this.progress = progress;
     this.findings = findings;
@@ -74,30 +74,19 @@ final class Search {
     return !sightings.isEmpty() || progress.isOver();
   }
 
-  private synchronized Series nextSeries() {
-    return interrupted.isEmpty() ? source.next() : interrupted.remove();
+  private void runASeries() {
+    if (!shouldStop()) {
+      queue.take().ifPresent(this::runAll);
+    }
   }
 
-  private void runASeries() {
-    if (shouldStop()) {
-      return;
-    }
-    Series series = nextSeries();
-    boolean inGuests = series.area().stack().usesRdma();
-    if (inGuests && !guests.tryAcquire()) {
-      return;
-    }
+  private void runAll(Series series) {
     try {
       while (!shouldStop() && findings.canRun(series.area()) && hasAPlan(series)) {
         new Session(series).run();
       }
     } finally {
-      guests.release(inGuests ? 1 : 0);
-    }
-    synchronized (this) {
-      if (shouldStop() && !series.plans().isEmpty()) {
-        interrupted.add(series);
-      }
+      queue.giveBack(series);
     }
   }
 
@@ -134,15 +123,21 @@ final class Search {
               timing,
               job -> ranks -> runPlans(job, PlanRun.forSearching(ranks, series.setup())));
       Outcome outcome = trial.outcome();
+boolean notChecked = outcome.notChecked().isPresent() && outcome.failures().isEmpty() && outcome.errors().isEmpty();
       if (outcome.verdict() != Verdict.PASSED && passed < history.size()) {
         steering.count(signs.get(passed), false);
-        if (outcome.notChecked().isEmpty()) {
+        if (!notChecked) {
           progress.countPlan(area);
         }
       }
-      if (outcome.notChecked().isPresent()
-          || (history.isEmpty() && outcome.verdict() != Verdict.PASSED)) {
-        findings.couldNotRun(area, trial.facts(), passed == 0);
+      if (notChecked) {
+        findings.couldNotRun(area, trial.facts(), progress.plansIn(area) == 0);
+        if (passed == 0) {
+          // Its settings may be what the stack declines.
+          series.plans().clear();
+        }
+      } else if (history.isEmpty() && outcome.verdict() != Verdict.PASSED) {
+        findings.couldNotStart(area, trial.facts());
       } else if (outcome.verdict() != Verdict.PASSED && !findings.knowsAllOf(trial.failures())) {
         sightings.add(new Sighting(area, List.copyOf(history), trial, Set.of()));
         return;

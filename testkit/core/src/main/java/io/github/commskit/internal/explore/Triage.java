@@ -47,6 +47,9 @@ final class Triage {
   private final Steering steering;
   private final Console console;
 
+/** The failures of each run of the sighting's own plan on fresh ranks. */
+private final List<List<Failure>> rerunsOfTheLast = new ArrayList<>();
+
   Triage(
       Sighting sighting,
       Replays replays,
@@ -64,9 +67,10 @@ final class Triage {
 
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
-    Trial first = sighting.trial();
+    long deadline = System.nanoTime() + extraTime.toNanos();
+Trial first = sighting.trial();
     Optional<Reproduction> found = reproduce();
-    Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, extraTime));
+    Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, deadline));
     // Fresh ranks may have met another bug first, and that one does not stand for this.
     if (first.isCertain()
         && !findings.isReported(first.failures().get(0))
@@ -77,8 +81,8 @@ final class Triage {
           sighting.area(),
           sighting.plan(),
           first,
-          FIRST_RUNS,
-          found.filter(again -> again.failure().hasId(failure.findingId())).isPresent() ? 1 : 0);
+          rerunsOfTheLast.size(),
+(int) rerunsOfTheLast.stream().filter(rerun -> rerun.stream().anyMatch(each -> each.hasId(failure.findingId()))).count());
       return true;
     } else if (isNew.isPresent()) {
       findings.remember(first.failures());
@@ -91,7 +95,7 @@ final class Triage {
   }
 
   /** Gives whether its finding is new, or nothing if no replay shows it. */
-  private Optional<Boolean> shrinkAndReplay(Reproduction found, Duration extraTime) {
+  private Optional<Boolean> shrinkAndReplay(Reproduction found, long deadline) {
     if (findings.isReported(found.failure())) {
       return Optional.of(false);
     }
@@ -101,8 +105,11 @@ final class Triage {
             + Text.count(found.plan().steps().size(), "step")
             + ": "
             + Text.firstLine(found.failure().message()));
-    Reproduction shrunk = shrink(found, Collections.min(List.of(LONGEST_SHRINKING, extraTime)));
-    return replay(shrunk).or(() -> shrunk.equals(found) ? Optional.empty() : replay(found));
+    Reproduction shrunk = shrink(found, deadline);
+    // Under the short timeout, a slow step may have passed for the hang.
+    return replay(shrunk)
+        .or(() -> shrunk.equals(found) || found.timing().equals(timing) ? Optional.empty() : replay(shrink(found.under(timing), deadline)))
+        .or(() -> shrunk.equals(found) ? Optional.empty() : replay(found));
   }
 
   /** The last plan alone usually does it. If not, what its ranks did before may matter. */
@@ -143,7 +150,8 @@ final class Triage {
     List<Reproduction> all = new ArrayList<>();
     for (int index = 0; index < plans.size(); index++) {
       Plan plan = plans.get(index);
-      results.get(index).stream()
+if (plan.equals(sighting.plan())) { rerunsOfTheLast.add(results.get(index)); }
+results.get(index).stream()
           .filter(failure -> kinds.contains(failure.kind()))
           .min(Comparator.comparing(findings::isReported))
           .ifPresent(failure -> all.add(new Reproduction(plan, failure, whole, limits, 1)));
@@ -166,8 +174,9 @@ final class Triage {
             });
   }
 
-  private Reproduction shrink(Reproduction start, Duration limit) {
-    long end = System.nanoTime() + limit.toNanos();
+  private Reproduction shrink(Reproduction start, long deadline) {
+long now = System.nanoTime();
+long end = now + Math.min(LONGEST_SHRINKING.toNanos(), deadline - now);
     AtomicReference<Reproduction> best = new AtomicReference<>(start);
     Shrinker.shrink(
         start.plan(),
@@ -187,15 +196,15 @@ final class Triage {
                     .flatMap(plan -> Collections.nCopies(start.attempts(), plan).stream())
                     .toList();
             List<List<Failure>> results = replays.failuresOf(runs, start.whole(), start.timing());
-            Reproduction now = Objects.requireNonNull(best.get());
+            Reproduction current = Objects.requireNonNull(best.get());
             for (int index = 0; index < runs.size(); index++) {
               Plan plan = runs.get(index);
               Optional<Failure> same =
                   results.get(index).stream()
-                      .filter(failure -> isTheSame(now, plan, failure))
+                      .filter(failure -> isTheSame(current, plan, failure))
                       .findFirst();
               if (same.isPresent()) {
-                best.set(now.with(plan, same.get()));
+                best.set(current.with(plan, same.get()));
                 return Optional.of(plan);
               }
             }

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.generate;
 
+import io.github.commskit.internal.plan.Step;
+
 import io.github.commskit.internal.plan.Arguments;
 import java.util.List;
 import java.util.Optional;
@@ -7,9 +9,10 @@ import java.util.Random;
 
 /** The random choices of ranks and sizes that suit a mix. */
 record Choices(Random random, Mix mix, Draft draft) {
-  Arguments sized(Arguments arguments) {
+  /** The step with a size, which is left out where it is the usual one. */
+  Step sized(Step step) {
     int size = pick(mix.sizes());
-    return size == 64 ? arguments : arguments.with("size", size);
+    return size == step.size() ? step : step.with(step.arguments().with("size", size));
   }
 
   /** All of them, or only some. */

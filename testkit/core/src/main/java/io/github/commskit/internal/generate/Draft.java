@@ -55,7 +55,7 @@ final class Draft {
     if (step.ranks().isEmpty()
         || !area.offers(step)
         || wouldCrawl(step)
-        || run.breaksTheManual(step)) {
+        ) {
       return false;
     }
     int before = run.trace().size();
@@ -79,6 +79,6 @@ final class Draft {
     List<Step> all = Stream.concat(steps.stream(), Stream.of(next)).toList();
     return all.stream().map(Step::verb).anyMatch(SLOW_THE_LINK::contains)
         && all.stream()
-            .anyMatch(step -> step.arguments().number("size", 0) > MOST_BYTES_ON_A_SLOW_LINK);
+            .anyMatch(step -> step.size() * step.count() > MOST_BYTES_ON_A_SLOW_LINK);
   }
 }

@@ -21,7 +21,7 @@ final class FaultChoice {
   private static final List<String> TO_ANSWER = List.of("accept", "accept", "recv", "send");
 
   /** They excuse nothing, so any number of them can be in force while each answer is checked. */
-  private static final List<Verb> HARMLESS =
+  static final List<Verb> HARMLESS =
       List.of(Verb.SHORTEN, Verb.INTERRUPT, Verb.SILENCE_RESOLVER);
 
   /**
@@ -127,6 +127,7 @@ final class FaultChoice {
           case DESCRIPTORS -> none.with("SPARE", random.nextInt(4));
           case PARTITION, CUT_RDMA, HOLD_HANDSHAKES -> none.with("from", target.peer());
           case LOSE -> none.with("PERCENT", 10);
+
           default -> none;
         });
   }

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.generate;
 
+import java.util.Optional;
+
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
@@ -28,8 +30,16 @@ final class FaultSteps {
 
   /** They come together, and end together. Most are short, and only widen a race. */
   void add(List<Verb> kinds, FaultChoice.Target target) {
-    List<Step> ends = begin(kinds, target);
-    int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8));
+    endSoon(begin(kinds, target));
+}
+
+/** For a step of another plan. A fault among them ends like any other. */
+void copy(Step step) {
+if (draft.add(step) && !FaultChoice.HARMLESS.contains(step.verb())) { endSoon(undoingOf(step).stream().toList()); }
+}
+
+private void endSoon(List<Step> ends) {
+int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8));
     ends.forEach(undoing -> undoings.put(undoing, due));
   }
 
@@ -42,25 +52,19 @@ final class FaultSteps {
     List<Step> ends = new ArrayList<>();
     for (Verb kind : kinds) {
       Step fault = FaultChoice.of(kind, target.forFault(kind), random, area);
-      int rank = fault.ranks().get(0);
-      Step undoing =
-          kind == Verb.KILL
-              ? Step.of(rank, Verb.RESTART, Arguments.NONE)
-              : Step.of(rank, Verb.UNDO, Arguments.NONE.with("FAULT", kind.word()));
-      if (!undoings.containsKey(undoing)
-          && !ends.contains(undoing)
-          && draft.add(fault)
-          && lasts(fault)) {
-        ends.add(undoing);
+      Optional<Step> undoing = undoingOf(fault);
+      if (undoing.filter(end -> undoings.containsKey(end) || ends.contains(end)).isEmpty() && draft.add(fault)) {
+        undoing.ifPresent(ends::add);
       }
     }
     return ends;
   }
 
-  private static boolean lasts(Step fault) {
-    return fault.verb() != Verb.STRAY
-        || fault.arguments().has("stay")
-        || fault.arguments().text("STRAY").equals("silent");
+  private static Optional<Step> undoingOf(Step step) {
+    if (step.verb() == Verb.KILL) {
+      return Optional.of(Step.of(step.ranks(), Verb.RESTART, Arguments.NONE, false));
+    }
+    return Optional.of(step).filter(Step::lasts).map(fault -> Step.of(fault.ranks(), Verb.UNDO, Arguments.NONE.with("FAULT", fault.verb().word()), false));
   }
 
   void undoThoseDue() {
@@ -85,7 +89,7 @@ final class FaultSteps {
     for (Step undoing : List.copyOf(undoings.keySet())) {
       if (undoings.getOrDefault(undoing, 0) <= steps) {
         undoings.remove(undoing);
-        draft.add(undoing);
+        if (undoing.verb() == Verb.UNDO || draft.state().isDead(undoing.ranks().get(0))) { draft.add(undoing); }
       }
     }
   }

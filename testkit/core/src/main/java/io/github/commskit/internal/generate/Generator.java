@@ -50,7 +50,7 @@ public final class Generator {
     int size = plan.steps().size();
     plan.steps()
         .subList(0, size - generator.random.nextInt(size / 2 + 1))
-        .forEach(generator.draft::add);
+        .forEach(generator.faults::copy);
     return generator.write(Math.max(0, Math.min(size, 30) - generator.mix.length() / 2));
   }
 
@@ -110,7 +110,7 @@ public final class Generator {
   /** Takes a step that something waits for. */
   private void advance(boolean reading) {
     List<Step> wanted =
-        draft.state().wanted("x").stream()
+        draft.state().wanted().stream()
             .filter(step -> choose.isFree(step.ranks().get(0)))
             .filter(
                 step ->

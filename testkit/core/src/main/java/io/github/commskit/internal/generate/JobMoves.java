@@ -66,14 +66,11 @@ record JobMoves(
                 .toList();
         collective(about.with("among", group), choose.free(group));
       }
-      case MESSAGE -> requests.add(Step.of(rank, Verb.SEND, choose.sized(tagged.with("to", peer))));
+      case MESSAGE -> requests.add(choose.sized(Step.of(rank, Verb.SEND, tagged.with("to", peer))));
       case RECEIVE -> requests.add(Step.of(rank, Verb.RECV, tagged.with("from", peer)));
       case EXCHANGE ->
           requests.add(
-              Step.of(
-                  rank,
-                  Verb.EXCHANGE,
-                  choose.sized(
+              choose.sized(Step.of(rank, Verb.EXCHANGE,
                       switch (random.nextInt(3)) {
                         case 0 -> about.with("to", peer);
                         case 1 -> about.with("from", peer);
@@ -108,7 +105,7 @@ record JobMoves(
     requests.add(
         random.nextBoolean()
             ? Step.of(choose.entering(ranks), Verb.BARRIER, about, false)
-            : Step.of(choose.entering(ranks), data, choose.sized(about), false));
+            : choose.sized(Step.of(choose.entering(ranks), data, about, false)));
   }
 
   private void split(Arguments about, List<Integer> ranks) {

@@ -61,12 +61,7 @@ record LinkMoves(
               switch (move) {
                 case WRITE ->
                     requests.add(
-                        batch
-                            ? Step.of(
-                                rank,
-                                Verb.WRITE_BATCH,
-                                choose.sized(about.with("count", 2 + random.nextInt(3))))
-                            : Step.of(rank, Verb.WRITE, choose.sized(about)));
+                        choose.sized(batch ? Step.of(rank, Verb.WRITE_BATCH, about.with("count", 2 + random.nextInt(3))) : Step.of(rank, Verb.WRITE, about)));
                 case READ ->
                     requests.add(
                         batch

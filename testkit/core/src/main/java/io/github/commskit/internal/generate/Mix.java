@@ -107,7 +107,7 @@ record Mix(
   static Mix choose(Random random, Area area, Setup setup) {
     List<Verb> faults = FaultChoice.some(random, area, setup);
     List<Verb> lasting = FaultChoice.lasting(random, area, setup);
-    // Nothing in such a plan excuses an error or a wait, so each of its answers is demanded.
+    // Such a plan has no fault that excuses an error, and gives nothing up, so it demands the most.
     boolean orderly = faults.stream().allMatch(Verb.HOLD::equals) && random.nextBoolean();
     List<Move> moves = new ArrayList<>(Collections.nCopies(4 + random.nextInt(6), Move.ADVANCE));
     if (area.links()) {
@@ -130,7 +130,7 @@ record Mix(
         moves,
         faults,
         lasting,
-        !faults.isEmpty() && random.nextInt(4) == 0,
+        !faults.isEmpty() && !orderly && random.nextInt(4) == 0,
         pick(random, List.of(0.15, 0.3, 0.5)),
         Stream.generate(() -> pick(random, sizes)).limit(1 + random.nextInt(3)).toList(),
         1 + random.nextInt(2) * random.nextInt(3),
@@ -140,8 +140,8 @@ record Mix(
         orderly ? 0 : pick(random, List.of(0.0, 0.0, 0.2)),
         random.nextBoolean(),
         orderly || random.nextInt(3) > 0,
-        // NCCL's manual allows an abort during a call only on a communicator that does not block.
-        !orderly && area.communicators() && area.stack().offers(Capability.NONBLOCKING));
+        // More of these, since a rank that is stuck in a blocking call may need a new process.
+area.communicators() && area.stack().offers(Capability.NONBLOCKING) && random.nextInt(3) > 0);
   }
 
   private static void add(

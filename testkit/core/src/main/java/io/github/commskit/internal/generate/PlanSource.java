@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The plans of a seed, in series. They depend on nothing that the stack does. */
+/** An area's plans of a seed, in series. They depend on nothing that the stack does. */
 public final class PlanSource {
   private static final int PLANS_IN_A_SERIES = 50;
 
@@ -26,26 +26,28 @@ public final class PlanSource {
   /** About what it costs to end a plan and to look for leaks. */
   private static final int STEPS_OF_AN_END = 10;
 
-  private final List<Area> areas;
+  
   private final Setup largest;
   private final Map<String, List<String>> vary;
-  private final Random random;
+  private final Area area;
+private final Random random;
 
   /** How many plans have had each pair of steps. */
   private final Map<String, Integer> pairs = new HashMap<>();
 
-  private int made;
+  
 
   /** {@code largest} has the most ranks that a plan may have, and their number on each host. */
-  public PlanSource(List<Area> areas, Setup largest, Map<String, List<String>> vary, long seed) {
-    this.areas = areas;
+  public PlanSource(Area area, Setup largest, Map<String, List<String>> vary, long seed) {
+    this.area = area;
     this.largest = largest;
     this.vary = vary;
-    this.random = new Random(new SplittableRandom(seed).nextLong());
+    this.random = new Random(new SplittableRandom(seed ^ area.id().hashCode()).nextLong());
   }
 
-  public Series next() {
-    Area area = areas.get(made++ % areas.size());
+  public Area area() { return area; }
+
+public Series next() {
     int perHost = area.stack().usesRdma() ? 1 : largest.ranksPerHost();
     int ranks =
         area.stack().usesRdma()
@@ -61,7 +63,7 @@ public final class PlanSource {
     for (int index = 0;
         index < (area.stack().usesRdma() ? PLANS_IN_GUESTS : PLANS_IN_A_SERIES);
         index++) {
-      Plan chosen = rarest(area, setup);
+      Plan chosen = rarest(setup);
       if (chosen.hasARequest()) {
         plans.add(chosen);
       }
@@ -70,12 +72,12 @@ public final class PlanSource {
   }
 
   /** Of a few plans, the one with the pairs of steps that have been made least, for its length. */
-  private Plan rarest(Area area, Setup setup) {
+  private Plan rarest(Setup setup) {
     record Rival(Plan plan, List<String> pairs) {}
     Rival best =
         Stream.generate(() -> Generator.generate(area, setup, random.nextLong()))
             .limit(RIVALS)
-            .map(plan -> new Rival(plan, pairsIn(area, plan)))
+            .map(plan -> new Rival(plan, pairsIn(plan)))
             .max(
                 Comparator.comparingDouble(
                     rival ->
@@ -89,10 +91,10 @@ public final class PlanSource {
     return some.stream().mapToDouble(pair -> 1 / Math.sqrt(1 + pairs.getOrDefault(pair, 0))).sum();
   }
 
-  private static List<String> pairsIn(Area area, Plan plan) {
+  private List<String> pairsIn(Plan plan) {
     List<String> trace = DryRun.of(plan, area.stack()).trace();
     return IntStream.range(1, trace.size())
-        .mapToObj(index -> area.id() + ": " + trace.get(index - 1) + ", " + trace.get(index))
+        .mapToObj(index -> trace.get(index - 1) + ", " + trace.get(index))
         .distinct()
         .toList();
   }

@@ -70,10 +70,10 @@ final class RequestSteps {
             step.with(
                     step.arguments()
                         .withFlag("nonblocking", step.verb() == Verb.JOIN && mix.nonblocking()))
-                .leftOpen(races && step.verb().kind() != Verb.Kind.TRANSPORT));
+                .leftOpen(races));
     if (taken && REPEATABLE.contains(step.verb())) {
       lastRequest = Optional.of(step);
-    } else if (taken && mix.silentPeers() && OPEN_A_LISTENER.contains(step.verb())) {
+    } else if (taken && mix.silentPeers() && !faults.haveEnded() && OPEN_A_LISTENER.contains(step.verb())) {
       draft.add(
           Step.of(choose.pick(step.ranks()), Verb.STRAY, Arguments.NONE.with("STRAY", "silent")));
     }

@@ -17,11 +17,7 @@ import java.util.stream.Stream;
 
 /** What the ranks of a job do together. */
 record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
-  static final int USUAL_BYTES = 64;
-
-  static int sizeOf(Step step) {
-    return step.arguments().number("size", USUAL_BYTES);
-  }
+  
 
   static String traitOf(int bytes) {
     return bytes == 0 ? "empty" : bytes > 4096 ? "large" : "";
@@ -77,7 +73,7 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
     team.inDoubt |= (team.shrunk && step.verb() != Verb.SHRINK) || step.verb() == Verb.ENQUEUE;
     team.shrunk |= step.verb() == Verb.SHRINK;
     team.hasQueuedWork |= step.verb() == Verb.ENQUEUE;
-    Payload own = payloads.apply(sizeOf(step));
+    Payload own = payloads.apply(step.size());
     Fields subset =
         among.isEmpty()
             ? Fields.NONE
@@ -129,7 +125,7 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
 
   private static boolean matches(Step first, Step next) {
     return first.verb() == next.verb()
-        && sizeOf(first) == sizeOf(next)
+        && first.size() == next.size()
         && first.arguments().has("among") == next.arguments().has("among")
         && (first.verb() != Verb.SHRINK
             || Stream.of("as", "abort")
@@ -195,7 +191,7 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
     boolean mayBeEarly =
         verb == Verb.ENQUEUE
             || verb == Verb.SHRINK
-            || (verb == Verb.ALLGATHER && sizeOf(request.step) == 0)
+            || (verb == Verb.ALLGATHER && request.step.size() == 0)
             || (verb == Verb.SPLIT && !request.arguments().has("as"));
     if (!mayBeEarly) {
       request.mustWait(

@@ -42,14 +42,23 @@ public final class DryRun {
     return run;
   }
 
+  /** The reason why a step is not valid, by the index of the first such step. */
+  public static Optional<Map.Entry<Integer, String>> firstInvalid(Plan plan, Stack stack) {
+    DryRun run = new DryRun(plan.setup(), stack);
+    for (int index = 0; index < plan.steps().size(); index++) {
+      for (String reason : run.take(plan.steps().get(index)).values()) {
+        return Optional.of(Map.entry(index, reason));
+      }
+    }
+    return Optional.empty();
+  }
+
   /** The plan without what is not valid in it. */
   public static Plan repaired(Plan plan, Stack stack) {
     DryRun run = new DryRun(plan.setup(), stack);
     List<Step> kept = new ArrayList<>();
     for (Step step : plan.steps()) {
-      if (run.breaksTheManual(step)) {
-        continue;
-      }
+      
       Set<Integer> leftOut = run.take(step).keySet();
       if (leftOut.isEmpty() || leftOut.size() < step.ranks().size()) {
         kept.add(
@@ -70,13 +79,7 @@ public final class DryRun {
     return interpreter.run(step);
   }
 
-  /** A person may ask for an abort that the stack's manual forbids, but the kit writes none. */
-  public boolean breaksTheManual(Step step) {
-    return step.ranks().stream()
-        .anyMatch(
-            rank ->
-                model().canAbort(rank, step) && !model().isAbortable(model().openOf(rank).get(0)));
-  }
+  
 
   public Forecast forecast() {
     return interpreter.forecast();
@@ -140,7 +143,7 @@ public final class DryRun {
   }
 
   /** The joins that are missing, and the steps that a request or a message waits for. */
-  public List<Step> wanted(String freeName) {
+  public List<Step> wanted() {
     return Stream.of(
             model().jobs().teams().stream()
                 .filter(team -> !team.closing)
@@ -153,7 +156,7 @@ public final class DryRun {
             model().jobs().teams().stream()
                 .filter(team -> !team.closing)
                 .flatMap(MessageRules::unread),
-            model().transports().wanted(setup, freeName))
+            model().transports().wanted(setup))
         .flatMap(steps -> steps)
         .filter(step -> !isDead(step.ranks().get(0)))
         .distinct()

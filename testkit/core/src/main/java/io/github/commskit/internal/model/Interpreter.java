@@ -387,9 +387,10 @@ public final class Interpreter {
       }
     }
     setup.all().forEach(this::awaitWhatIsDue);
+    setup.all().forEach(this::free);
     for (Team team : model.jobs().teams()) {
       team.members.stream()
-          .filter(rank -> team.hasQueuedWork && team.isHeldBy(rank) && free(rank))
+          .filter(rank -> team.hasQueuedWork && team.isHeldBy(rank) && free(rank) && !team.aborted.contains(rank))
           .forEach(rank -> abort(rank, team.name));
     }
     for (int rank : setup.all()) {

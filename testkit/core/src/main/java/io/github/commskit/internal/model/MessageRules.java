@@ -62,7 +62,7 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
     int tag = step.arguments().number("tag", 0);
     Fields fields = Fields.NONE.with("peer", placeOfPeer(team, rank, step, "to")).with("tag", tag);
     Message message = nextSent(team.queue(rank, step.arguments().number("to"), tag));
-    Payload data = payloads.apply(CollectiveRules.sizeOf(step));
+    Payload data = payloads.apply(step.size());
     use(team);
     Request request = jobs.request(rank, step, team, () -> fields.with("data", data.bytes()));
     message.queue().data().add(data);
@@ -82,7 +82,7 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
     Message message = nextReceived(team.queue(step.arguments().number("from"), rank, tag));
     int room =
         step.arguments()
-            .number("size", message.data().map(Payload::size).orElse(CollectiveRules.USUAL_BYTES));
+            .number("size", message.data().map(Payload::size).orElse(step.size()));
     use(team);
     Request request = jobs.request(rank, step, team, () -> fields.with("bytes", room));
     message.queue().receives().add(request);
@@ -168,14 +168,14 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
             .map(from -> nextReceived(team.queue(Integer.parseInt(from), rank, Team.NO_TAG)));
     Supplier<Stream<Optional<Request>>> partners =
         () -> Stream.concat(out.stream().map(Message::receive), in.stream().map(Message::send));
-    Payload data = payloads.apply(CollectiveRules.sizeOf(step));
+    Payload data = payloads.apply(step.size());
     InvalidStep.unless(
         !team.hasQueuedWork, () -> "an `exchange` could be matched with what `enqueue` has queued");
     InvalidStep.unless(
         partners
             .get()
             .flatMap(Optional::stream)
-            .allMatch(partner -> CollectiveRules.sizeOf(partner.step) == data.size()),
+            .allMatch(partner -> partner.step.size() == data.size()),
         () -> "both sides of an `exchange` must have one size");
     use(team);
     Request request =

@@ -29,6 +29,9 @@ public final class Model {
   /** SIGKILL and SIGSTOP. */
   private static final Set<Integer> UNCATCHABLE = Set.of(9, 19);
 
+/** After an error, their kernel goes on until the communicator is aborted. */
+private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUCE, Verb.EXCHANGE);
+
   private final Setup setup;
   private final Stack stack;
   private final JobRules jobs;
@@ -131,7 +134,7 @@ public final class Model {
     request.scope.largest =
         Math.max(
             request.scope.largest,
-            step.arguments().number("size", 0) * step.arguments().number("count", 1));
+            step.size() * step.count());
     spreadDoubt();
     return request;
   }
@@ -141,22 +144,16 @@ public final class Model {
     List<Request> earlier = openOf(rank);
     return step.verb() == Verb.ABORT
         && earlier.size() == 1
-        && takesAnAbort(earlier.get(0))
+        && isAbortable(earlier.get(0))
         && step.arguments()
             .find(Arguments.SUBJECT)
             .orElse(earlier.get(0).subject())
             .equals(earlier.get(0).subject());
   }
 
-  /** Whether the kit may end it by an abort that no step asks for. */
   boolean isAbortable(Request request) {
-    return takesAnAbort(request)
-        && (!stack.declares("abort-needs-nonblocking")
-            || ((Team) request.scope).nonblocking.contains(request.rank));
-  }
-
-  private boolean takesAnAbort(Request request) {
-    return request.scope instanceof Team
+    return request.scope instanceof Team team
+        && (!stack.declares("abort-needs-nonblocking") || team.nonblocking.contains(request.rank))
         && !request.aborted
         && request.verb() != Verb.ABORT
         && request.verb() != Verb.LEAVE
@@ -189,6 +186,9 @@ public final class Model {
     } else {
       request.onError.run();
       request.scope.inDoubt = true;
+      if (setup.communicators() && RUN_A_KERNEL.contains(request.verb()) && request.scope instanceof Team team) {
+        team.hasQueuedWork = true;
+      }
     }
     spreadDoubt();
   }
@@ -284,7 +284,7 @@ public final class Model {
         }
       }
     }
-    if (lasts(step)) {
+    if (step.lasts()) {
       faults.add(fault);
     }
     transports.links().forEach(link -> link.writerLost &= isUndisturbed(link));
@@ -298,14 +298,7 @@ public final class Model {
         && (stack.wire().isEmpty() || !List.of("cookie-only", "wrong-type").contains(stray));
   }
 
-  private static boolean lasts(Step step) {
-    return switch (step.verb()) {
-      case KILL, QUIT, SIGNAL -> false;
-      case RESTART -> !step.arguments().values().isEmpty();
-      case STRAY -> step.arguments().has("stay") || step.arguments().text("STRAY").equals("silent");
-      default -> true;
-    };
-  }
+  
 
   /** The named job or listener, or else the rank's latest. */
   private Optional<String> subjectOfStray(int rank, Step step) {

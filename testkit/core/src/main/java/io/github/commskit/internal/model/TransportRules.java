@@ -24,8 +24,7 @@ import java.util.stream.Stream;
 
 /** Listeners and connections. */
 final class TransportRules {
-  private static final int USUAL_BYTES = 1000;
-  private static final int USUAL_COUNT = 4;
+  
   private static final int NUMBERS = 1024;
 
   /** For a read that comes before its write. */
@@ -193,16 +192,13 @@ final class TransportRules {
     return request;
   }
 
-  private static int countOf(Step step) {
-    return step.arguments()
-        .number("count", step.verb() == Verb.WRITE || step.verb() == Verb.READ ? 1 : USUAL_COUNT);
-  }
+  
 
   private Request write(int rank, Step step) {
     Link.End end = own(rank, working(step, Verb.CONNECT));
-    int size = step.arguments().number("size", USUAL_BYTES);
+    int size = step.size();
     List<Payload> messages =
-        IntStream.range(0, countOf(step)).mapToObj(index -> payloads.apply(size)).toList();
+        IntStream.range(0, step.count()).mapToObj(index -> payloads.apply(size)).toList();
     end.written.addAll(messages);
     int last = end.written.size();
     Request request =
@@ -226,7 +222,7 @@ final class TransportRules {
     Link.End end = own(rank, working(step, Verb.ACCEPT));
     Link link = end.link;
     int first = end.reads;
-    int last = first + countOf(step);
+    int last = first + step.count();
     // With several connects, nobody can say which of them was accepted.
     Supplier<List<List<Payload>>> possible =
         () ->
@@ -246,7 +242,7 @@ final class TransportRules {
     Fields from = Fields.NONE.with("from", end.number);
     Fields batch =
         (step.arguments().has("flush") ? from.with("flush", 1) : from)
-            .with("sizes", Collections.nCopies(countOf(step), room));
+            .with("sizes", Collections.nCopies(step.count(), room));
     Request request =
         request(end, step, () -> step.verb() == Verb.READ ? from.with("bytes", room) : batch);
     request.ready = () -> link.written() >= last;
@@ -315,12 +311,12 @@ final class TransportRules {
     return request;
   }
 
-  /** The steps that would take each connection further. */
-  Stream<Step> wanted(Setup setup, String freeName) {
+  /** The steps that would take each connection further. A connect or an accept has no name yet. */
+  Stream<Step> wanted(Setup setup) {
     return links().stream()
         .flatMap(
             link -> {
-              Arguments opening = Arguments.about(link.name).with("as", freeName);
+              Arguments opening = Arguments.about(link.name);
               int surplus = link.madeBy(Verb.CONNECT).size() - link.madeBy(Verb.ACCEPT).size();
               if (surplus != 0) {
                 return Stream.of(

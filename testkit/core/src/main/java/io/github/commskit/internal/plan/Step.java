@@ -78,6 +78,26 @@ public sealed interface Step {
             .flatMap(key -> Stream.ofNullable(byKey.get(key))));
   }
 
+  /** Whether it is a fault that stays in force. */
+  default boolean lasts() {
+    return switch (verb()) {
+      case KILL, QUIT, SIGNAL -> false;
+      case RESTART -> !arguments().values().isEmpty();
+      case STRAY -> arguments().has("stay") || arguments().text("STRAY").equals("silent");
+      default -> verb().isFault();
+    };
+  }
+
+  /** How many messages a write or a read has. */
+  default int count() {
+    return arguments().number("count", verb() == Verb.WRITE_BATCH || verb() == Verb.READ_BATCH ? 4 : 1);
+  }
+
+  /** The bytes of each message that it sends. */
+  default int size() {
+    return arguments().number("size", verb() == Verb.WRITE || verb() == Verb.WRITE_BATCH ? 1000 : 64);
+  }
+
   /** Its line in a plan for so many ranks. */
   default String text(int size) {
     List<String> words = new ArrayList<>();

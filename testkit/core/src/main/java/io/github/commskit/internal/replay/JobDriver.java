@@ -176,7 +176,8 @@ final class JobDriver implements Driver {
 
   @Override
   public InForce inject(Injection fault) {
-    losesPackets |= fault.step().verb() == Verb.LOSE;
+    // The end of a delay drops the packets that it holds.
+losesPackets |= fault.step().verb() == Verb.LOSE || fault.step().verb() == Verb.DELAY;
     return faults.inject(
         fault,
         fault

@@ -78,13 +78,7 @@ public record PlanFile(String id, Plan plan) {
   }
 
   private static Optional<PlanMistake> firstMistake(PlanParser parser, Plan plan, Stack stack) {
-    DryRun run = new DryRun(plan.setup(), stack);
-    for (int index = 0; index < plan.steps().size(); index++) {
-      for (String reason : run.take(plan.steps().get(index)).values()) {
-        return Optional.of(parser.mistakeAt(index, reason));
-      }
-    }
-    return Optional.empty();
+    return DryRun.firstInvalid(plan, stack).map(invalid -> parser.mistakeAt(invalid.getKey(), invalid.getValue()));
   }
 
   private static List<Path> filesAt(Path path, boolean named) {

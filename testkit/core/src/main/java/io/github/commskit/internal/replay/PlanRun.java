@@ -91,6 +91,10 @@ public final class PlanRun {
         throw new Unsupported("the stack does not declare `" + word + "`");
       }
     }
+    DryRun.firstInvalid(plan, job.stack())
+        .ifPresent(invalid -> {
+          throw new Unsupported("this stack cannot take `" + plan.steps().get(invalid.getKey()).text(job.size()) + "`: " + invalid.getValue());
+        });
     run(plan);
     proveHealth(plan);
   }

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.model;
 
+import io.github.commskit.wire.protocol.Answer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -73,6 +75,7 @@ class ModelTest {
           JOINED 1 exchange from 0 to 2; 0 exchange to 1              | may wait
           JOINED 1 exchange from 0; 0 exchange to 1                   | due
           LINKED 0 write o                                            | may wait
+          LINKED 0 shorten to 3; 0 write-batch o                      | may wait, may fail
           LINKED 1 read i                                             | may wait, too early
           LINKED 1 close l; 0 write o; 1 read i                       | due
           LINKED 0 kill; 1 read i                                     | due, may fail, too early
@@ -155,5 +158,14 @@ class ModelTest {
     assertThatThrownBy(() -> Asked.of(lines.replace("JOINED ", JOINED).replace("LINKED ", LINKED)))
         .isInstanceOf(InvalidStep.class)
         .hasMessageContaining(reason);
+  }
+
+@Test
+  void aFailedCollectiveKeepsOtherCommunicatorsWaitingUntilItsAbort() {
+    Asked asked = Asked.of("communicators; " + JOINED + "0 root as b; all join b; 0 barrier a");
+    Model model = asked.model();
+    model.end(asked.request(), Answer.error(0, "a peer has gone"));
+
+    assertThat(model.isDue(model.begin(0, Step.of(0, Verb.ABORT, Arguments.about("b"))))).isFalse();
   }
 }

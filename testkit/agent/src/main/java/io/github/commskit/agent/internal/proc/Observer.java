@@ -132,9 +132,7 @@ public final class Observer {
       return table == null || !target.startsWith(SOCKET_PREFIX)
           ? Optional.empty()
           : states(anchor, pid, table, Set.of(inode(target)), true).values().stream().findFirst();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    } catch (IOException unreadable) { return Optional.empty(); }
   }
 
   private List<Descriptor> descriptors(int anchor, int pid, Set<Part> parts) throws IOException {
