@@ -76,7 +76,7 @@ typedef struct comms_impl_net_state {
   int version;
   comms_impl_net_options options;
   char can[256];
-  int started, has_no_device;
+  int started, has_counted_devices, has_no_device;
   char start_failure[1024];
   void* context;
   uint64_t communicators;
@@ -365,6 +365,7 @@ static inline int comms_impl_net_init(comms_call* call) {
       !COMMS_IMPL_NET_CALL(call, "devices", (int*), (&devices))) {
     return 0;
   }
+  net->has_counted_devices = 1;
   net->has_no_device = devices < 1;
   if (net->has_no_device) {
     comms_error(call, "%s init found no device; the rank's log may say why",

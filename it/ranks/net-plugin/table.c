@@ -1,6 +1,7 @@
 // The exported table, in the layout of version ABI (6 to 12).
 #include <limits.h>
 
+#include "defects.h"
 #include "net.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -112,7 +113,8 @@ static enum result devices(int* count) {
 }
 
 static enum result get_properties(int device, struct properties* properties) {
-  if (device != 0) return net_refuse(INVALID_ARGUMENT, "no such device");
+  if (device != 0 || defect("device-has-no-properties"))
+    return net_refuse(INVALID_ARGUMENT, "no such device");
   // It claims CUDA memory so that it is asked to flush. No test has any.
   *properties = (struct properties){.name = "fixture0",
                                     .pointer_types = HOST_MEMORY | CUDA_MEMORY,

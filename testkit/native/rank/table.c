@@ -19,9 +19,10 @@ void table_use_plugin(comms_stack* stack, const void* table, int abi,
 const char* table_start(bool* has_no_device) {
   comms_impl_request request = {0};
   comms_call call = {.impl = &request};
-  bool started = comms_impl_net_start(&call);
+  comms_impl_net_start(&call);
   *has_no_device = comms_impl_net.has_no_device;
-  return started || *has_no_device ? NULL : comms_impl_net.start_failure;
+  // What fails after that is no matter of settings, and fails the scenarios.
+  return comms_impl_net.has_counted_devices ? NULL : comms_impl_net.start_failure;
 }
 
 void calls_start(void) { comms_impl_calls_start(); }

@@ -157,6 +157,16 @@ class NetPluginIT {
         .assertVerdict("*", "passed", "rank 0: the plugin's connect blocked for", " ms");
   }
 
+  @Test
+  void propertiesThatFailFromTheStartAreAFaultOfThePluginAndNoWrongSetting() {
+    plugin(Fixtures.netPlugin(NEWEST_ABI))
+        .asProcesses()
+        .with("environment.FIXTURE_DEFECTS", "device-has-no-properties")
+        .with("scenarios", "transport.transfer")
+        .verify()
+        .assertVerdict("transport.transfer@default", "failed", "the plugin's getProperties returned");
+  }
+
   private static Build withHabit(String habit, String scenarios) {
     return plugin(Fixtures.netPlugin(NEWEST_ABI))
         .asProcesses()

@@ -1,5 +1,8 @@
 package io.github.commskit.it;
 
+import io.github.commskit.internal.runtime.Lease;
+import io.github.commskit.internal.runtime.RankRuntime;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Closer;
@@ -76,8 +79,20 @@ public final class SharedRuntimes implements BeforeAllCallback {
       properties.put("comms.kvm", Tier.kvm());
       Tier.kernel().ifPresent(kernel -> properties.put("comms.kernel", kernel));
     }
-    return StartedRuntime.start(
-        SettingsReader.read(properties, System.getenv()), line -> {}, CLOSER);
+    StartedRuntime own = StartedRuntime.start(SettingsReader.read(properties, System.getenv()), line -> {}, CLOSER);
+    return new StartedRuntime(new Lent(own.nodes()), own.clock(), own.scratch());
+  }
+
+  /** It keeps its hosts at the end of one build, since others will need them. */
+  private record Lent(RankRuntime runtime) implements RankRuntime {
+    @Override
+    public String name() { return runtime.name(); }
+
+    @Override
+    public Lease lease(int count, boolean rdma) { return runtime.lease(count, rdma); }
+
+    @Override
+    public void close() {}
   }
 
   @Override

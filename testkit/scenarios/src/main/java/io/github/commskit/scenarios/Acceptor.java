@@ -1,5 +1,7 @@
 package io.github.commskit.scenarios;
 
+import java.util.function.BooleanSupplier;
+
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.FailureKind;
@@ -106,7 +108,7 @@ final class Acceptor {
     if (accept.isPresent() && !accept.get().hasEnded()) {
       return false;
     }
-    if (errors > QUICK_ERRORS && System.nanoTime() - lastErrorNanos < SLOW_ERRORS.toNanos()) {
+    if (errors > QUICK_ERRORS && System.nanoTime() - lastErrorNanos < job.scaled(SLOW_ERRORS).toNanos()) {
       return accept.isPresent() && accept.get().succeeds();
     }
     Connection next = post.connection();
@@ -133,9 +135,7 @@ final class Acceptor {
 
   /** Waits until the rank has taken the strays from the kernel's queue, or accepted one. */
   void drain() {
-    if (!job.happensWithin(
-        "a stray to leave the accept queue",
-        job.timeout(),
+    if (!await("a stray to leave the accept queue",
         () -> hasAccepted() || post.ports().stream().anyMatch(port -> port.waiting() == 0))) {
       throw stuck("left a stray in the accept queue");
     }
@@ -164,15 +164,20 @@ final class Acceptor {
     Call connect = out.beginOpen(Jobs.holdTimeout(job));
     errors = 0;
     boolean ended =
-        job.happensWithin(
-            "the valid peer to be accepted",
-            job.timeout(),
+        await("the valid peer to be accepted",
             () -> hasAccepted() || (connect.hasEnded() && !connect.succeeds()));
     if (!ended) {
       throw stuck("did not take the valid peer");
     }
     connect.await();
     return new Link(job, post.listener(), out, post.connection());
+  }
+
+  /** A rank that answers so often is not held up by emulation, and gets no more time for that. */
+  private boolean await(String name, BooleanSupplier condition) {
+    Duration unscaled = job.timeout().dividedBy(job.scaled(Duration.ofNanos(1)).toNanos());
+    return job.happensWithin(name, unscaled, condition)
+        || (errors <= QUICK_ERRORS && job.happensWithin(name, job.timeout().minus(unscaled), condition));
   }
 
   private StackFailure stuck(String symptom) {

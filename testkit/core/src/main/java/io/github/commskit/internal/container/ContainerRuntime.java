@@ -85,6 +85,12 @@ public final class ContainerRuntime implements RankRuntime {
     return (rdma ? current.guests() : current.containers()).lease(count);
   }
 
+  @Override
+  public void expectOnly(int count) {
+    hosts.containers().keepAtMost(count);
+    hosts.guests().keepAtMost(count);
+  }
+
   private synchronized Hosts livingHosts() {
     if (probe.hasEnded()) {
       try {

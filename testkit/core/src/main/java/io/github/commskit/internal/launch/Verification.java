@@ -1,5 +1,7 @@
 package io.github.commskit.internal.launch;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import io.github.commskit.internal.Background;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
@@ -97,12 +99,13 @@ record Verification(
             confirmations.take(
                 new Result(id, Objects.requireNonNull(entries.get(scenario)), facts),
                 () -> runner.confirm(scenario, id));
-    Consumer<Batch> work =
-        batch ->
-            runner.run(
-                batch,
-                batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS,
-                sink);
+    AtomicInteger waiting = new AtomicInteger(batches.size());
+    Consumer<Batch> work = batch -> {
+          if (waiting.decrementAndGet() == 0 && parallelism.most() > 1 && !batch.alone()) {
+            run.allHaveStarted();
+          }
+          runner.run(batch, batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS, sink);
+        };
 
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
     Scheduler.onThisMachine(parallelism, run.clock())

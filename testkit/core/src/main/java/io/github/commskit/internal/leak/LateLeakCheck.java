@@ -73,7 +73,7 @@ final class LateLeakCheck {
           kept.values().removeIf(Resources::isEmpty);
           return kept;
         };
-    if (!observer.waitUntil(scope.timing().timeout(), () -> left.get().isEmpty())) {
+    if (!observer.waitForRelease(() -> left.get().isEmpty())) {
       throw failure.apply(left.get());
     }
   }

@@ -116,8 +116,7 @@ final class LeakCheckRun {
                     .suspects()
                     .alsoIn(Objects.requireNonNull(before.get(rank)).held())
                     .isEmpty();
-    if (observer.waitUntil(
-        scope.timing().timeout(), () -> judgements().keySet().stream().noneMatch(stillHolds))) {
+    if (observer.waitForRelease(() -> judgements().keySet().stream().noneMatch(stillHolds))) {
       return;
     }
     update(before, LeakHistory::withLasting);

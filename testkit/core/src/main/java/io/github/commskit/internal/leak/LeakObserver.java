@@ -1,5 +1,8 @@
 package io.github.commskit.internal.leak;
 
+import java.util.Optional;
+import java.util.Collections;
+
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.observe.IdleWaiter;
@@ -81,8 +84,37 @@ final class LeakObserver {
         && others.stream().noneMatch(SupervisedProcess::isExitExpected);
   }
 
+  /**
+   * Waits one timeout. Emulation slows work down and not timers, so there it goes on only for as
+   * long as the ranks have worked meanwhile.
+   */
+  boolean waitForRelease(BooleanSupplier condition) {
+    Timing timing = scope.timing();
+    if (timing.slowdown() == 1 || condition.getAsBoolean()) {
+      return waitUntil(timing.timeout(), condition);
+    }
+    Duration left = timing.step();
+    Duration next = timing.timeout();
+    while (next.compareTo(timing.scaled(INTERVAL)) > 0) {
+      long before = cpuNanos();
+      if (poll(next, condition)) {
+        return true;
+      }
+      left = left.minus(next);
+      next = Collections.min(List.of(left, Duration.ofNanos(cpuNanos() - before)));
+    }
+    return false;
+  }
+
+  private long cpuNanos() {
+    return scope.processes().running().stream().mapToLong(process -> process.handle().activity(Optional.empty()).cpuNanos()).sum();
+  }
+
   boolean waitUntil(Duration unscaledLimit, BooleanSupplier condition) {
-    if (condition.getAsBoolean()) {
+    return poll(scope.timing().scaled(unscaledLimit), condition);
+  }
+
+  private boolean poll(Duration limit, BooleanSupplier condition) { if (condition.getAsBoolean()) {
       return true;
     }
     BooleanSupplier afterALook =
@@ -90,13 +122,10 @@ final class LeakObserver {
           look();
           return condition.getAsBoolean();
         };
-    Timing timing = scope.timing();
-    return scope
-        .monitor()
+    return scope.monitor()
         .poll(
             "the ranks to release what they hold",
-            timing.scaled(unscaledLimit),
-            timing.scaled(INTERVAL),
+            limit, scope.timing().scaled(INTERVAL),
             afterALook);
   }
 

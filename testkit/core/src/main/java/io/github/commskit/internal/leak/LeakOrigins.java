@@ -68,9 +68,7 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
             () -> kept.keySet().stream().anyMatch(rank -> !again.apply(rank).isEmpty());
         observer.waitUntil(TO_APPEAR, anyNew);
         // What merely closes late must go first.
-        observer.waitUntil(
-            scope.timing().timeout(),
-            () ->
+        observer.waitForRelease(() ->
                 kept.keySet().stream()
                     .allMatch(
                         rank ->

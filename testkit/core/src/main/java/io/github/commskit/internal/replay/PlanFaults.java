@@ -43,12 +43,24 @@ final class PlanFaults {
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
   private final boolean countsHits;
+private boolean startsTransports;
 
   /** Counting the packets of a fault costs a process, which a search does without. */
   PlanFaults(Job job, Setup setup, boolean countsHits) {
     this.job = job;
     this.setup = setup;
     this.countsHits = countsHits;
+  }
+
+  /**
+   * Has each process start its transport before any fault, from now on. NCCL never tries an init
+   * again that has failed, so no plugin need survive that.
+   */
+  void startTransports() {
+    if (!startsTransports) {
+      startsTransports = true;
+      job.ranks().forEach(rank -> rank.listen().close());
+    }
   }
 
   Optional<Step> firstWithNoEffect() {
@@ -174,9 +186,11 @@ final class PlanFaults {
       }
       default -> {
         process.restart();
-        if (!arguments.values().isEmpty()) {
-          return untilTheEnd(rank, arguments);
+        Fault lasting = step.lasts() ? untilTheEnd(rank, arguments) : NOTHING_TO_UNDO;
+        if (startsTransports && step.verb() == Verb.RESTART) {
+          rank.listen().close();
         }
+        return lasting;
       }
     }
     return NOTHING_TO_UNDO;

@@ -109,7 +109,8 @@ public final class PlanRun {
    * words.
    */
   public Set<String> run(Plan plan) {
-    JobDriver driver = new JobDriver(job, faults, notes, settling);
+    if (plan.has(Verb.Kind.TRANSPORT)) { job.during("before the plan", faults::startTransports); }
+JobDriver driver = new JobDriver(job, faults, notes, settling);
     Interpreter interpreter =
         new Interpreter(
             setup,

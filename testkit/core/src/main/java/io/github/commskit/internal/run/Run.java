@@ -94,7 +94,10 @@ public final class Run implements AutoCloseable {
     return runtime.sharesHosts();
   }
 
-  public KitClock clock() {
+  /** Lets the runtime remove the hosts that only scenarios side by side have needed. */
+public void allHaveStarted() { runtime.expectOnly(settings.schedule().ranks()); }
+
+public KitClock clock() {
     return clock;
   }
 

@@ -1,5 +1,7 @@
 package io.github.commskit.internal.runtime;
 
+import io.github.commskit.internal.Background;
+
 import io.github.commskit.internal.node.Node;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -21,6 +23,7 @@ public final class NodePool<N extends Node> {
   private final TreeMap<Integer, N> idle = new TreeMap<>();
 
   private final BitSet numbersInUse = new BitSet();
+private int mostIdle = Integer.MAX_VALUE;
 
   /** Starts and ends the pool's nodes. */
   public interface Source<N> {
@@ -86,10 +89,27 @@ public final class NodePool<N extends Node> {
     return numbers;
   }
 
+  /**
+   * From now on it keeps only so many idle nodes. Removing the others while the last jobs wait
+   * saves that time at the end.
+   */
+  public synchronized void keepAtMost(int count) {
+    mostIdle = count;
+    while (idle.size() > mostIdle) {
+      Map.Entry<Integer, N> spare = idle.pollLastEntry();
+      // Whoever owns the source removes what is left at its end, and reports an error then.
+      var unused = Background.start(() -> {
+        remove(spare.getKey(), spare.getValue());
+        return true;
+      });
+    }
+  }
+
   private void giveBack(Map<Integer, N> nodes, boolean clean) {
     if (clean) {
       synchronized (this) {
         idle.putAll(nodes);
+        keepAtMost(mostIdle);
       }
     } else {
       nodes.forEach(this::remove);

@@ -1,5 +1,9 @@
 package io.github.commskit.internal.runtime;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.github.commskit.internal.time.Polling;
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.node.ScriptedNode;
@@ -9,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class NodePoolTest {
   private final List<Integer> started = new ArrayList<>();
-  private final List<ScriptedNode> removed = new ArrayList<>();
+  private final List<ScriptedNode> removed = new CopyOnWriteArrayList<>();
   private final List<String> progress = new ArrayList<>();
   private final NodePool<ScriptedNode> pool =
       new NodePool<>(
@@ -62,5 +66,21 @@ class NodePoolTest {
 
     assertThat(nodeOf(pool.lease(1))).isNotSameAs(nodeOf(lease));
     assertThat(progress).containsExactly("Replacing a host, because it was removed");
+  }
+
+@Test
+  void nearTheEndOnlyTheFirstIdleNodesAreKept() {
+    Lease first = pool.lease(1);
+    Lease idle = pool.lease(1);
+    Lease busy = pool.lease(1);
+    first.close();
+    idle.close();
+
+    pool.keepAtMost(1);
+    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> !removed.isEmpty())).isTrue();
+    assertThat(removed).containsExactly(nodeOf(idle));
+    busy.close();
+    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> removed.size() == 2)).isTrue();
+    assertThat(nodeOf(pool.lease(1))).isSameAs(nodeOf(first));
   }
 }
