@@ -22,7 +22,8 @@ const char* table_start(bool* has_no_device) {
   comms_impl_net_start(&call);
   *has_no_device = comms_impl_net.has_no_device;
   // What fails after that is no matter of settings, and fails the scenarios.
-  return comms_impl_net.has_counted_devices ? NULL : comms_impl_net.start_failure;
+  return comms_impl_net.has_counted_devices ? NULL
+                                            : comms_impl_net.start_failure;
 }
 
 void calls_start(void) { comms_impl_calls_start(); }

@@ -164,7 +164,8 @@ class NetPluginIT {
         .with("environment.FIXTURE_DEFECTS", "device-has-no-properties")
         .with("scenarios", "transport.transfer")
         .verify()
-        .assertVerdict("transport.transfer@default", "failed", "the plugin's getProperties returned");
+        .assertVerdict(
+            "transport.transfer@default", "failed", "the plugin's getProperties returned");
   }
 
   private static Build withHabit(String habit, String scenarios) {

@@ -69,9 +69,11 @@ class PlansIT {
 
   @Test
   void noFaultMeetsTheInitOfATransport() throws IOException {
-    Build nccl = Build.withNoPom().inContainers().with("stack", "nccl").with("library", Tier.nccl("2.32.3"));
+    Build nccl =
+        Build.withNoPom().inContainers().with("stack", "nccl").with("library", Tier.nccl("2.32.3"));
     withPlan(nccl, "first", "transport socket\nranks 2\n1 descriptors 0\n1 listen as l\n");
-    withPlan(nccl, "again", "transport socket\nranks 2\n1 restart\n1 descriptors 0\n1 listen as l\n")
+    withPlan(
+            nccl, "again", "transport socket\nranks 2\n1 restart\n1 descriptors 0\n1 listen as l\n")
         .verify()
         .assertVerdict("*", "passed");
   }

@@ -1,12 +1,11 @@
 package io.github.commskit.it;
 
-import io.github.commskit.internal.runtime.Lease;
-import io.github.commskit.internal.runtime.RankRuntime;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.run.StartedRuntime;
+import io.github.commskit.internal.runtime.Lease;
+import io.github.commskit.internal.runtime.RankRuntime;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.util.HashMap;
 import java.util.List;
@@ -79,17 +78,22 @@ public final class SharedRuntimes implements BeforeAllCallback {
       properties.put("comms.kvm", Tier.kvm());
       Tier.kernel().ifPresent(kernel -> properties.put("comms.kernel", kernel));
     }
-    StartedRuntime own = StartedRuntime.start(SettingsReader.read(properties, System.getenv()), line -> {}, CLOSER);
+    StartedRuntime own =
+        StartedRuntime.start(SettingsReader.read(properties, System.getenv()), line -> {}, CLOSER);
     return new StartedRuntime(new Lent(own.nodes()), own.clock(), own.scratch());
   }
 
   /** It keeps its hosts at the end of one build, since others will need them. */
   private record Lent(RankRuntime runtime) implements RankRuntime {
     @Override
-    public String name() { return runtime.name(); }
+    public String name() {
+      return runtime.name();
+    }
 
     @Override
-    public Lease lease(int count, boolean rdma) { return runtime.lease(count, rdma); }
+    public Lease lease(int count, boolean rdma) {
+      return runtime.lease(count, rdma);
+    }
 
     @Override
     public void close() {}

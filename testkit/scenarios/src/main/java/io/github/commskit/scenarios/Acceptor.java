@@ -1,7 +1,5 @@
 package io.github.commskit.scenarios;
 
-import java.util.function.BooleanSupplier;
-
 import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.FailureKind;
@@ -14,6 +12,7 @@ import io.github.commskit.Stray;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** A listener that is kept in {@code accept}: asked again whenever a stray has ended one. */
 final class Acceptor {
@@ -108,7 +107,8 @@ final class Acceptor {
     if (accept.isPresent() && !accept.get().hasEnded()) {
       return false;
     }
-    if (errors > QUICK_ERRORS && System.nanoTime() - lastErrorNanos < job.scaled(SLOW_ERRORS).toNanos()) {
+    if (errors > QUICK_ERRORS
+        && System.nanoTime() - lastErrorNanos < job.scaled(SLOW_ERRORS).toNanos()) {
       return accept.isPresent() && accept.get().succeeds();
     }
     Connection next = post.connection();
@@ -135,7 +135,8 @@ final class Acceptor {
 
   /** Waits until the rank has taken the strays from the kernel's queue, or accepted one. */
   void drain() {
-    if (!await("a stray to leave the accept queue",
+    if (!await(
+        "a stray to leave the accept queue",
         () -> hasAccepted() || post.ports().stream().anyMatch(port -> port.waiting() == 0))) {
       throw stuck("left a stray in the accept queue");
     }
@@ -164,7 +165,8 @@ final class Acceptor {
     Call connect = out.beginOpen(Jobs.holdTimeout(job));
     errors = 0;
     boolean ended =
-        await("the valid peer to be accepted",
+        await(
+            "the valid peer to be accepted",
             () -> hasAccepted() || (connect.hasEnded() && !connect.succeeds()));
     if (!ended) {
       throw stuck("did not take the valid peer");
@@ -177,7 +179,8 @@ final class Acceptor {
   private boolean await(String name, BooleanSupplier condition) {
     Duration unscaled = job.timeout().dividedBy(job.scaled(Duration.ofNanos(1)).toNanos());
     return job.happensWithin(name, unscaled, condition)
-        || (errors <= QUICK_ERRORS && job.happensWithin(name, job.timeout().minus(unscaled), condition));
+        || (errors <= QUICK_ERRORS
+            && job.happensWithin(name, job.timeout().minus(unscaled), condition));
   }
 
   private StackFailure stuck(String symptom) {

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.opentest4j.TestAbortedException;
 
 @CommsScenario(parallel = true)
 class StrayScenario {
@@ -60,9 +59,13 @@ class StrayScenario {
       SystemCallFault reads =
           job.rank(0).process().systemCalls("recv").on("accepted socket 1").record();
       StrayVisits.visit(root.ports(), behaviour.at(job.stack(), root.id()));
-      boolean endedAgain = job.happensWithin("the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
+      boolean endedAgain =
+          job.happensWithin(
+              "the root to end again", job.scaled(TRACED_VISIT), root::hasClosedAListener);
       reads.undo();
-      job.note("the stack and ranks.txt are from a second, traced visit to new processes" + (endedAgain ? "" : ", which the root survived"));
+      job.note(
+          "the stack and ranks.txt are from a second, traced visit to new processes"
+              + (endedAgain ? "" : ", which the root survived"));
     } catch (RuntimeException | StackFailure e) {
       job.note("a second visit, to find the root's stack, did not get there: " + e.getMessage());
     }

@@ -48,7 +48,12 @@ public final class Exploration {
     Setup largest =
         new Setup(schedule.ranks(), schedule.ranksPerHost(), Optional.empty(), false, Map.of());
     long seed = schedule.seed() + 1_000_003L * (schedule.selection().shard() - 1);
-SeriesQueue queue = new SeriesQueue(areas.stream().map(area -> new PlanSource(area, largest, settings.plans().vary(), seed)).toList(), findings::canRun);
+    SeriesQueue queue =
+        new SeriesQueue(
+            areas.stream()
+                .map(area -> new PlanSource(area, largest, settings.plans().vary(), seed))
+                .toList(),
+            findings::canRun);
     Search search = new Search(run, schedule.timing(), queue, steering, progress, findings);
     for (boolean anyLeft = true; anyLeft && errors < MOST_ERRORS && !progress.isOver(); ) {
       long before = areas.stream().mapToLong(progress::plansIn).sum();

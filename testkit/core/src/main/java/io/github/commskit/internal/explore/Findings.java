@@ -1,7 +1,5 @@
 package io.github.commskit.internal.explore;
 
-import java.util.HashMap;
-
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.ReportFiles;
 import io.github.commskit.internal.Text;
@@ -29,6 +27,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +45,7 @@ final class Findings {
 
   private static final int TRIES_OF_AN_AREA = 8;
 
-private final Path reports;
+  private final Path reports;
   private final Secrets secrets;
   private final Recorder recorder;
   private final Console console;
@@ -55,7 +54,7 @@ private final Path reports;
   private final Set<String> areasWithFindings = ConcurrentHashMap.newKeySet();
   private final Map<String, Facts> unavailable = new ConcurrentHashMap<>();
   private final Map<String, List<Facts>> declined = new HashMap<>();
-private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
+  private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
 
   private final IdentityHashMap<Sighting, Result> drafts = new IdentityHashMap<>();
 
@@ -215,7 +214,9 @@ private final Map<String, Map<String, Integer>> warnings = new TreeMap<>();
     } else {
       Facts facts =
           plans == 0
-              ? declined.getOrDefault(area.id(), List.of()).stream().findFirst().orElse(Facts.of(ifNoPlanRan))
+              ? declined.getOrDefault(area.id(), List.of()).stream()
+                  .findFirst()
+                  .orElse(Facts.of(ifNoPlanRan))
               : new Facts(List.of(), List.of(), notes, Duration.ZERO);
       recorder.record(
           new Result(area.id(), entry(area.id()), unavailable.getOrDefault(area.id(), facts)));

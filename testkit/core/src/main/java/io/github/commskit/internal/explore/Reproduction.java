@@ -15,5 +15,7 @@ record Reproduction(Plan plan, Failure failure, boolean whole, Timing timing, in
     return new Reproduction(smaller, its, whole, timing, attempts);
   }
 
-Reproduction under(Timing other) { return new Reproduction(plan, failure, whole, other, attempts); }
+  Reproduction under(Timing other) {
+    return new Reproduction(plan, failure, whole, other, attempts);
+  }
 }

@@ -2,7 +2,6 @@ package io.github.commskit.internal.explore;
 
 import io.github.commskit.internal.generate.Area;
 import io.github.commskit.internal.generate.Generator;
-import io.github.commskit.internal.generate.PlanSource;
 import io.github.commskit.internal.generate.Series;
 import io.github.commskit.internal.job.JobRun;
 import io.github.commskit.internal.leak.LeakWatch;
@@ -13,10 +12,8 @@ import io.github.commskit.internal.replay.PlanRun;
 import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.run.Turn;
 import io.github.commskit.internal.time.Timing;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +21,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
 /** Runs series of plans, each on processes that it keeps, until something new has gone wrong. */
@@ -38,13 +34,11 @@ final class Search {
   private final Steering steering;
   private final Progress progress;
   private final Findings findings;
-  
+
   private final Queue<Sighting> sightings = new ConcurrentLinkedQueue<>();
 
   /** The errors and the logged source lines that some plan has reached. */
   private final Set<String> reached = ConcurrentHashMap.newKeySet();
-
-  
 
   Search(
       Run run,
@@ -123,7 +117,10 @@ final class Search {
               timing,
               job -> ranks -> runPlans(job, PlanRun.forSearching(ranks, series.setup())));
       Outcome outcome = trial.outcome();
-boolean notChecked = outcome.notChecked().isPresent() && outcome.failures().isEmpty() && outcome.errors().isEmpty();
+      boolean notChecked =
+          outcome.notChecked().isPresent()
+              && outcome.failures().isEmpty()
+              && outcome.errors().isEmpty();
       if (outcome.verdict() != Verdict.PASSED && passed < history.size()) {
         steering.count(signs.get(passed), false);
         if (!notChecked) {

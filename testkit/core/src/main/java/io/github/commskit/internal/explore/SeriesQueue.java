@@ -1,17 +1,18 @@
 package io.github.commskit.internal.explore;
 
 import io.github.commskit.internal.generate.Area;
-import java.util.List;
+import io.github.commskit.internal.generate.PlanSource;
 import io.github.commskit.internal.generate.Series;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.ArrayList;
-import io.github.commskit.internal.generate.PlanSource;
 
 /** Hands out series from each area in turn, and one at a time of those in guests. Thread-safe. */
 final class SeriesQueue {
   /** The one that has waited longest is first. */
   private final List<PlanSource> sources;
+
   private final Predicate<Area> canRun;
   private final List<Series> interrupted = new ArrayList<>();
   private boolean guestsAreTaken;
@@ -23,7 +24,8 @@ final class SeriesQueue {
 
   /** Nothing if no area can have one now. Give each back. */
   synchronized Optional<Series> take() {
-    Optional<Series> next = interrupted.stream().filter(series -> isFree(series.area())).findFirst();
+    Optional<Series> next =
+        interrupted.stream().filter(series -> isFree(series.area())).findFirst();
     next.ifPresent(interrupted::remove);
     next = next.or(this::fromTheNextSource);
     guestsAreTaken |= next.filter(series -> series.area().stack().usesRdma()).isPresent();
@@ -31,11 +33,13 @@ final class SeriesQueue {
   }
 
   private Optional<Series> fromTheNextSource() {
-    Optional<PlanSource> next = sources.stream().filter(source -> isFree(source.area())).findFirst();
-    next.ifPresent(source -> {
-      sources.remove(source);
-      sources.add(source);
-    });
+    Optional<PlanSource> next =
+        sources.stream().filter(source -> isFree(source.area())).findFirst();
+    next.ifPresent(
+        source -> {
+          sources.remove(source);
+          sources.add(source);
+        });
     return next.map(PlanSource::next);
   }
 

@@ -47,8 +47,8 @@ final class Triage {
   private final Steering steering;
   private final Console console;
 
-/** The failures of each run of the sighting's own plan on fresh ranks. */
-private final List<List<Failure>> rerunsOfTheLast = new ArrayList<>();
+  /** The failures of each run of the sighting's own plan on fresh ranks. */
+  private final List<List<Failure>> rerunsOfTheLast = new ArrayList<>();
 
   Triage(
       Sighting sighting,
@@ -68,7 +68,7 @@ private final List<List<Failure>> rerunsOfTheLast = new ArrayList<>();
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
     long deadline = System.nanoTime() + extraTime.toNanos();
-Trial first = sighting.trial();
+    Trial first = sighting.trial();
     Optional<Reproduction> found = reproduce();
     Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, deadline));
     // Fresh ranks may have met another bug first, and that one does not stand for this.
@@ -82,7 +82,10 @@ Trial first = sighting.trial();
           sighting.plan(),
           first,
           rerunsOfTheLast.size(),
-(int) rerunsOfTheLast.stream().filter(rerun -> rerun.stream().anyMatch(each -> each.hasId(failure.findingId()))).count());
+          (int)
+              rerunsOfTheLast.stream()
+                  .filter(rerun -> rerun.stream().anyMatch(each -> each.hasId(failure.findingId())))
+                  .count());
       return true;
     } else if (isNew.isPresent()) {
       findings.remember(first.failures());
@@ -108,7 +111,11 @@ Trial first = sighting.trial();
     Reproduction shrunk = shrink(found, deadline);
     // Under the short timeout, a slow step may have passed for the hang.
     return replay(shrunk)
-        .or(() -> shrunk.equals(found) || found.timing().equals(timing) ? Optional.empty() : replay(shrink(found.under(timing), deadline)))
+        .or(
+            () ->
+                shrunk.equals(found) || found.timing().equals(timing)
+                    ? Optional.empty()
+                    : replay(shrink(found.under(timing), deadline)))
         .or(() -> shrunk.equals(found) ? Optional.empty() : replay(found));
   }
 
@@ -150,8 +157,10 @@ Trial first = sighting.trial();
     List<Reproduction> all = new ArrayList<>();
     for (int index = 0; index < plans.size(); index++) {
       Plan plan = plans.get(index);
-if (plan.equals(sighting.plan())) { rerunsOfTheLast.add(results.get(index)); }
-results.get(index).stream()
+      if (plan.equals(sighting.plan())) {
+        rerunsOfTheLast.add(results.get(index));
+      }
+      results.get(index).stream()
           .filter(failure -> kinds.contains(failure.kind()))
           .min(Comparator.comparing(findings::isReported))
           .ifPresent(failure -> all.add(new Reproduction(plan, failure, whole, limits, 1)));
@@ -175,8 +184,8 @@ results.get(index).stream()
   }
 
   private Reproduction shrink(Reproduction start, long deadline) {
-long now = System.nanoTime();
-long end = now + Math.min(LONGEST_SHRINKING.toNanos(), deadline - now);
+    long now = System.nanoTime();
+    long end = now + Math.min(LONGEST_SHRINKING.toNanos(), deadline - now);
     AtomicReference<Reproduction> best = new AtomicReference<>(start);
     Shrinker.shrink(
         start.plan(),

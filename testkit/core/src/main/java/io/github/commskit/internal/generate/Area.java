@@ -39,7 +39,9 @@ public record Area(
 
   boolean offers(Step step) {
     return (communicators || step.verb().kind() != Verb.Kind.COMMUNICATOR)
-&& (step.verb() != Verb.STATUS || stack.offers(Capability.NONBLOCKING) || stack.declares("async-error"))
+        && (step.verb() != Verb.STATUS
+            || stack.offers(Capability.NONBLOCKING)
+            || stack.declares("async-error"))
         && step.needs()
             .allMatch(
                 word ->

@@ -1,8 +1,6 @@
 package io.github.commskit.internal.generate;
 
 import io.github.commskit.internal.plan.Step;
-
-import io.github.commskit.internal.plan.Arguments;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

@@ -52,10 +52,7 @@ final class Draft {
 
   /** Says whether it was taken. */
   boolean add(Step step) {
-    if (step.ranks().isEmpty()
-        || !area.offers(step)
-        || wouldCrawl(step)
-        ) {
+    if (step.ranks().isEmpty() || !area.offers(step) || wouldCrawl(step)) {
       return false;
     }
     int before = run.trace().size();
@@ -78,7 +75,6 @@ final class Draft {
   private boolean wouldCrawl(Step next) {
     List<Step> all = Stream.concat(steps.stream(), Stream.of(next)).toList();
     return all.stream().map(Step::verb).anyMatch(SLOW_THE_LINK::contains)
-        && all.stream()
-            .anyMatch(step -> step.size() * step.count() > MOST_BYTES_ON_A_SLOW_LINK);
+        && all.stream().anyMatch(step -> step.size() * step.count() > MOST_BYTES_ON_A_SLOW_LINK);
   }
 }

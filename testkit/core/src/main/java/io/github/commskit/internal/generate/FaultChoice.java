@@ -14,6 +14,11 @@ import java.util.stream.Stream;
 
 /** The faults that generated plans have. A correct stack has an answer to each. */
 final class FaultChoice {
+  /**
+   * A request may stop anywhere in the pieces that it sends, and is taken to have up to so many.
+   */
+  static final int MOST_PIECES = 8;
+
   private static final int ONLY_RACES = -1;
   private static final List<String> TO_LISTEN =
       List.of("socket", "setsockopt", "bind", "listen", "getsockname");
@@ -21,8 +26,7 @@ final class FaultChoice {
   private static final List<String> TO_ANSWER = List.of("accept", "accept", "recv", "send");
 
   /** They excuse nothing, so any number of them can be in force while each answer is checked. */
-  static final List<Verb> HARMLESS =
-      List.of(Verb.SHORTEN, Verb.INTERRUPT, Verb.SILENCE_RESOLVER);
+  static final List<Verb> HARMLESS = List.of(Verb.SHORTEN, Verb.INTERRUPT, Verb.SILENCE_RESOLVER);
 
   /**
    * Where a fault goes.
@@ -112,16 +116,17 @@ final class FaultChoice {
     Arguments none = Arguments.NONE;
     int nth = Mix.pick(random, List.of(1, 1, 2, 2, 1 + random.nextInt(4), 1 + random.nextInt(8)));
     Arguments call = none.with("CALL", Mix.pick(random, target.calls()));
-    // A request may stop anywhere in the many pieces that it sends.
-    int anyNth = call.text("CALL").matches("send|recv") ? 1 + random.nextInt(8) : nth;
+    Arguments placed =
+        call.with(
+            "nth", call.text("CALL").matches("send|recv") ? 1 + random.nextInt(MOST_PIECES) : nth);
     return Step.of(
         target.rank(),
         verb,
         switch (verb) {
           case STRAY -> stray(random, area);
-          case HOLD -> hold(call.with("nth", anyNth), target, random);
-          case KILL_AT -> call.with("nth", anyNth);
-          case FAIL -> failure(call.with("nth", nth), random, area);
+          case HOLD -> hold(placed, target, random);
+          case KILL_AT -> placed;
+          case FAIL -> failure(placed, nth, random, area);
           case MEMLOCK -> none.with("KIB", Mix.pick(random, List.of(0, 64, 1024)));
           case SHORTEN -> none.with("to", Mix.pick(random, List.of(3, 3, 7, 50)));
           case DESCRIPTORS -> none.with("SPARE", random.nextInt(4));
@@ -139,13 +144,15 @@ final class FaultChoice {
         : usual;
   }
 
-  private static Arguments failure(Arguments usual, Random random, Area area) {
+  private static Arguments failure(Arguments usual, int early, Random random, Area area) {
     if (area.communicators() && random.nextInt(4) == 0) {
       return Arguments.NONE.with("CALL", "gpu-alloc").with("nth", 1 + random.nextInt(8));
     } else if (area.stack().usesRdma() && random.nextInt(4) > 0) {
       return Arguments.NONE.with("CALL", "verbs").with("nth", 1 + random.nextInt(12));
     }
-    return random.nextInt(6) == 0 ? usual.with("CALL", Mix.pick(random, TO_LISTEN)) : usual;
+    return random.nextInt(6) == 0
+        ? usual.with("CALL", Mix.pick(random, TO_LISTEN)).with("nth", early)
+        : usual;
   }
 
   /** One that stays is the only kind that is still there when the next thing happens. */

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.generate;
 
-import java.util.Optional;
-
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** Adds faults to a plan that is being written, and ends them. */
@@ -31,16 +30,43 @@ final class FaultSteps {
   /** They come together, and end together. Most are short, and only widen a race. */
   void add(List<Verb> kinds, FaultChoice.Target target) {
     endSoon(begin(kinds, target));
-}
+  }
 
-/** For a step of another plan. A fault among them ends like any other. */
-void copy(Step step) {
-if (draft.add(step) && !FaultChoice.HARMLESS.contains(step.verb())) { endSoon(undoingOf(step).stream().toList()); }
-}
+  /** For a step that is given. If it is a fault, it ends like any other. */
+  void copy(Step step) {
+    if (draft.add(step) && !FaultChoice.HARMLESS.contains(step.verb())) {
+      endSoon(undoingOf(step).stream().toList());
+    }
+  }
 
-private void endSoon(List<Step> ends) {
-int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8));
+  private void endSoon(List<Step> ends) {
+    int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8));
     ends.forEach(undoing -> undoings.put(undoing, due));
+  }
+
+  /** Ends all faults and sets the latest hold anew, if that was the last fault. */
+  boolean holdOneCallLater() {
+    Optional<Step> later =
+        draft.steps().stream()
+            .filter(step -> step.verb().isFault())
+            .reduce((earlier, last) -> last)
+            .filter(
+                fault ->
+                    fault.verb() == Verb.HOLD
+                        && fault.arguments().text("CALL").matches("send|recv"))
+            .filter(
+                hold ->
+                    hold.arguments().number("nth", FaultChoice.MOST_PIECES)
+                        < FaultChoice.MOST_PIECES)
+            .map(
+                hold ->
+                    hold.with(hold.arguments().with("nth", hold.arguments().number("nth") + 1)));
+    later.ifPresent(
+        hold -> {
+          undoAll();
+          copy(hold);
+        });
+    return later.isPresent();
   }
 
   /** The kit ends these with the plan. */
@@ -53,7 +79,8 @@ int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8
     for (Verb kind : kinds) {
       Step fault = FaultChoice.of(kind, target.forFault(kind), random, area);
       Optional<Step> undoing = undoingOf(fault);
-      if (undoing.filter(end -> undoings.containsKey(end) || ends.contains(end)).isEmpty() && draft.add(fault)) {
+      if (undoing.filter(end -> undoings.containsKey(end) || ends.contains(end)).isEmpty()
+          && draft.add(fault)) {
         undoing.ifPresent(ends::add);
       }
     }
@@ -64,7 +91,15 @@ int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8
     if (step.verb() == Verb.KILL) {
       return Optional.of(Step.of(step.ranks(), Verb.RESTART, Arguments.NONE, false));
     }
-    return Optional.of(step).filter(Step::lasts).map(fault -> Step.of(fault.ranks(), Verb.UNDO, Arguments.NONE.with("FAULT", fault.verb().word()), false));
+    return Optional.of(step)
+        .filter(Step::lasts)
+        .map(
+            fault ->
+                Step.of(
+                    fault.ranks(),
+                    Verb.UNDO,
+                    Arguments.NONE.with("FAULT", fault.verb().word()),
+                    false));
   }
 
   void undoThoseDue() {
@@ -89,7 +124,9 @@ int due = draft.steps().size() + Mix.pick(random, List.of(1, 1, 1, 2, 2, 3, 5, 8
     for (Step undoing : List.copyOf(undoings.keySet())) {
       if (undoings.getOrDefault(undoing, 0) <= steps) {
         undoings.remove(undoing);
-        if (undoing.verb() == Verb.UNDO || draft.state().isDead(undoing.ranks().get(0))) { draft.add(undoing); }
+        if (undoing.verb() == Verb.UNDO || draft.state().isDead(undoing.ranks().get(0))) {
+          draft.add(undoing);
+        }
       }
     }
   }

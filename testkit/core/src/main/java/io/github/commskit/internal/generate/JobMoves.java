@@ -70,7 +70,10 @@ record JobMoves(
       case RECEIVE -> requests.add(Step.of(rank, Verb.RECV, tagged.with("from", peer)));
       case EXCHANGE ->
           requests.add(
-              choose.sized(Step.of(rank, Verb.EXCHANGE,
+              choose.sized(
+                  Step.of(
+                      rank,
+                      Verb.EXCHANGE,
                       switch (random.nextInt(3)) {
                         case 0 -> about.with("to", peer);
                         case 1 -> about.with("from", peer);

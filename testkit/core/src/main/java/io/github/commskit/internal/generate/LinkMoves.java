@@ -29,7 +29,8 @@ record LinkMoves(
                   Step.of(choose.peerOf(owner, setup.all()), Verb.CONNECT, Arguments.about(name)),
                   Step.of(owner, Verb.ACCEPT, Arguments.about(name))));
       Collections.shuffle(ends, random);
-      ends.subList(0, random.nextDouble() < mix.scattered() ? random.nextInt(2) : 2).stream()
+      // The rest comes later, so that several listeners wait at once.
+      ends.subList(0, random.nextDouble() < mix.connectsLate() ? random.nextInt(3) / 2 : 2).stream()
           .filter(end -> choose.isFree(end.ranks().get(0)))
           .forEach(end -> requests.add(named(end)));
     }
@@ -45,13 +46,13 @@ record LinkMoves(
   void onLinks(Mix.Move move) {
     Verb madeBy =
         move == Mix.Move.WRITE ? Verb.CONNECT : move == Mix.Move.READ ? Verb.ACCEPT : Verb.LISTEN;
+    // Closing a connection ends its checks, and closing its listener does not.
+    boolean anyEnd = move == Mix.Move.CLOSE && random.nextBoolean();
     choose
         .any(
             draft.state().listenersAndConnections().stream()
                 .filter(
-                    end ->
-                        (move == Mix.Move.CLOSE || end.madeBy() == madeBy)
-                            && choose.isFree(end.ranks().get(0)))
+                    end -> (anyEnd || end.madeBy() == madeBy) && choose.isFree(end.ranks().get(0)))
                 .toList())
         .ifPresent(
             end -> {
@@ -61,7 +62,13 @@ record LinkMoves(
               switch (move) {
                 case WRITE ->
                     requests.add(
-                        choose.sized(batch ? Step.of(rank, Verb.WRITE_BATCH, about.with("count", 2 + random.nextInt(3))) : Step.of(rank, Verb.WRITE, about)));
+                        choose.sized(
+                            batch
+                                ? Step.of(
+                                    rank,
+                                    Verb.WRITE_BATCH,
+                                    about.with("count", 2 + random.nextInt(3)))
+                                : Step.of(rank, Verb.WRITE, about)));
                 case READ ->
                     requests.add(
                         batch

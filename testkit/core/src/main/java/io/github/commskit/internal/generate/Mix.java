@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * @param aimed how likely a request is to get faults of its own
  * @param focus the two ranks that take most steps
  * @param scattered how likely the ranks of a collective are to enter it one by one
+ * @param connectsLate how likely a listener is to get its connection only after other steps
  * @param impatient how likely a waiting request is to be given up
  * @param readsLate whether messages pile up
  * @param completes whether the plan ends by taking all that waits
@@ -35,6 +36,7 @@ record Mix(
     List<Integer> focus,
     int length,
     double scattered,
+    double connectsLate,
     double impatient,
     boolean readsLate,
     boolean completes,
@@ -137,11 +139,14 @@ record Mix(
         ranks.subList(0, Math.min(2, ranks.size())),
         6 + random.nextInt(20),
         orderly ? 0 : pick(random, List.of(0.0, 0.2, 0.6)),
+        pick(random, List.of(0.0, 0.3, 0.8)),
         orderly ? 0 : pick(random, List.of(0.0, 0.0, 0.2)),
         random.nextBoolean(),
         orderly || random.nextInt(3) > 0,
         // More of these, since a rank that is stuck in a blocking call may need a new process.
-area.communicators() && area.stack().offers(Capability.NONBLOCKING) && random.nextInt(3) > 0);
+        area.communicators()
+            && area.stack().offers(Capability.NONBLOCKING)
+            && random.nextInt(3) > 0);
   }
 
   private static void add(

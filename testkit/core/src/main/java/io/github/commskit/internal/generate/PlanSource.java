@@ -26,16 +26,13 @@ public final class PlanSource {
   /** About what it costs to end a plan and to look for leaks. */
   private static final int STEPS_OF_AN_END = 10;
 
-  
   private final Setup largest;
   private final Map<String, List<String>> vary;
   private final Area area;
-private final Random random;
+  private final Random random;
 
   /** How many plans have had each pair of steps. */
   private final Map<String, Integer> pairs = new HashMap<>();
-
-  
 
   /** {@code largest} has the most ranks that a plan may have, and their number on each host. */
   public PlanSource(Area area, Setup largest, Map<String, List<String>> vary, long seed) {
@@ -45,9 +42,11 @@ private final Random random;
     this.random = new Random(new SplittableRandom(seed ^ area.id().hashCode()).nextLong());
   }
 
-  public Area area() { return area; }
+  public Area area() {
+    return area;
+  }
 
-public Series next() {
+  public Series next() {
     int perHost = area.stack().usesRdma() ? 1 : largest.ranksPerHost();
     int ranks =
         area.stack().usesRdma()

@@ -33,14 +33,17 @@ final class RequestSteps {
     this.faults = faults;
   }
 
-  /** A fault that comes just before a request, at one of its ends, is likely to meet it. */
+  /**
+   * A fault that comes just before a request, at one of its ends, is likely to meet it. Requests
+   * that move data get more, since they have more places to stop at.
+   */
   boolean add(Step step) {
     boolean aimed =
         !step.ranks().isEmpty()
             && !mix.faults().isEmpty()
             && !faults.haveEnded()
             && step.verb() != Verb.CLOSE
-            && random.nextDouble() < mix.aimed();
+            && random.nextDouble() < mix.aimed() * (REPEATABLE.contains(step.verb()) ? 1.6 : 0.8);
     if (aimed) {
       int rank = choose.pick(step.ranks());
       int peer =
@@ -59,6 +62,10 @@ final class RequestSteps {
         faults.undoAll();
       }
       repeat();
+      // The same race again, one call further into the request.
+      while (random.nextInt(4) > 0 && faults.holdOneCallLater() && addAsItIs(step)) {
+        repeat();
+      }
     }
     return taken;
   }
@@ -73,7 +80,10 @@ final class RequestSteps {
                 .leftOpen(races));
     if (taken && REPEATABLE.contains(step.verb())) {
       lastRequest = Optional.of(step);
-    } else if (taken && mix.silentPeers() && !faults.haveEnded() && OPEN_A_LISTENER.contains(step.verb())) {
+    } else if (taken
+        && mix.silentPeers()
+        && !faults.haveEnded()
+        && OPEN_A_LISTENER.contains(step.verb())) {
       draft.add(
           Step.of(choose.pick(step.ranks()), Verb.STRAY, Arguments.NONE.with("STRAY", "silent")));
     }

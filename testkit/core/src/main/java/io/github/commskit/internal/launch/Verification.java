@@ -1,7 +1,5 @@
 package io.github.commskit.internal.launch;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import io.github.commskit.internal.Background;
 import io.github.commskit.internal.Closer;
 import io.github.commskit.internal.Directories;
@@ -33,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -100,11 +99,15 @@ record Verification(
                 new Result(id, Objects.requireNonNull(entries.get(scenario)), facts),
                 () -> runner.confirm(scenario, id));
     AtomicInteger waiting = new AtomicInteger(batches.size());
-    Consumer<Batch> work = batch -> {
+    Consumer<Batch> work =
+        batch -> {
           if (waiting.decrementAndGet() == 0 && parallelism.most() > 1 && !batch.alone()) {
             run.allHaveStarted();
           }
-          runner.run(batch, batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS, sink);
+          runner.run(
+              batch,
+              batch.alone() || parallelism.most() == 1 ? Turn.ALONE : Turn.BESIDE_OTHERS,
+              sink);
         };
 
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);

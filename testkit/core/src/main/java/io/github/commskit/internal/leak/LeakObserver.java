@@ -1,8 +1,5 @@
 package io.github.commskit.internal.leak;
 
-import java.util.Optional;
-import java.util.Collections;
-
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.evidence.Event;
 import io.github.commskit.internal.observe.IdleWaiter;
@@ -10,9 +7,11 @@ import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.internal.time.Timing;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
@@ -107,14 +106,17 @@ final class LeakObserver {
   }
 
   private long cpuNanos() {
-    return scope.processes().running().stream().mapToLong(process -> process.handle().activity(Optional.empty()).cpuNanos()).sum();
+    return scope.processes().running().stream()
+        .mapToLong(process -> process.handle().activity(Optional.empty()).cpuNanos())
+        .sum();
   }
 
   boolean waitUntil(Duration unscaledLimit, BooleanSupplier condition) {
     return poll(scope.timing().scaled(unscaledLimit), condition);
   }
 
-  private boolean poll(Duration limit, BooleanSupplier condition) { if (condition.getAsBoolean()) {
+  private boolean poll(Duration limit, BooleanSupplier condition) {
+    if (condition.getAsBoolean()) {
       return true;
     }
     BooleanSupplier afterALook =
@@ -122,10 +124,12 @@ final class LeakObserver {
           look();
           return condition.getAsBoolean();
         };
-    return scope.monitor()
+    return scope
+        .monitor()
         .poll(
             "the ranks to release what they hold",
-            limit, scope.timing().scaled(INTERVAL),
+            limit,
+            scope.timing().scaled(INTERVAL),
             afterALook);
   }
 

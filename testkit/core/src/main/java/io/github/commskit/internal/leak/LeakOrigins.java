@@ -68,7 +68,8 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
             () -> kept.keySet().stream().anyMatch(rank -> !again.apply(rank).isEmpty());
         observer.waitUntil(TO_APPEAR, anyNew);
         // What merely closes late must go first.
-        observer.waitForRelease(() ->
+        observer.waitForRelease(
+            () ->
                 kept.keySet().stream()
                     .allMatch(
                         rank ->

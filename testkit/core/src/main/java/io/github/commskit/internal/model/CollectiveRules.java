@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** What the ranks of a job do together. */
 record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
-  
 
   static String traitOf(int bytes) {
     return bytes == 0 ? "empty" : bytes > 4096 ? "large" : "";

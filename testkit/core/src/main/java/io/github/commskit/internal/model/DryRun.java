@@ -58,7 +58,7 @@ public final class DryRun {
     DryRun run = new DryRun(plan.setup(), stack);
     List<Step> kept = new ArrayList<>();
     for (Step step : plan.steps()) {
-      
+
       Set<Integer> leftOut = run.take(step).keySet();
       if (leftOut.isEmpty() || leftOut.size() < step.ranks().size()) {
         kept.add(
@@ -78,8 +78,6 @@ public final class DryRun {
   public Map<Integer, String> take(Step step) {
     return interpreter.run(step);
   }
-
-  
 
   public Forecast forecast() {
     return interpreter.forecast();

@@ -390,7 +390,12 @@ public final class Interpreter {
     setup.all().forEach(this::free);
     for (Team team : model.jobs().teams()) {
       team.members.stream()
-          .filter(rank -> team.hasQueuedWork && team.isHeldBy(rank) && free(rank) && !team.aborted.contains(rank))
+          .filter(
+              rank ->
+                  team.hasQueuedWork
+                      && team.isHeldBy(rank)
+                      && free(rank)
+                      && !team.aborted.contains(rank))
           .forEach(rank -> abort(rank, team.name));
     }
     for (int rank : setup.all()) {

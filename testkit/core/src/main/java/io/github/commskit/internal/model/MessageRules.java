@@ -81,8 +81,7 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
         Fields.NONE.with("peer", placeOfPeer(team, rank, step, "from")).with("tag", tag);
     Message message = nextReceived(team.queue(step.arguments().number("from"), rank, tag));
     int room =
-        step.arguments()
-            .number("size", message.data().map(Payload::size).orElse(step.size()));
+        step.arguments().number("size", message.data().map(Payload::size).orElse(step.size()));
     use(team);
     Request request = jobs.request(rank, step, team, () -> fields.with("bytes", room));
     message.queue().receives().add(request);

@@ -29,8 +29,8 @@ public final class Model {
   /** SIGKILL and SIGSTOP. */
   private static final Set<Integer> UNCATCHABLE = Set.of(9, 19);
 
-/** After an error, their kernel goes on until the communicator is aborted. */
-private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUCE, Verb.EXCHANGE);
+  /** After an error, their kernel goes on until the communicator is aborted. */
+  private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUCE, Verb.EXCHANGE);
 
   private final Setup setup;
   private final Stack stack;
@@ -131,10 +131,7 @@ private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUC
       ended.mustEnd = () -> !request.isOpen();
     }
     open.add(request);
-    request.scope.largest =
-        Math.max(
-            request.scope.largest,
-            step.size() * step.count());
+    request.scope.largest = Math.max(request.scope.largest, step.size() * step.count());
     spreadDoubt();
     return request;
   }
@@ -186,7 +183,9 @@ private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUC
     } else {
       request.onError.run();
       request.scope.inDoubt = true;
-      if (setup.communicators() && RUN_A_KERNEL.contains(request.verb()) && request.scope instanceof Team team) {
+      if (setup.communicators()
+          && RUN_A_KERNEL.contains(request.verb())
+          && request.scope instanceof Team team) {
         team.hasQueuedWork = true;
       }
     }
@@ -297,8 +296,6 @@ private static final Set<Verb> RUN_A_KERNEL = Set.of(Verb.BARRIER, Verb.ALLREDUC
     return Value.STRAYS_WITH_A_HANDSHAKE.contains(stray)
         && (stack.wire().isEmpty() || !List.of("cookie-only", "wrong-type").contains(stray));
   }
-
-  
 
   /** The named job or listener, or else the rank's latest. */
   private Optional<String> subjectOfStray(int rank, Step step) {

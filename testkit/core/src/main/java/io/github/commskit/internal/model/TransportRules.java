@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Listeners and connections. */
 final class TransportRules {
-  
+
   private static final int NUMBERS = 1024;
 
   /** For a read that comes before its write. */
@@ -192,8 +192,6 @@ final class TransportRules {
     return request;
   }
 
-  
-
   private Request write(int rank, Step step) {
     Link.End end = own(rank, working(step, Verb.CONNECT));
     int size = step.size();
@@ -318,7 +316,7 @@ final class TransportRules {
             link -> {
               Arguments opening = Arguments.about(link.name);
               int surplus = link.madeBy(Verb.CONNECT).size() - link.madeBy(Verb.ACCEPT).size();
-              if (surplus != 0) {
+              if (surplus != 0 || (link.ends.size() == 1 && !link.listener().closed)) {
                 return Stream.of(
                     surplus > 0
                         ? Step.of(link.listener().rank, Verb.ACCEPT, opening)

@@ -90,12 +90,14 @@ public sealed interface Step {
 
   /** How many messages a write or a read has. */
   default int count() {
-    return arguments().number("count", verb() == Verb.WRITE_BATCH || verb() == Verb.READ_BATCH ? 4 : 1);
+    return arguments()
+        .number("count", verb() == Verb.WRITE_BATCH || verb() == Verb.READ_BATCH ? 4 : 1);
   }
 
   /** The bytes of each message that it sends. */
   default int size() {
-    return arguments().number("size", verb() == Verb.WRITE || verb() == Verb.WRITE_BATCH ? 1000 : 64);
+    return arguments()
+        .number("size", verb() == Verb.WRITE || verb() == Verb.WRITE_BATCH ? 1000 : 64);
   }
 
   /** Its line in a plan for so many ranks. */

@@ -177,7 +177,7 @@ final class JobDriver implements Driver {
   @Override
   public InForce inject(Injection fault) {
     // The end of a delay drops the packets that it holds.
-losesPackets |= fault.step().verb() == Verb.LOSE || fault.step().verb() == Verb.DELAY;
+    losesPackets |= fault.step().verb() == Verb.LOSE || fault.step().verb() == Verb.DELAY;
     return faults.inject(
         fault,
         fault

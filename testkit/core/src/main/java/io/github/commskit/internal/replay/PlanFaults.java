@@ -43,7 +43,7 @@ final class PlanFaults {
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
   private final boolean countsHits;
-private boolean startsTransports;
+  private boolean startsTransports;
 
   /** Counting the packets of a fault costs a process, which a search does without. */
   PlanFaults(Job job, Setup setup, boolean countsHits) {

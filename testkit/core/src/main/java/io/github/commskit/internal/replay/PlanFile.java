@@ -78,7 +78,8 @@ public record PlanFile(String id, Plan plan) {
   }
 
   private static Optional<PlanMistake> firstMistake(PlanParser parser, Plan plan, Stack stack) {
-    return DryRun.firstInvalid(plan, stack).map(invalid -> parser.mistakeAt(invalid.getKey(), invalid.getValue()));
+    return DryRun.firstInvalid(plan, stack)
+        .map(invalid -> parser.mistakeAt(invalid.getKey(), invalid.getValue()));
   }
 
   private static List<Path> filesAt(Path path, boolean named) {

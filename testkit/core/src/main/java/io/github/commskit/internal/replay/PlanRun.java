@@ -92,9 +92,14 @@ public final class PlanRun {
       }
     }
     DryRun.firstInvalid(plan, job.stack())
-        .ifPresent(invalid -> {
-          throw new Unsupported("this stack cannot take `" + plan.steps().get(invalid.getKey()).text(job.size()) + "`: " + invalid.getValue());
-        });
+        .ifPresent(
+            invalid -> {
+              throw new Unsupported(
+                  "this stack cannot take `"
+                      + plan.steps().get(invalid.getKey()).text(job.size())
+                      + "`: "
+                      + invalid.getValue());
+            });
     run(plan);
     proveHealth(plan);
   }
@@ -109,8 +114,10 @@ public final class PlanRun {
    * words.
    */
   public Set<String> run(Plan plan) {
-    if (plan.has(Verb.Kind.TRANSPORT)) { job.during("before the plan", faults::startTransports); }
-JobDriver driver = new JobDriver(job, faults, notes, settling);
+    if (plan.has(Verb.Kind.TRANSPORT)) {
+      job.during("before the plan", faults::startTransports);
+    }
+    JobDriver driver = new JobDriver(job, faults, notes, settling);
     Interpreter interpreter =
         new Interpreter(
             setup,

@@ -95,9 +95,11 @@ public final class Run implements AutoCloseable {
   }
 
   /** Lets the runtime remove the hosts that only scenarios side by side have needed. */
-public void allHaveStarted() { runtime.expectOnly(settings.schedule().ranks()); }
+  public void allHaveStarted() {
+    runtime.expectOnly(settings.schedule().ranks());
+  }
 
-public KitClock clock() {
+  public KitClock clock() {
     return clock;
   }
 

@@ -1,7 +1,6 @@
 package io.github.commskit.internal.runtime;
 
 import io.github.commskit.internal.Background;
-
 import io.github.commskit.internal.node.Node;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,7 +22,7 @@ public final class NodePool<N extends Node> {
   private final TreeMap<Integer, N> idle = new TreeMap<>();
 
   private final BitSet numbersInUse = new BitSet();
-private int mostIdle = Integer.MAX_VALUE;
+  private int mostIdle = Integer.MAX_VALUE;
 
   /** Starts and ends the pool's nodes. */
   public interface Source<N> {
@@ -98,10 +97,12 @@ private int mostIdle = Integer.MAX_VALUE;
     while (idle.size() > mostIdle) {
       Map.Entry<Integer, N> spare = idle.pollLastEntry();
       // Whoever owns the source removes what is left at its end, and reports an error then.
-      var unused = Background.start(() -> {
-        remove(spare.getKey(), spare.getValue());
-        return true;
-      });
+      var unused =
+          Background.start(
+              () -> {
+                remove(spare.getKey(), spare.getValue());
+                return true;
+              });
     }
   }
 

@@ -18,9 +18,9 @@ public interface RankRuntime extends AutoCloseable {
   Lease lease(int count, boolean rdma);
 
   /** Says that from now on hardly any job starts, and then alone and with about so many hosts. */
-default void expectOnly(int hosts) {}
+  default void expectOnly(int hosts) {}
 
-/** Whether the ranks of different jobs share one network and one {@code /tmp}. */
+  /** Whether the ranks of different jobs share one network and one {@code /tmp}. */
   default boolean sharesHosts() {
     return false;
   }

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.generate;
 
-import java.util.stream.LongStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.Stack;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +27,9 @@ class GeneratorTest {
           new Area("communicators", ALL, Optional.empty(), false, true, true));
 
   private static List<Plan> plansOf(List<Area> areas, long seed, int series) {
-    return areas.stream().map(area -> new PlanSource(area, FOUR, Map.of("A", List.of("1", "4")), seed)).flatMap(source -> Stream.generate(source::next).limit(series / areas.size()))
+    return areas.stream()
+        .map(area -> new PlanSource(area, FOUR, Map.of("A", List.of("1", "4")), seed))
+        .flatMap(source -> Stream.generate(source::next).limit(series / areas.size()))
         .flatMap(each -> each.plans().stream())
         .toList();
   }
@@ -79,21 +80,24 @@ class GeneratorTest {
     Stack strict = DryRun.stackThatOffers(can);
     Plan aborting = PlanFile.parse("", "ranks 2\n0 root as a\n0 join a &\n0 abort", 4);
 
-    assertThat(DryRun.firstInvalid(aborting, strict).orElseThrow().getValue()).contains("nothing can end it");
+    assertThat(DryRun.firstInvalid(aborting, strict).orElseThrow().getValue())
+        .contains("nothing can end it");
     assertThat(DryRun.repaired(aborting, strict).steps()).hasSize(2);
     assertThat(DryRun.of(DryRun.repaired(aborting, strict), strict).trace())
         .doesNotContain("abort");
     assertThat(plansOf(List.of(new Area("", strict, Optional.empty(), false, true, true)), 1, 4))
         .anyMatch(plan -> plan.text().contains(" abort "))
-        .allSatisfy(
-            plan -> assertThat(DryRun.firstInvalid(plan, strict)).isEmpty());
+        .allSatisfy(plan -> assertThat(DryRun.firstInvalid(plan, strict)).isEmpty());
   }
 
   @Test
   void aVariationEndsTheFaultsThatItHasTakenOver() {
     Plan frozen = PlanFile.parse("", "ranks 4\n1 freeze\n0 root as a\n0 join a &", 4);
 
-    assertThat(LongStream.range(0, 40).mapToObj(seed -> Generator.vary(AREAS.get(0), frozen, seed)).filter(plan -> plan.steps().size() > 12))
+    assertThat(
+            LongStream.range(0, 40)
+                .mapToObj(seed -> Generator.vary(AREAS.get(0), frozen, seed))
+                .filter(plan -> plan.steps().size() > 12))
         .isNotEmpty()
         .allMatch(plan -> plan.text().contains("1 undo freeze") || plan.text().contains("1 kill"));
   }

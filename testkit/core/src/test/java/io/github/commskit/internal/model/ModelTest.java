@@ -1,7 +1,5 @@
 package io.github.commskit.internal.model;
 
-import io.github.commskit.wire.protocol.Answer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +9,7 @@ import io.github.commskit.internal.plan.Plan;
 import io.github.commskit.internal.plan.PlanParser;
 import io.github.commskit.internal.plan.Step;
 import io.github.commskit.internal.plan.Verb;
+import io.github.commskit.wire.protocol.Answer;
 import io.github.commskit.wire.protocol.Fields;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -160,7 +159,7 @@ class ModelTest {
         .hasMessageContaining(reason);
   }
 
-@Test
+  @Test
   void aFailedCollectiveKeepsOtherCommunicatorsWaitingUntilItsAbort() {
     Asked asked = Asked.of("communicators; " + JOINED + "0 root as b; all join b; 0 barrier a");
     Model model = asked.model();

@@ -1,14 +1,13 @@
 package io.github.commskit.internal.runtime;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.github.commskit.internal.time.Polling;
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.commskit.internal.node.ScriptedNode;
+import io.github.commskit.internal.time.Polling;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class NodePoolTest {
@@ -68,7 +67,7 @@ class NodePoolTest {
     assertThat(progress).containsExactly("Replacing a host, because it was removed");
   }
 
-@Test
+  @Test
   void nearTheEndOnlyTheFirstIdleNodesAreKept() {
     Lease first = pool.lease(1);
     Lease idle = pool.lease(1);
@@ -77,10 +76,12 @@ class NodePoolTest {
     idle.close();
 
     pool.keepAtMost(1);
-    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> !removed.isEmpty())).isTrue();
+    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> !removed.isEmpty()))
+        .isTrue();
     assertThat(removed).containsExactly(nodeOf(idle));
     busy.close();
-    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> removed.size() == 2)).isTrue();
+    assertThat(Polling.holdsWithin("a removal", Duration.ofSeconds(10), () -> removed.size() == 2))
+        .isTrue();
     assertThat(nodeOf(pool.lease(1))).isSameAs(nodeOf(first));
   }
 }

@@ -10,7 +10,6 @@ import io.github.commskit.wire.agent.Observation.SocketState;
 import io.github.commskit.wire.agent.Observation.Task;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -132,7 +131,9 @@ public final class Observer {
       return table == null || !target.startsWith(SOCKET_PREFIX)
           ? Optional.empty()
           : states(anchor, pid, table, Set.of(inode(target)), true).values().stream().findFirst();
-    } catch (IOException unreadable) { return Optional.empty(); }
+    } catch (IOException unreadable) {
+      return Optional.empty();
+    }
   }
 
   private List<Descriptor> descriptors(int anchor, int pid, Set<Part> parts) throws IOException {
