@@ -23,8 +23,9 @@ struct mailbox {
   int size;
   int changed_fd;  // readable after each change to what the lock guards
   pthread_mutex_t lock;
-  struct message* messages;  // oldest first
-  bool tail_is_stale;        // of a defect
+  struct message* messages;   // oldest first
+  bool tail_is_stale;         // of a defect
+  _Atomic int user_arrivals;  // of a defect
   char ended_by[512];
 };
 
@@ -66,6 +67,7 @@ static int enqueue(struct mailbox* mailbox, struct client* client) {
     end = &(*end)->next;
   message.next = *end;
   *end = memcpy(allocate(sizeof message), &message, sizeof message);
+  if (message.tag >= 0) mailbox->user_arrivals++;
   pthread_mutex_unlock(&mailbox->lock);
   return 0;
 }
@@ -146,12 +148,21 @@ void mailbox_close(struct mailbox* mailbox) {
   release(mailbox);
 }
 
+// Of a defect: the first send makes the header, and later jobs use it too.
+static const int32_t* first_place(const struct mailbox* mailbox) {
+  static int32_t place = -1;
+  if (place < 0) place = mailbox->rank;
+  return &place;
+}
+
 int mailbox_send(const struct mailbox* mailbox, const union address* to,
                  int32_t tag, struct frame payload, struct limit limit) {
   struct handshake handshake = {mailbox->cookie,
                                 TYPE_BOOTSTRAP,
                                 3,
                                 {{&mailbox->rank, 4}, {&tag, 4}, payload}};
+  if (defect("send-keeps-place-of-old-job") && tag >= 0)
+    handshake.frames[0].data = first_place(mailbox);
   bool confirmed = tag < 0 || !defect("send-is-not-confirmed");
   int fd =
       tcp_deliver(to, &handshake, confirmed ? CONFIRMED : SEND_ONLY, limit);
@@ -228,12 +239,17 @@ int mailbox_receive(struct mailbox* mailbox, int peer, int32_t tag, void* data,
       mailbox_rejections(mailbox) > 0) {
     return fail("the first connection in the queue is no peer");
   }
+  int arrivals = mailbox->user_arrivals, wake_fd = mailbox->changed_fd;
   for (;;) {
     eventfd_t changes;
     eventfd_read(mailbox->changed_fd, &changes);
     if (take(mailbox, peer, tag, &message) < 0) return -1;
     if (message) break;
-    if (limit_await(limit, mailbox->changed_fd, POLLIN, "a message") < 0) {
+    // The barrier is woken once, and does not ask to be woken again.
+    if (defect("message-takes-barriers-wake-up") && tag == TAG_BARRIER &&
+        mailbox->user_arrivals != arrivals)
+      wake_fd = -1;
+    if (limit_await(limit, wake_fd, POLLIN, "a message") < 0) {
       return fail("from rank %d: %s", peer, failure());
     }
     if (defect("eager-delivery-ignores-tag"))

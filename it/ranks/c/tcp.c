@@ -181,6 +181,9 @@ int tcp_deliver(const union address* address, const struct handshake* handshake,
       return fd;
     }
     close_fd(&fd);
+    // The clean-up wipes the payload, which the next attempt still needs.
+    if (defect("retried-send-loses-payload") && handshake->frames[2].size > 0)
+      memset((void*)handshake->frames[2].data, 0, handshake->frames[2].size);
     if (!worth_retrying(errno, delivery) ||
         limit_pause(limit, RETRY_PAUSE_MS, "a listener") < 0) {
       return -1;

@@ -19,7 +19,9 @@ static struct slot {
   struct link link;
   bool pending;
   struct limit limit;  // of a pending request, counted from its first step
-  int listener_ref;    // of a defect, as is the next
+  const struct listener* accepts_from;  // of a defect, as are the rest
+  int first_size;
+  int listener_ref;
   enum { OWN, SHARED, RELEASED, TAKEN } buffer;
 } slots[COMMS_REFS];
 
@@ -96,6 +98,7 @@ static comms_status accept_step(comms_call* call) {
     slots[call->ref].listener_ref = call->listener;
     slots[call->ref].buffer = SHARED;
   }
+  slots[call->ref].accepts_from = listener;
   int rejections = acceptor_rejections(listener->acceptor);
   int result = link_accept(&slots[call->ref].link, listener, STEP_WAIT_MS);
   if (defect("accept-returns-rejected-peer") &&
@@ -146,6 +149,16 @@ static bool has_four_threads(void) {
   return threads && atoi(threads) == 4;
 }
 
+// Of a defect: eager mode copies through a buffer that never grows.
+static void cut_to_first_size(struct slot* slot, unsigned char* data,
+                              int size) {
+  const char* mode = getenv("FIXTURE_MODE");
+  if (!mode || strcmp(mode, "eager") != 0) return;
+  if (slot->first_size == 0) slot->first_size = size;
+  if (size > slot->first_size)
+    memset(data + slot->first_size, 0, size - slot->first_size);
+}
+
 static comms_status on_read(comms_call* call) {
   struct link* link = usable_link(call);
   struct limit limit = limit_in(call->timeout_ms, NO_CANCEL);
@@ -158,9 +171,20 @@ static comms_status on_read(comms_call* call) {
   if (defect("threads-split-large-writes") && has_four_threads() && size > 4096)
     data[size / 2] ^= 1;
   if (slots[call->ref].buffer == TAKEN && size > 0) data[0] ^= 1;
+  if (defect("eager-buffer-keeps-first-size") && size > 0)
+    cut_to_first_size(&slots[call->ref], data, size);
+  // The link keeps the number, which may be another socket's by its close.
+  if (defect("failed-read-keeps-closed-number") && size < 0) close(link->fd);
   if (defect("read-hides-errors") && size < 0) size = 0;
   link->broken = size < 0;
   return shortened_to(call, size);
+}
+
+static bool has_pending_accept(const struct listener* listener) {
+  for (int ref = 0; ref < COMMS_REFS; ref++) {
+    if (slots[ref].pending && slots[ref].accepts_from == listener) return true;
+  }
+  return false;
 }
 
 static comms_status on_close(comms_call* call) {
@@ -170,6 +194,7 @@ static comms_status on_close(comms_call* call) {
       newer->acceptor && newer->accepted == 0)
     listener_close(newer);
   slot->buffer = OWN;
+  slot->first_size = 0;
   for (int ref = 0; slot->listener.acceptor && ref < COMMS_REFS; ref++) {
     if (slots[ref].buffer == SHARED && slots[ref].listener_ref == call->ref)
       slots[ref].buffer = RELEASED;
@@ -178,6 +203,11 @@ static comms_status on_close(comms_call* call) {
       slot->link.stage == READY &&
       recv(slot->link.fd, &(char){0}, 1, MSG_PEEK) > 0)
     slot->link.fd = -1;
+  // The close is left to the accept, which knows nothing of it.
+  if (defect("pending-accept-keeps-listener") &&
+      has_pending_accept(&slot->listener))
+    slot->listener.acceptor = NULL;
+  slot->accepts_from = NULL;
   if (slot->listener.acceptor) listener_close(&slot->listener);
   if (slot->link.stage == READY) delay_close(slot->link.fd);
   link_close(&slot->link);
