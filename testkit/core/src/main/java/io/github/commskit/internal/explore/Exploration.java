@@ -12,6 +12,7 @@ import io.github.commskit.internal.run.Run;
 import io.github.commskit.internal.settings.Schedule;
 import io.github.commskit.internal.settings.Settings;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,9 @@ public final class Exploration {
   /** After these the kit or the rank program is taken to be broken. */
   private static final int MOST_ERRORS = 3;
 
+  /** Of the sightings of one finding. They wait in the reports, until the search is over. */
+  private static final int MOST_PUT_OFF = 3;
+
   private final Run run;
   private final Settings settings;
   private final Workers workers;
@@ -30,6 +34,7 @@ public final class Exploration {
   private final Findings findings;
   private final Progress progress;
   private final Set<String> causes = new HashSet<>();
+  private final Map<Sighting, Triage> putOff = new LinkedHashMap<>();
   private int errors;
 
   public Exploration(
@@ -64,6 +69,7 @@ public final class Exploration {
       met.forEach(sighting -> progress.pausedFor(() -> take(sighting)));
       anyLeft = areas.stream().mapToLong(progress::plansIn).sum() > before;
     }
+    putOff.forEach((sighting, triage) -> progress.pausedFor(() -> settle(sighting, triage)));
     String tooManyErrors = "the exploration ended early, after " + errors + " errors";
     if (errors >= MOST_ERRORS) {
       console.print(Console.Level.ERROR, tooManyErrors);
@@ -88,7 +94,29 @@ public final class Exploration {
     }
   }
 
+  /** A rare race shrinks badly, and another plan may show the same finding every time. */
   private void take(Sighting sighting) {
+    Area area = sighting.area();
+    Replays replays = new Replays(run, area, area.stack().usesRdma() ? 1 : workers.atOnce());
+    Triage triage =
+        new Triage(sighting, replays, settings.schedule().timing(), findings, steering, console);
+    Trial trial = sighting.trial();
+    if (trial.isCertain()
+        && !findings.knowsAllOf(trial.failures())
+        && putOff.keySet().stream().filter(earlier -> idOf(earlier).equals(idOf(sighting))).count()
+            < MOST_PUT_OFF
+        && !triage.replaysWell()) {
+      putOff.put(sighting, triage);
+    } else {
+      settle(sighting, triage);
+    }
+  }
+
+  private static String idOf(Sighting sighting) {
+    return sighting.trial().failures().get(0).findingId();
+  }
+
+  private void settle(Sighting sighting, Triage triage) {
     try (Trial trial = sighting.trial()) {
       Area area = sighting.area();
       if (sighting.leaked().isEmpty() && trial.failures().isEmpty()) {
@@ -99,9 +127,7 @@ public final class Exploration {
       } else if (sighting.leaked().isEmpty()
           ? !findings.knowsAllOf(trial.failures())
           : !steering.expectsLeak(Steering.signsOf(sighting.plan(), area.stack()))) {
-        Replays replays = new Replays(run, area, area.stack().usesRdma() ? 1 : workers.atOnce());
-        if (new Triage(sighting, replays, settings.schedule().timing(), findings, steering, console)
-            .run(progress.extraTime())) {
+        if (triage.run(progress.extraTime())) {
           progress.countFinding();
         } else {
           steering.checkedInVain(sighting.leaked());

@@ -50,6 +50,8 @@ final class Triage {
   /** The failures of each run of the sighting's own plan on fresh ranks. */
   private final List<List<Failure>> rerunsOfTheLast = new ArrayList<>();
 
+  private Optional<Reproduction> alone = Optional.empty();
+
   Triage(
       Sighting sighting,
       Replays replays,
@@ -65,11 +67,16 @@ final class Triage {
     this.console = console;
   }
 
+  /** Whether its last plan fails so often on fresh ranks that shrinking it is likely to work. */
+  boolean replaysWell() {
+    return alone().filter(found -> found.attempts() < FIRST_RUNS).isPresent();
+  }
+
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
     long deadline = System.nanoTime() + extraTime.toNanos();
     Trial first = sighting.trial();
-    Optional<Reproduction> found = reproduce();
+    Optional<Reproduction> found = alone().or(this::afterEarlierPlans);
     Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, deadline));
     // Fresh ranks may have met another bug first, and that one does not stand for this.
     if (first.isCertain()
@@ -119,25 +126,32 @@ final class Triage {
         .or(() -> shrunk.equals(found) ? Optional.empty() : replay(found));
   }
 
-  /** The last plan alone usually does it. If not, what its ranks did before may matter. */
-  private Optional<Reproduction> reproduce() {
-    Timing brief =
-        new Timing(
-            Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
-    Plan last = sighting.plan();
+  /** The last plan alone usually does it. */
+  private Optional<Reproduction> alone() {
+    if (rerunsOfTheLast.isEmpty()) {
+      Timing brief =
+          new Timing(
+              Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
+      List<Plan> runs = Collections.nCopies(FIRST_RUNS, sighting.plan());
+      alone =
+          sighting.leaked().isEmpty()
+              ? tryAll(runs, false, brief).or(() -> tryAll(runs, true, timing))
+              : tryAll(runs.subList(0, 2), true, brief);
+    }
+    return alone;
+  }
+
+  /** What its ranks did before may matter. */
+  private Optional<Reproduction> afterEarlierPlans() {
     List<Plan> history = sighting.history();
-    List<Plan> longer =
+    return tryAll(
         Stream.of(2, 4, 12, history.size())
-            .filter(count -> count > 1 && count <= history.size())
+            .filter(count -> count > 1 && count <= history.size() && sighting.leaked().isEmpty())
             .distinct()
             .map(count -> Plan.inARow(history.subList(history.size() - count, history.size())))
-            .toList();
-    if (!sighting.leaked().isEmpty()) {
-      return tryAll(Collections.nCopies(2, last), true, brief);
-    }
-    return tryAll(Collections.nCopies(FIRST_RUNS, last), false, brief)
-        .or(() -> tryAll(Collections.nCopies(FIRST_RUNS, last), true, timing))
-        .or(() -> tryAll(longer, false, timing));
+            .toList(),
+        false,
+        timing);
   }
 
   private Optional<Reproduction> tryAll(List<Plan> plans, boolean whole, Timing limits) {
@@ -179,7 +193,9 @@ final class Triage {
                   first.failure(),
                   whole,
                   limits,
-                  alike >= Collections.frequency(plans, first.plan()) ? 1 : FIRST_RUNS);
+                  alike >= Collections.frequency(plans, first.plan())
+                      ? 1
+                      : alike == FIRST_RUNS - 1 ? 2 : FIRST_RUNS);
             });
   }
 

@@ -9,6 +9,7 @@ import io.github.commskit.internal.plan.Verb;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 
@@ -24,6 +25,13 @@ final class FaultChoice {
       List.of("socket", "setsockopt", "bind", "listen", "getsockname");
   private static final List<String> TO_CALL = List.of("connect", "send", "send", "recv");
   private static final List<String> TO_ANSWER = List.of("accept", "accept", "recv", "send");
+
+  /** A stack may try again after these, which it does not after the usual errors of a shortage. */
+  private static final Map<String, List<String>> OF_THE_NETWORK =
+      Map.of(
+          "connect", List.of("ECONNREFUSED", "ETIMEDOUT", "EHOSTUNREACH"),
+          "accept", List.of("ECONNABORTED"),
+          "send", List.of("ECONNRESET", "ETIMEDOUT"));
 
   /** They excuse nothing, so any number of them can be in force while each answer is checked. */
   static final List<Verb> HARMLESS = List.of(Verb.SHORTEN, Verb.INTERRUPT, Verb.SILENCE_RESOLVER);
@@ -150,9 +158,13 @@ final class FaultChoice {
     } else if (area.stack().usesRdma() && random.nextInt(4) > 0) {
       return Arguments.NONE.with("CALL", "verbs").with("nth", 1 + random.nextInt(12));
     }
-    return random.nextInt(6) == 0
-        ? usual.with("CALL", Mix.pick(random, TO_LISTEN)).with("nth", early)
-        : usual;
+    if (random.nextInt(6) == 0) {
+      return usual.with("CALL", Mix.pick(random, TO_LISTEN)).with("nth", early);
+    }
+    List<String> errors = OF_THE_NETWORK.getOrDefault(usual.text("CALL"), List.of());
+    return errors.isEmpty() || random.nextBoolean()
+        ? usual
+        : usual.with("with", Mix.pick(random, errors));
   }
 
   /** One that stays is the only kind that is still there when the next thing happens. */
