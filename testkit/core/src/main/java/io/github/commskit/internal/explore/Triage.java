@@ -257,12 +257,7 @@ final class Triage {
         new ArrayList<>(replays.runAll(Collections.nCopies(REPLAYS, shown.plan()), true, timing));
     try {
       Function<Trial, Optional<Failure>> same =
-          trial ->
-              trial.failures().stream()
-                  .filter(failure -> failure.kind() == shown.failure().kind())
-                  .min(
-                      Comparator.comparing(
-                          failure -> !failure.findingId().equals(shown.failure().findingId())));
+          trial -> sameAs(shown, trial.failures());
       List<Trial> failed =
           trials.stream()
               .filter(trial -> same.apply(trial).isPresent())
@@ -284,7 +279,7 @@ final class Triage {
         trials.add(alone);
         best = new Trial(best.facts().plus(new Fact.RunAlone(alone.facts())), best.evidence());
       }
-      Optional<Failure> failure = Optional.of(best).filter(Trial::isCertain).flatMap(same);
+      Optional<Failure> failure = sameAs(shown, best.certainFailures());
       if (failure.isEmpty()) {
         return Optional.empty();
       }
@@ -313,5 +308,12 @@ final class Triage {
     } finally {
       trials.forEach(Trial::close);
     }
+  }
+
+/** The one with its id, or else one of its kind. */
+  private static Optional<Failure> sameAs(Reproduction shown, List<Failure> failures) {
+    return failures.stream()
+        .filter(failure -> failure.kind() == shown.failure().kind())
+        .min(Comparator.comparing(failure -> !failure.findingId().equals(shown.failure().findingId())));
   }
 }

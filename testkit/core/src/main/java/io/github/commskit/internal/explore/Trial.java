@@ -66,14 +66,16 @@ record Trial(Facts facts, Path evidence) implements AutoCloseable {
 
   /** Also those about which timing has left doubt. */
   List<Failure> failures() {
-    Outcome outcome = outcome();
-    return Stream.concat(
-            outcome.failures().stream().map(Fact.Failed::failure), outcome.inDoubt().stream())
+    return Stream.concat(certainFailures().stream(), outcome().inDoubt().stream())
         .toList();
   }
 
+  List<Failure> certainFailures() {
+    return outcome().failures().stream().map(Fact.Failed::failure).toList();
+  }
+
   boolean isCertain() {
-    return !outcome().failures().isEmpty();
+    return !certainFailures().isEmpty();
   }
 
   @Override

@@ -108,8 +108,10 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
                             + "`, and all must make the same collective"));
     // Collectives of groups that overlap must come in one order on all ranks.
     team.rounds.keySet().stream()
-        .filter(other -> other.contains(rank) && !other.equals(group) && step.verb() != Verb.SHRINK)
+        .filter(other -> other.contains(rank) && !other.equals(group))
         .flatMap(other -> team.nextRound(rank, other).stream())
+// A shrink may be the way out of a collective that is stuck, but not out of another shrink.
+.filter(earlier -> step.verb() != Verb.SHRINK || earlier.step().verb() == Verb.SHRINK)
         .findFirst()
         .ifPresent(
             earlier -> {

@@ -47,7 +47,7 @@ final class JobDriver implements Driver {
 
   private final Set<String> errors = new TreeSet<>();
 
-  private boolean losesPackets;
+  
 
   private record Sent(RawCall call, long nanos, Duration timeout) {}
 
@@ -65,7 +65,7 @@ final class JobDriver implements Driver {
 
   /** How long a request that is due may take. */
   private Duration patience() {
-    return losesPackets ? job.timeout().plus(RETRANSMISSIONS) : job.timeout();
+    return faults.mayHaveSlowedTcp() ? job.timeout().plus(RETRANSMISSIONS) : job.timeout();
   }
 
   private Sent of(Request request) {
@@ -176,8 +176,7 @@ final class JobDriver implements Driver {
 
   @Override
   public InForce inject(Injection fault) {
-    // The end of a delay drops the packets that it holds.
-    losesPackets |= fault.step().verb() == Verb.LOSE || fault.step().verb() == Verb.DELAY;
+    
     return faults.inject(
         fault,
         fault

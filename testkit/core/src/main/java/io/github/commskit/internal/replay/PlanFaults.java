@@ -1,5 +1,7 @@
 package io.github.commskit.internal.replay;
 
+import java.util.Set;
+
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Handshake;
@@ -37,13 +39,16 @@ final class PlanFaults {
   /** A stack's shortest timers are a few times as long. */
   private static final Duration LONG = Duration.ofSeconds(1);
 
-  private static final Fault NOTHING_TO_UNDO = () -> {};
+  private static final Set<Verb> DROP_PACKETS = Set.of(Verb.PARTITION, Verb.HOLD_HANDSHAKES, Verb.SILENCE_ARP);
+
+private static final Fault NOTHING_TO_UNDO = () -> {};
 
   private final Job job;
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
   private final boolean countsHits;
   private boolean startsTransports;
+private boolean slowedTcp;
 
   /** Counting the packets of a fault costs a process, which a search does without. */
   PlanFaults(Job job, Setup setup, boolean countsHits) {
@@ -63,6 +68,15 @@ final class PlanFaults {
     }
   }
 
+  /** Whether a fault of this plan has lost packets, so that TCP may be waiting to resend. */
+  boolean mayHaveSlowedTcp() {
+    return slowedTcp;
+  }
+
+  void beginPlan() {
+    slowedTcp = false;
+  }
+
   Optional<Step> firstWithNoEffect() {
     return hits.entrySet().stream()
         .filter(step -> !step.getValue())
@@ -75,6 +89,8 @@ final class PlanFaults {
     Step step = injection.step();
     Rank rank = job.rank(injection.rank());
     long start = System.nanoTime();
+// The end of a delay drops the packets that it holds.
+slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
     Fault fault =
         switch (step.verb().kind()) {
           case HOST -> onHost(rank, step);
@@ -96,6 +112,8 @@ final class PlanFaults {
       @Override
       public void undo() {
         fault.undo();
+// A connection that has waited long resends seldom, and a later request may share it.
+slowedTcp |= DROP_PACKETS.contains(step.verb()) && hasLastedLong();
         // A stack that asks no resolver is right.
         if (countsHits
             && step.verb() != Verb.SILENCE_RESOLVER

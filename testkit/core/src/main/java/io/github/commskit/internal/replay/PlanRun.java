@@ -117,7 +117,8 @@ public final class PlanRun {
     if (plan.has(Verb.Kind.TRANSPORT)) {
       job.during("before the plan", faults::startTransports);
     }
-    JobDriver driver = new JobDriver(job, faults, notes, settling);
+    faults.beginPlan();
+JobDriver driver = new JobDriver(job, faults, notes, settling);
     Interpreter interpreter =
         new Interpreter(
             setup,
