@@ -256,8 +256,7 @@ final class Triage {
     List<Trial> trials =
         new ArrayList<>(replays.runAll(Collections.nCopies(REPLAYS, shown.plan()), true, timing));
     try {
-      Function<Trial, Optional<Failure>> same =
-          trial -> sameAs(shown, trial.failures());
+      Function<Trial, Optional<Failure>> same = trial -> sameAs(shown, trial.failures());
       List<Trial> failed =
           trials.stream()
               .filter(trial -> same.apply(trial).isPresent())
@@ -310,10 +309,12 @@ final class Triage {
     }
   }
 
-/** The one with its id, or else one of its kind. */
+  /** The one with its id, or else one of its kind. */
   private static Optional<Failure> sameAs(Reproduction shown, List<Failure> failures) {
     return failures.stream()
         .filter(failure -> failure.kind() == shown.failure().kind())
-        .min(Comparator.comparing(failure -> !failure.findingId().equals(shown.failure().findingId())));
+        .min(
+            Comparator.comparing(
+                failure -> !failure.findingId().equals(shown.failure().findingId())));
   }
 }

@@ -66,8 +66,7 @@ record Trial(Facts facts, Path evidence) implements AutoCloseable {
 
   /** Also those about which timing has left doubt. */
   List<Failure> failures() {
-    return Stream.concat(certainFailures().stream(), outcome().inDoubt().stream())
-        .toList();
+    return Stream.concat(certainFailures().stream(), outcome().inDoubt().stream()).toList();
   }
 
   List<Failure> certainFailures() {

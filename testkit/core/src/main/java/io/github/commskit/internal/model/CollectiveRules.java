@@ -110,8 +110,8 @@ record CollectiveRules(JobRules jobs, IntFunction<Payload> payloads) {
     team.rounds.keySet().stream()
         .filter(other -> other.contains(rank) && !other.equals(group))
         .flatMap(other -> team.nextRound(rank, other).stream())
-// A shrink may be the way out of a collective that is stuck, but not out of another shrink.
-.filter(earlier -> step.verb() != Verb.SHRINK || earlier.step().verb() == Verb.SHRINK)
+        // A shrink may be the way out of a collective that is stuck, but not out of another shrink.
+        .filter(earlier -> step.verb() != Verb.SHRINK || earlier.step().verb() == Verb.SHRINK)
         .findFirst()
         .ifPresent(
             earlier -> {

@@ -176,6 +176,13 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
             .flatMap(Optional::stream)
             .allMatch(partner -> partner.step.size() == data.size()),
         () -> "both sides of an `exchange` must have one size");
+    // NCCL leaves it undefined if only one of two ranks puts both directions into a group.
+    InvalidStep.unless(
+        partners
+            .get()
+            .flatMap(Optional::stream)
+            .allMatch(partner -> isBothWays(partner.step) == isBothWays(step)),
+        () -> "an `exchange` to and from one peer needs one like it on that peer");
     use(team);
     Request request =
         jobs.request(
@@ -215,10 +222,17 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
                         Step.of(
                             message.queue().from(),
                             Verb.EXCHANGE,
-                            Arguments.about(team.name).with("to", rank).with("size", data.size())))
+                            (isBothWays(step) ? arguments.with("from", rank) : Arguments.NONE)
+                                .with(Arguments.SUBJECT, team.name)
+                                .with("to", rank)
+                                .with("size", data.size())))
                 .stream()
                 .toList();
     return request;
+  }
+
+  private static boolean isBothWays(Step step) {
+    return step.arguments().find("to").equals(step.arguments().find("from"));
   }
 
   private Fields peersOf(Team team, int rank, Step step) {

@@ -47,8 +47,6 @@ final class JobDriver implements Driver {
 
   private final Set<String> errors = new TreeSet<>();
 
-  
-
   private record Sent(RawCall call, long nanos, Duration timeout) {}
 
   JobDriver(Job job, PlanFaults faults, Consumer<String> notes, Runnable settling) {
@@ -176,7 +174,7 @@ final class JobDriver implements Driver {
 
   @Override
   public InForce inject(Injection fault) {
-    
+
     return faults.inject(
         fault,
         fault

@@ -1,7 +1,5 @@
 package io.github.commskit.internal.replay;
 
-import java.util.Set;
-
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Handshake;
@@ -32,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Sets the faults of a plan's steps, and remembers which of them found nothing to act on. */
@@ -39,16 +38,17 @@ final class PlanFaults {
   /** A stack's shortest timers are a few times as long. */
   private static final Duration LONG = Duration.ofSeconds(1);
 
-  private static final Set<Verb> DROP_PACKETS = Set.of(Verb.PARTITION, Verb.HOLD_HANDSHAKES, Verb.SILENCE_ARP);
+  private static final Set<Verb> DROP_PACKETS =
+      Set.of(Verb.PARTITION, Verb.HOLD_HANDSHAKES, Verb.SILENCE_ARP);
 
-private static final Fault NOTHING_TO_UNDO = () -> {};
+  private static final Fault NOTHING_TO_UNDO = () -> {};
 
   private final Job job;
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
   private final boolean countsHits;
   private boolean startsTransports;
-private boolean slowedTcp;
+  private boolean slowedTcp;
 
   /** Counting the packets of a fault costs a process, which a search does without. */
   PlanFaults(Job job, Setup setup, boolean countsHits) {
@@ -89,8 +89,8 @@ private boolean slowedTcp;
     Step step = injection.step();
     Rank rank = job.rank(injection.rank());
     long start = System.nanoTime();
-// The end of a delay drops the packets that it holds.
-slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
+    // The end of a delay drops the packets that it holds.
+    slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
     Fault fault =
         switch (step.verb().kind()) {
           case HOST -> onHost(rank, step);
@@ -112,8 +112,8 @@ slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
       @Override
       public void undo() {
         fault.undo();
-// A connection that has waited long resends seldom, and a later request may share it.
-slowedTcp |= DROP_PACKETS.contains(step.verb()) && hasLastedLong();
+        // A connection that has waited long resends seldom, and a later request may share it.
+        slowedTcp |= DROP_PACKETS.contains(step.verb()) && hasLastedLong();
         // A stack that asks no resolver is right.
         if (countsHits
             && step.verb() != Verb.SILENCE_RESOLVER

@@ -118,7 +118,7 @@ public final class PlanRun {
       job.during("before the plan", faults::startTransports);
     }
     faults.beginPlan();
-JobDriver driver = new JobDriver(job, faults, notes, settling);
+    JobDriver driver = new JobDriver(job, faults, notes, settling);
     Interpreter interpreter =
         new Interpreter(
             setup,

@@ -147,6 +147,7 @@ class ModelTest {
           JOINED 0 barrier; 1 allgather            | all must make the same collective
           JOINED 0 barrier; 1 barrier among 1,2    | must first enter the `barrier`
           JOINED 0 abort; 0 barrier                | only `leave` may follow
+          JOINED 0 exchange to 1; 1 exchange to 0 from 0 | needs one like it on that peer
           JOINED 2 shrink as b exclude 1; 0 shrink as c exclude 2 | must first enter the `shrink`
           JOINED 1 exchange from 0; 0 enqueue to 1 | could be matched with an `exchange`
           JOINED 0 kill; 0 leave                   | `0 restart`
