@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -165,24 +164,10 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
         arguments
             .find("from")
             .map(from -> nextReceived(team.queue(Integer.parseInt(from), rank, Team.NO_TAG)));
-    Supplier<Stream<Optional<Request>>> partners =
-        () -> Stream.concat(out.stream().map(Message::receive), in.stream().map(Message::send));
+    Stream<Optional<Request>> partners =
+        Stream.concat(out.stream().map(Message::receive), in.stream().map(Message::send));
     Payload data = payloads.apply(step.size());
-    InvalidStep.unless(
-        !team.hasQueuedWork, () -> "an `exchange` could be matched with what `enqueue` has queued");
-    InvalidStep.unless(
-        partners
-            .get()
-            .flatMap(Optional::stream)
-            .allMatch(partner -> partner.step.size() == data.size()),
-        () -> "both sides of an `exchange` must have one size");
-    // NCCL leaves it undefined if only one of two ranks puts both directions into a group.
-    InvalidStep.unless(
-        partners
-            .get()
-            .flatMap(Optional::stream)
-            .allMatch(partner -> isBothWays(partner.step) == isBothWays(step)),
-        () -> "an `exchange` to and from one peer needs one like it on that peer");
+    requireAMatch(team, step, partners.flatMap(Optional::stream).toList());
     use(team);
     Request request =
         jobs.request(
@@ -229,6 +214,18 @@ record MessageRules(JobRules jobs, IntFunction<Payload> payloads) {
                 .stream()
                 .toList();
     return request;
+  }
+
+  private static void requireAMatch(Team team, Step step, List<Request> partners) {
+    InvalidStep.unless(
+        !team.hasQueuedWork, () -> "an `exchange` could be matched with what `enqueue` has queued");
+    InvalidStep.unless(
+        partners.stream().allMatch(partner -> partner.step.size() == step.size()),
+        () -> "both sides of an `exchange` must have one size");
+    // NCCL leaves it undefined if only one of two ranks puts both directions into a group.
+    InvalidStep.unless(
+        partners.stream().allMatch(partner -> isBothWays(partner.step) == isBothWays(step)),
+        () -> "an `exchange` to and from one peer needs one like it on that peer");
   }
 
   private static boolean isBothWays(Step step) {

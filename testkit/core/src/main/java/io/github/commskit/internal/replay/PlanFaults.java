@@ -1,5 +1,6 @@
 package io.github.commskit.internal.replay;
 
+import io.github.commskit.Capability;
 import io.github.commskit.FailureKind;
 import io.github.commskit.Fault;
 import io.github.commskit.Handshake;
@@ -68,7 +69,7 @@ final class PlanFaults {
     }
   }
 
-  /** Whether a fault of this plan has lost packets, so that TCP may be waiting to resend. */
+  /** Whether a fault of this plan may make a right answer slow, as when TCP waits to resend. */
   boolean mayHaveSlowedTcp() {
     return slowedTcp;
   }
@@ -91,6 +92,8 @@ final class PlanFaults {
     long start = System.nanoTime();
     // The end of a delay drops the packets that it holds.
     slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
+    // The ranks of a new communicator exchange much data of their own.
+    slowedTcp |= step.verb() == Verb.SHORTEN && job.stack().offers(Capability.COMMUNICATORS);
     Fault fault =
         switch (step.verb().kind()) {
           case HOST -> onHost(rank, step);

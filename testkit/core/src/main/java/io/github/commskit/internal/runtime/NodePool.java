@@ -92,17 +92,17 @@ public final class NodePool<N extends Node> {
    * From now on it keeps only so many idle nodes. Removing the others while the last jobs wait
    * saves that time at the end.
    */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public synchronized void keepAtMost(int count) {
     mostIdle = count;
     while (idle.size() > mostIdle) {
       Map.Entry<Integer, N> spare = idle.pollLastEntry();
       // Whoever owns the source removes what is left at its end, and reports an error then.
-      var unused =
-          Background.start(
-              () -> {
-                remove(spare.getKey(), spare.getValue());
-                return true;
-              });
+      Background.start(
+          () -> {
+            remove(spare.getKey(), spare.getValue());
+            return true;
+          });
     }
   }
 
