@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 @CommsScenario(parallel = true)
 class StrayScenario {
@@ -36,19 +37,29 @@ class StrayScenario {
           job.settle();
           boolean closed = root.hasClosedAListener();
           List<Call> joins = root.beginJoins();
-          try {
-            if (closed && !root.comesBack(joins)) {
-              throw new StackFailure("it did not listen again, and the ranks still wait for it");
-            }
-            job.awaitAll(joins);
-          } catch (StackFailure failure) {
-            if (closed) {
-              visitAgainTraced(job, behaviour);
-            }
-            throw closed ? rootEnded(String.valueOf(failure.getMessage())) : failure;
+          Optional<String> consequence =
+              closed ? consequenceOfTheClose(job, root, joins) : Optional.empty();
+          if (consequence.isPresent()) {
+            visitAgainTraced(job, behaviour);
+            throw rootEnded(consequence.get());
           }
+          job.awaitAll(joins);
           finish(job, strays);
         });
+  }
+
+  /** Nothing if the ranks have joined all the same. */
+  private static Optional<String> consequenceOfTheClose(
+      Job job, WaitingRoot root, List<Call> joins) {
+    if (!root.comesBack(joins)) {
+      return Optional.of("it did not listen again, and the ranks still wait for it");
+    }
+    try {
+      job.awaitAll(joins);
+      return Optional.empty();
+    } catch (StackFailure failure) {
+      return Optional.of(String.valueOf(failure.getMessage()));
+    }
   }
 
   /** A root that has ended has no stack any more, so a new one shows where it reads the stray. */
