@@ -1,5 +1,7 @@
 package io.github.commskit.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +43,9 @@ class ReadmeIT {
         new Case(
             nccl,
             "-Dcomms.stopAfterFindings=1 -Dcomms.timeout=3",
-            outcome -> outcome.assertFailed("keep it as a test")));
+            outcome ->
+                assertThat(outcome.assertFailed("the worst is plan.").log())
+                    .contains("keep it as a test")));
     cases.put(
         "stack=nccl",
         new Case(

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
@@ -170,11 +169,10 @@ final class Reductions {
 
   private static Stream<Step> simpler(Step step) {
     Arguments arguments = step.arguments();
-    // Without `nonblocking`, an abort may come where a stack's manual forbids it.
     Stream<Arguments> fewer =
         step.verb().slots().stream()
             .filter(slot -> slot.optional() && arguments.has(slot.key()))
-            .filter(slot -> !Set.of(Arguments.SUBJECT, "nonblocking").contains(slot.key()))
+            .filter(slot -> !slot.key().equals(Arguments.SUBJECT))
             .map(slot -> arguments.without(slot.key()));
     Stream<Arguments> smaller =
         Stream.of(4097, 8192)

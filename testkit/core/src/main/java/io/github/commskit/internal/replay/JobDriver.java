@@ -63,7 +63,7 @@ final class JobDriver implements Driver {
 
   /** How long a request that is due may take. */
   private Duration patience() {
-    return faults.mayHaveSlowedTcp() ? job.timeout().plus(RETRANSMISSIONS) : job.timeout();
+    return faults.mayHaveSlowedAnswers() ? job.timeout().plus(RETRANSMISSIONS) : job.timeout();
   }
 
   private Sent of(Request request) {

@@ -49,7 +49,7 @@ final class PlanFaults {
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
   private final boolean countsHits;
   private boolean startsTransports;
-  private boolean slowedTcp;
+  private boolean slowedAnswers;
 
   /** Counting the packets of a fault costs a process, which a search does without. */
   PlanFaults(Job job, Setup setup, boolean countsHits) {
@@ -70,12 +70,12 @@ final class PlanFaults {
   }
 
   /** Whether a fault of this plan may make a right answer slow, as when TCP waits to resend. */
-  boolean mayHaveSlowedTcp() {
-    return slowedTcp;
+  boolean mayHaveSlowedAnswers() {
+    return slowedAnswers;
   }
 
   void beginPlan() {
-    slowedTcp = false;
+    slowedAnswers = false;
   }
 
   Optional<Step> firstWithNoEffect() {
@@ -91,9 +91,9 @@ final class PlanFaults {
     Rank rank = job.rank(injection.rank());
     long start = System.nanoTime();
     // The end of a delay drops the packets that it holds.
-    slowedTcp |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
+    slowedAnswers |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
     // The ranks of a new communicator exchange much data of their own.
-    slowedTcp |= step.verb() == Verb.SHORTEN && job.stack().offers(Capability.COMMUNICATORS);
+    slowedAnswers |= step.verb() == Verb.SHORTEN && job.stack().offers(Capability.COMMUNICATORS);
     Fault fault =
         switch (step.verb().kind()) {
           case HOST -> onHost(rank, step);
@@ -116,7 +116,7 @@ final class PlanFaults {
       public void undo() {
         fault.undo();
         // A connection that has waited long resends seldom, and a later request may share it.
-        slowedTcp |= DROP_PACKETS.contains(step.verb()) && hasLastedLong();
+        slowedAnswers |= DROP_PACKETS.contains(step.verb()) && hasLastedLong();
         // A stack that asks no resolver is right.
         if (countsHits
             && step.verb() != Verb.SILENCE_RESOLVER
