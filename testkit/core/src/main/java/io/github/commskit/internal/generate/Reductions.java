@@ -69,6 +69,11 @@ final class Reductions {
         .toList();
   }
 
+  /** With them, each run that hangs waits much longer. */
+  static List<Plan> withoutNetworkFaults(Plan plan) {
+    return List.of(without(plan, index -> plan.steps().get(index).verb().kind() == Verb.Kind.HOST));
+  }
+
   static List<Plan> withAShorterEnd(Plan plan) {
     int size = plan.steps().size();
     return Stream.of(size / 2, size * 3 / 4)

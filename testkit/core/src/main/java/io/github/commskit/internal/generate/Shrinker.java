@@ -40,6 +40,7 @@ public final class Shrinker {
   }
 
   private Plan run() {
+    pass(Reductions::withoutNetworkFaults);
     for (boolean smaller = true; smaller && trials.room() > 0; ) {
       Plan before = best;
       for (int length = best.steps().size() / 2; length > 8; length /= 2) {

@@ -133,6 +133,9 @@ public final class PlanRun {
       job.during(
           "at " + which,
           () -> interpreter.run(step).values().forEach(reason -> leaveOut(step, which, reason)));
+      if (step.verb() == Verb.END) {
+        faults.beginPlan();
+      }
     }
 
     job.during("as the kit ended the plan", interpreter::finish);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The C library. Functions that declare {@link LastErrorException} report errno through it. */
 public final class Libc {
   public static final int SIGKILL = 9;
+  public static final int ESRCH = 3;
   public static final int EINTR = 4;
   public static final int O_CLOEXEC = 0x80000;
   private static final int PIDFD_OPEN = 434;

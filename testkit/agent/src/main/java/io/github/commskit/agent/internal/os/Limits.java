@@ -1,5 +1,6 @@
 package io.github.commskit.agent.internal.os;
 
+import com.sun.jna.LastErrorException;
 import io.github.commskit.wire.agent.Command;
 import java.io.IOException;
 
@@ -30,14 +31,22 @@ public final class Limits {
         command.owner(),
         () -> {
           long[] previous = new long[2];
-          Libc.prlimit(command.pid(), resource, null, previous);
-          // No limit at all is -1.
-          long soft =
-              Long.compareUnsigned(command.value(), previous[1]) < 0
-                  ? command.value()
-                  : previous[1];
-          Libc.prlimit(command.pid(), resource, new long[] {soft, previous[1]}, null);
-          return previous[0];
+          try {
+            Libc.prlimit(command.pid(), resource, null, previous);
+            // No limit at all is -1.
+            long soft =
+                Long.compareUnsigned(command.value(), previous[1]) < 0
+                    ? command.value()
+                    : previous[1];
+            Libc.prlimit(command.pid(), resource, new long[] {soft, previous[1]}, null);
+            return previous[0];
+          } catch (LastErrorException e) {
+            if (e.getErrorCode() != Libc.ESRCH) {
+              throw e;
+            }
+            // Another fault may have killed it just now.
+            return command.value();
+          }
         });
   }
 

@@ -37,7 +37,6 @@ final class Tracer {
   private static final int EVENT_EXEC = 4;
   private static final int EVENT_EXIT = 6;
   private static final int EVENT_STOP = 128;
-  private static final int ESRCH = 3;
   private static final long WORK_LIMIT_SECONDS = 30;
 
   private final int leader;
@@ -261,7 +260,7 @@ final class Tracer {
     // One that a traced thread has just started is this tracer's already, and takes an interrupt.
     if (error == 0 || thread.interrupt()) {
       threads.put(id, thread);
-    } else if (error != ESRCH
+    } else if (error != Libc.ESRCH
         && !ProcFiles.status(String.valueOf(id), "State").matches("[ZX].*|")) {
       String tracer = ProcFiles.status(String.valueOf(id), "TracerPid");
       return Optional.of(
