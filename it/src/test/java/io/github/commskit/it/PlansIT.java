@@ -79,6 +79,26 @@ class PlansIT {
   }
 
   @Test
+  void aSocketThatIsClosedAgainAfterItsFaultHasEndedIsFound() throws IOException {
+    String plan =
+        """
+        ranks 2
+        1 listen as l
+        0 connect l as out &
+        1 accept l as in
+        0 write out
+        1 fail recv
+        1 read in
+        1 undo
+        """;
+
+    withPlan(ExploredDefect.running("--defect failed-read-keeps-closed-number"), "late", plan)
+        .with("scenarios", "plan.*")
+        .verify()
+        .assertVerdict("plan.late*", "failed", "closed a socket twice");
+  }
+
+  @Test
   void eachHandWrittenPlanFailsItsDefectAndPassesWithoutIt() {
     ExploredDefect.all().stream()
         .collect(Collectors.groupingBy(ExploredDefect::options))

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * Takes one sighting to the reports: it finds a plan that shows it, shrinks that, and replays it.
  */
 final class Triage {
-  private static final Duration LONGEST_SHRINKING = Duration.ofSeconds(60);
+  private static final Duration LONGEST_SHRINKING = Duration.ofMinutes(2);
 
   /** Each candidate that hangs or leaks waits out a timeout, so they get a short one. */
   private static final Duration SHORT_TIMEOUT = Duration.ofMillis(1500);
@@ -43,6 +43,7 @@ final class Triage {
   private final Sighting sighting;
   private final Replays replays;
   private final Timing timing;
+  private final Timing brief;
   private final Findings findings;
   private final Steering steering;
   private final Console console;
@@ -62,6 +63,9 @@ final class Triage {
     this.sighting = sighting;
     this.replays = replays;
     this.timing = timing;
+    this.brief =
+        new Timing(
+            Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
     this.findings = findings;
     this.steering = steering;
     this.console = console;
@@ -74,7 +78,8 @@ final class Triage {
 
   /** Says whether it was a new finding. Shrinking ends with the extra time. */
   boolean run(Duration extraTime) {
-    long deadline = System.nanoTime() + extraTime.toNanos();
+    Duration limit = Collections.min(List.of(extraTime, LONGEST_SHRINKING));
+    long deadline = System.nanoTime() + limit.toNanos();
     Trial first = sighting.trial();
     Optional<Reproduction> found = alone().or(this::afterEarlierPlans);
     Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, deadline));
@@ -129,9 +134,7 @@ final class Triage {
   /** The last plan alone usually does it. */
   private Optional<Reproduction> alone() {
     if (rerunsOfTheLast.isEmpty()) {
-      Timing brief =
-          new Timing(
-              Collections.min(List.of(SHORT_TIMEOUT, timing.timeout())), timing.startTimeout());
+
       List<Plan> runs = Collections.nCopies(FIRST_RUNS, sighting.plan());
       alone =
           sighting.leaked().isEmpty()
@@ -144,14 +147,13 @@ final class Triage {
   /** What its ranks did before may matter. */
   private Optional<Reproduction> afterEarlierPlans() {
     List<Plan> history = sighting.history();
-    return tryAll(
+    List<Plan> plans =
         Stream.of(2, 4, 12, history.size())
             .filter(count -> count > 1 && count <= history.size() && sighting.leaked().isEmpty())
             .distinct()
             .map(count -> Plan.inARow(history.subList(history.size() - count, history.size())))
-            .toList(),
-        false,
-        timing);
+            .toList();
+    return tryAll(plans, false, brief).or(() -> tryAll(plans, false, timing));
   }
 
   private Optional<Reproduction> tryAll(List<Plan> plans, boolean whole, Timing limits) {
@@ -200,8 +202,6 @@ final class Triage {
   }
 
   private Reproduction shrink(Reproduction start, long deadline) {
-    long now = System.nanoTime();
-    long end = now + Math.min(LONGEST_SHRINKING.toNanos(), deadline - now);
     AtomicReference<Reproduction> best = new AtomicReference<>(start);
     Shrinker.shrink(
         start.plan(),
@@ -209,7 +209,7 @@ final class Triage {
         new Shrinker.Trials() {
           @Override
           public int room() {
-            return end - System.nanoTime() < 0
+            return deadline - System.nanoTime() < 0
                 ? 0
                 : Math.max(1, replays.atOnce() / start.attempts());
           }

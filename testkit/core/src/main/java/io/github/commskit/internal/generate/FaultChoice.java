@@ -124,9 +124,10 @@ final class FaultChoice {
     Arguments none = Arguments.NONE;
     int nth = Mix.pick(random, List.of(1, 1, 2, 2, 1 + random.nextInt(4), 1 + random.nextInt(8)));
     Arguments call = none.with("CALL", Mix.pick(random, target.calls()));
-    Arguments placed =
-        call.with(
-            "nth", call.text("CALL").matches("send|recv") ? 1 + random.nextInt(MOST_PIECES) : nth);
+    // A read or a write of a link is only a few calls.
+    boolean inPieces = call.text("CALL").matches("send|recv") && target.calls().size() > 1;
+    Arguments placed = call.with("nth", inPieces ? 1 + random.nextInt(MOST_PIECES) : nth);
+
     return Step.of(
         target.rank(),
         verb,

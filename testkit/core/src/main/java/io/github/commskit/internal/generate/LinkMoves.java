@@ -1,5 +1,6 @@
 package io.github.commskit.internal.generate;
 
+import io.github.commskit.internal.model.DryRun;
 import io.github.commskit.internal.plan.Arguments;
 import io.github.commskit.internal.plan.Setup;
 import io.github.commskit.internal.plan.Step;
@@ -21,8 +22,19 @@ record LinkMoves(
   void link() {
     int owner = choose.rankAmong(setup.all());
     String name = draft.freeName("l");
+    List<DryRun.Held> older =
+        draft.state().listenersAndConnections().stream()
+            .filter(end -> end.ranks().contains(owner))
+            .toList();
     if (choose.isFree(owner)
         && requests.add(Step.of(owner, Verb.LISTEN, Arguments.NONE.with("as", name)))) {
+      // A program that replaces a listener or a connection closes it once the new one listens.
+      if (mix.moves().contains(Mix.Move.CLOSE) && random.nextInt(4) == 0) {
+        choose
+            .any(older)
+            .ifPresent(
+                end -> requests.add(Step.of(owner, Verb.CLOSE, Arguments.about(end.name()))));
+      }
       List<Step> ends =
           new ArrayList<>(
               List.of(

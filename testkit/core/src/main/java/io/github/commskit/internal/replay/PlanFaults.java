@@ -27,6 +27,7 @@ import io.github.commskit.internal.process.Symptom;
 import io.github.commskit.internal.request.RawCall;
 import io.github.commskit.wire.protocol.Fields;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,12 @@ final class PlanFaults {
   private final Job job;
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
+
+  /**
+   * By rank. A socket is closed twice in the clean-up after an error, so they outlast its fault.
+   */
+  private final Map<Integer, Fault> closeChecks = new HashMap<>();
+
   private final boolean countsHits;
   private boolean startsTransports;
   private boolean slowedAnswers;
@@ -74,8 +81,10 @@ final class PlanFaults {
     return slowedAnswers;
   }
 
-  void beginPlan() {
+  void endPlan() {
     slowedAnswers = false;
+    closeChecks.values().forEach(Fault::undo);
+    closeChecks.clear();
   }
 
   Optional<Step> firstWithNoEffect() {
@@ -94,6 +103,9 @@ final class PlanFaults {
     slowedAnswers |= step.verb() == Verb.LOSE || step.verb() == Verb.DELAY;
     // The ranks of a new communicator exchange much data of their own.
     slowedAnswers |= step.verb() == Verb.SHORTEN && job.stack().offers(Capability.COMMUNICATORS);
+    if (step.verb() == Verb.FAIL) {
+      closeChecks.computeIfAbsent(rank.index(), any -> rank.process().systemCalls("bind").record());
+    }
     Fault fault =
         switch (step.verb().kind()) {
           case HOST -> onHost(rank, step);

@@ -117,7 +117,6 @@ public final class PlanRun {
     if (plan.has(Verb.Kind.TRANSPORT)) {
       job.during("before the plan", faults::startTransports);
     }
-    faults.beginPlan();
     JobDriver driver = new JobDriver(job, faults, notes, settling);
     Interpreter interpreter =
         new Interpreter(
@@ -134,11 +133,12 @@ public final class PlanRun {
           "at " + which,
           () -> interpreter.run(step).values().forEach(reason -> leaveOut(step, which, reason)));
       if (step.verb() == Verb.END) {
-        faults.beginPlan();
+        faults.endPlan();
       }
     }
 
     job.during("as the kit ended the plan", interpreter::finish);
+    faults.endPlan();
     return driver.errors();
   }
 
