@@ -68,6 +68,15 @@ class PlansIT {
   }
 
   @Test
+  void theReferenceStackSurvivesAFirstUseOfItsClassesWithNoFreeDescriptor() throws IOException {
+    String plan = "ranks 2\n0 root as a\nall join a\n0 descriptors 0\n0 allreduce a &\n";
+
+    withPlan(Build.reference().inContainers(), "first-use", plan)
+        .verify()
+        .assertVerdict("plan.first-use", "passed");
+  }
+
+  @Test
   void noFaultMeetsTheInitOfATransport() throws IOException {
     Build nccl =
         Build.withNoPom().inContainers().with("stack", "nccl").with("library", Tier.nccl("2.32.3"));
@@ -93,7 +102,6 @@ class PlansIT {
         """;
 
     withPlan(ExploredDefect.running("--defect failed-read-keeps-closed-number"), "late", plan)
-        .with("scenarios", "plan.*")
         .verify()
         .assertVerdict("plan.late*", "failed", "closed a socket twice");
   }

@@ -49,9 +49,7 @@ final class PlanFaults {
   private final Setup setup;
   private final Map<Step, Boolean> hits = new LinkedHashMap<>();
 
-  /**
-   * By rank. A socket is closed twice in the clean-up after an error, so they outlast its fault.
-   */
+  /** By rank: any recording finds a second close, which often comes after a fault has ended. */
   private final Map<Integer, Fault> closeChecks = new HashMap<>();
 
   private final boolean countsHits;

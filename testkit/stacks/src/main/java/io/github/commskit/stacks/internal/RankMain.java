@@ -12,6 +12,8 @@ public final class RankMain {
   private RankMain() {}
 
   public static void main(String[] arguments) throws Exception {
+    // Else the JDK reads this from a file at first need, and stays broken if no descriptor is free.
+    System.setProperty("jdk.includeInExceptions", "");
     ignoreSigusr1();
     if (List.of(arguments).contains("train")) {
       TrainingRun.run();

@@ -19,25 +19,37 @@ final class Jna {
   private Jna() {}
 
   static synchronized void start() throws IOException {
-    if (System.getProperty(DISPATCHER_PATH) != null) {
+    String unpacked = System.getProperty(DISPATCHER_PATH);
+    if (unpacked != null) {
+      load(new File(unpacked, DISPATCHER));
       return;
     }
     File directory = newDirectory();
     File dispatcher = new File(directory, DISPATCHER);
     try {
       unpack(dispatcher);
+      load(dispatcher);
       System.setProperty("jna.platform.library.path", "");
       System.setProperty("jna.nounpack", "true");
       System.setProperty(DISPATCHER_PATH, directory.getPath());
       if (Native.POINTER_SIZE != Long.BYTES) {
         throw new IOException("native stacks need a 64-bit Java");
       }
-    } catch (UnsatisfiedLinkError e) {
-      throw new IOException(
-          "cannot load JNA from " + directory.getParent() + ", which must allow execution", e);
     } finally {
       dispatcher.delete();
       directory.delete();
+    }
+  }
+
+  /** If JNA's own attempt fails, as with no free descriptor, its classes stay broken for good. */
+  private static void load(File dispatcher) throws IOException {
+    try {
+      if (dispatcher.exists()) {
+        System.load(dispatcher.getAbsolutePath());
+      }
+    } catch (UnsatisfiedLinkError e) {
+      throw new IOException(
+          "cannot load JNA from a directory that must allow execution: " + e.getMessage(), e);
     }
   }
 

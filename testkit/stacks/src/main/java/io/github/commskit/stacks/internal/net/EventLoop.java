@@ -91,10 +91,8 @@ public final class EventLoop implements Closeable {
   /** Waits until anything has happened; the caller then looks again at what it awaits. */
   @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
   public synchronized void await(Deadline deadline, String awaited) throws IOException {
-    if (crash != null || closed) {
-      throw new IOException(
-          "the network thread has ended" + (crash == null ? "" : ": " + crash), crash);
-    }
+    requireRunning();
+
     deadline.onAbort(wakeWaiters);
     deadline.check(awaited);
     try {
@@ -102,6 +100,13 @@ public final class EventLoop implements Closeable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted while waiting for " + awaited);
+    }
+  }
+
+  private void requireRunning() throws IOException {
+    if (crash != null || closed) {
+      throw new IOException(
+          "the network thread has ended" + (crash == null ? "" : ": " + crash), crash);
     }
   }
 
@@ -117,6 +122,7 @@ public final class EventLoop implements Closeable {
 
   SelectionKey register(SelectableChannel channel, int interest, Handler handler)
       throws IOException {
+    requireRunning();
     channel.configureBlocking(false);
     SelectionKey key = channel.register(selector, interest, handler);
     wake();
