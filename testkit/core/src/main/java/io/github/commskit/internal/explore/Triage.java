@@ -247,8 +247,14 @@ final class Triage {
                 each.steps().stream().filter(step -> step.verb().kind() == Verb.Kind.CALL).count();
     return failure.findingId().equals(known.failure().findingId())
         || (failure.kind() == known.failure().kind()
+            && symptomOf(failure).equals(symptomOf(known.failure()))
             && !findings.isReported(failure)
             && callFaults.applyAsInt(plan) < callFaults.applyAsInt(known.plan()));
+  }
+
+  /** The first line of its message, without the ranks, times and addresses. */
+  private static String symptomOf(Failure failure) {
+    return Text.firstLine(failure.message()).replaceAll("\\S*\\d\\S*|\\s", "");
   }
 
   /** Runs it as a user would. Gives whether its finding is new, or nothing if it has none. */

@@ -40,8 +40,13 @@ final class FaultChoice {
    * Where a fault goes.
    *
    * @param calls those that the rank is likely to make next
+   * @param onALink whether it is a read or a write of a link, which is only a few calls
    */
-  record Target(int rank, int peer, List<String> calls) {
+  record Target(int rank, int peer, List<String> calls, boolean onALink) {
+    Target(int rank, int peer, List<String> calls) {
+      this(rank, peer, calls, false);
+    }
+
     static Target anywhere(int rank, int peer) {
       return new Target(rank, peer, Stream.of(TO_CALL, TO_ANSWER).flatMap(List::stream).toList());
     }
@@ -51,10 +56,17 @@ final class FaultChoice {
       boolean calls =
           atTheRank
               != List.of(Verb.ACCEPT, Verb.READ, Verb.READ_BATCH, Verb.RECV).contains(request);
+      if (List.of(Verb.WRITE, Verb.WRITE_BATCH, Verb.READ, Verb.READ_BATCH).contains(request)) {
+        return new Target(
+            atTheRank ? rank : peer,
+            atTheRank ? peer : rank,
+            List.of(calls ? "send" : "recv"),
+            true);
+      }
       List<String> made =
           switch (request) {
             case LISTEN, ROOT -> TO_LISTEN;
-            case WRITE, WRITE_BATCH, READ, READ_BATCH -> List.of(calls ? "send" : "recv");
+
             case CONNECT, ACCEPT, SEND, RECV -> calls ? TO_CALL : TO_ANSWER;
             default -> anywhere(rank, peer).calls;
           };
@@ -124,8 +136,7 @@ final class FaultChoice {
     Arguments none = Arguments.NONE;
     int nth = Mix.pick(random, List.of(1, 1, 2, 2, 1 + random.nextInt(4), 1 + random.nextInt(8)));
     Arguments call = none.with("CALL", Mix.pick(random, target.calls()));
-    // A read or a write of a link is only a few calls.
-    boolean inPieces = call.text("CALL").matches("send|recv") && target.calls().size() > 1;
+    boolean inPieces = call.text("CALL").matches("send|recv") && !target.onALink();
     Arguments placed = call.with("nth", inPieces ? 1 + random.nextInt(MOST_PIECES) : nth);
 
     return Step.of(

@@ -53,4 +53,7 @@ public interface Driver {
   void check(Request request, Supplier<Optional<Violation>> check);
 
   void note(String text);
+
+  /** Says that all of a plan has been undone. Another may follow. */
+  void endPlan();
 }

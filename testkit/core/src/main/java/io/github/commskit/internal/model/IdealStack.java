@@ -105,4 +105,7 @@ final class IdealStack implements Driver {
 
   @Override
   public void note(String text) {}
+
+  @Override
+  public void endPlan() {}
 }

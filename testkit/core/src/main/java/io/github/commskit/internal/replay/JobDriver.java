@@ -174,7 +174,6 @@ final class JobDriver implements Driver {
 
   @Override
   public InForce inject(Injection fault) {
-
     return faults.inject(
         fault,
         fault
@@ -201,5 +200,10 @@ final class JobDriver implements Driver {
   @Override
   public void note(String text) {
     notes.accept(text);
+  }
+
+  @Override
+  public void endPlan() {
+    faults.endPlan();
   }
 }

@@ -132,13 +132,10 @@ public final class PlanRun {
       job.during(
           "at " + which,
           () -> interpreter.run(step).values().forEach(reason -> leaveOut(step, which, reason)));
-      if (step.verb() == Verb.END) {
-        faults.endPlan();
-      }
     }
 
     job.during("as the kit ended the plan", interpreter::finish);
-    faults.endPlan();
+
     return driver.errors();
   }
 

@@ -49,7 +49,9 @@ final class Jna {
       }
     } catch (UnsatisfiedLinkError e) {
       throw new IOException(
-          "cannot load JNA from a directory that must allow execution: " + e.getMessage(), e);
+          "cannot load JNA, which needs a free descriptor and a directory that allows execution: "
+              + e.getMessage(),
+          e);
     }
   }
 
