@@ -119,6 +119,14 @@ int acceptor_reject(struct acceptor* acceptor, struct client* client) {
     client->fd = -1;
   }
   client_close(client);
+  if (defect("rejected-peer-pauses-root") && role == ROLE_ROOT) {
+    union address address;
+    socklen_t length = sizeof address;
+    getsockname(acceptor->fd, &address.any, &length);
+    close_fd(&acceptor->fd);
+    poll(NULL, 0, 3000);
+    acceptor->fd = tcp_listen(&address);
+  }
   if ((defect("rejected-peer-ends-root") && role == ROLE_ROOT) ||
       (defect("rejected-peer-ends-listener") && role != ROLE_ROOT) ||
       (defect("late-stray-ends-listener") && client->was_slow) ||

@@ -165,6 +165,7 @@ bool tcp_route_may_return(int error) {
 static bool worth_retrying(int error, enum delivery delivery) {
   if (tcp_route_may_return(error)) return delivery != SEND_ONLY;
   if (error == ECONNREFUSED) {
+    if (defect("rejected-peer-pauses-root")) return true;
     return delivery == ONCE_LISTENING && !defect("refusal-not-retried");
   }
   return (error == ECONNRESET || error == EPIPE) && delivery != SEND_ONLY &&

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -207,6 +211,38 @@ class ExplorationIT {
     Figures.note(
         "%s, %d steps by hand: %s", defect, defect.stepsByHand(), String.join(", ", found));
     assertThat(found).hasSizeGreaterThanOrEqualTo(SEEDS - 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"NCCL 2.32.3", "RCCL 7.2.4"})
+  @Tag("sweep")
+  void eachPlanOfTheResultsPageFails(String library) throws IOException {
+    Build build =
+        library.startsWith("RCCL")
+            ? RcclImage.stack("7.2.4")
+            : Build.withNoPom().with("stack", "nccl").with("library", Tier.nccl("2.32.3"));
+    Path plans = Files.createDirectories(build.directory().resolve("src/test/comms"));
+    List<MatchResult> rows =
+        Pattern.compile("(?m)^\\|[^|]*" + library + ".*\\| `(.*; .*)` \\|$")
+            .matcher(Files.readString(Manual.PAGES.resolve("results.md")))
+            .results()
+            .toList();
+    for (int index = 0; index < rows.size(); index++) {
+      Files.writeString(
+          plans.resolve("row-" + index + ".plan"), rows.get(index).group(1).replace("; ", "\n"));
+    }
+
+    Outcome outcome =
+        build
+            .inContainers()
+            .with("scenarios", "plan.*,!*@ib")
+            .with("rdma", "off")
+            .verify()
+            .assertFailed();
+
+    for (int index = 0; index < rows.size(); index++) {
+      outcome.assertVerdict("plan.row-" + index + "*", "failed");
+    }
   }
 
   @Test

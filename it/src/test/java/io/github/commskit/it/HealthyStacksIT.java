@@ -145,4 +145,16 @@ class HealthyStacksIT {
             "policy.no-route")
         .assertVerdict("stray.root.close", "unsupported", "could not be set up", "no TCP listener");
   }
+
+  @Test
+  void aRootMayListenAgainWithinHalfOfTheTimeout() {
+    Build.withNoPom()
+        .inContainers()
+        .with("command", Fixtures.command(Fixtures.cRank(), "--defect rejected-peer-pauses-root"))
+        .with("timeout", 10)
+        .with("scenarios", "stray.root.junk")
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("stray.root.junk", "passed");
+  }
 }

@@ -92,6 +92,9 @@ class PlansIT {
     String plan =
         """
         ranks 2
+        1 fail socket
+        1 listen as refused
+        1 restart
         1 listen as l
         0 connect l as out &
         1 accept l as in
@@ -103,7 +106,18 @@ class PlansIT {
 
     withPlan(ExploredDefect.running("--defect failed-read-keeps-closed-number"), "late", plan)
         .verify()
-        .assertVerdict("plan.late*", "failed", "closed a socket twice");
+        .assertVerdict(
+            "plan.late*", "failed", "closed a socket twice", "as the kit ended the plan");
+  }
+
+  @Test
+  void aRankUnderLeakSanitizerMayQuitAfterAFailedCall() throws IOException {
+    // This rank makes no socket, so the fault hits nothing.
+    String plan = "ranks 1\n0 fail socket\n0 undo\n0 quit\n";
+
+    withPlan(OneRank.running("./rank", "-fsanitize=address"), "quit", plan)
+        .verify()
+        .assertVerdict("plan.quit*", "skipped", "all else passed");
   }
 
   @Test

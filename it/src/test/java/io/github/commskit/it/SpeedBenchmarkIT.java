@@ -3,6 +3,7 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import com.google.gson.JsonElement;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -132,7 +134,26 @@ class SpeedBenchmarkIT {
         () ->
             assertThat(current.verdicts())
                 .as("in %s", current.directory())
-                .containsAllEntriesOf(verdicts));
+                .containsAllEntriesOf(verdicts),
+        () ->
+            assertThat(findingCounts(current, verdicts.keySet()))
+                .as("a baseline does not show a lost finding")
+                .isEqualTo(findingCounts(released, verdicts.keySet())));
+  }
+
+  private static Map<String, Integer> findingCounts(Outcome outcome, Set<String> ids) {
+    return outcome.report().getAsJsonArray("scenarios").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(
+            scenario -> ids.contains(scenario.get("id").getAsString()) && scenario.has("finding"))
+        .collect(
+            Collectors.toMap(
+                scenario -> scenario.get("id").getAsString(),
+                scenario ->
+                    1
+                        + (scenario.has("otherFindings")
+                            ? scenario.getAsJsonArray("otherFindings").size()
+                            : 0)));
   }
 
   private static void assertRatio(String what, double target, double released, double current)

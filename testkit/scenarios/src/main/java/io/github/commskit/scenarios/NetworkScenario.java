@@ -158,12 +158,16 @@ class NetworkScenario {
               () -> others.stream().anyMatch(Call::hasEnded));
           faults.forEach(Fault::undo);
           // TCP doubles its wait, so the next SYN may be as far off as the pause was long.
+          // More ranks than the queue holds may overflow it again, and need the whole timeout.
           Duration rest =
-              job.timeout()
-                  .plus(
-                      Collections.max(
-                          List.of(
-                              RETRANSMISSIONS, Duration.ofNanos(System.nanoTime() - pausedAt))));
+              others.size() > 2 * (BACKLOG + 1)
+                  ? timeout
+                  : job.timeout()
+                      .plus(
+                          Collections.max(
+                              List.of(
+                                  RETRANSMISSIONS,
+                                  Duration.ofNanos(System.nanoTime() - pausedAt))));
           job.awaitAll(
               Jobs.plus(
                   others,

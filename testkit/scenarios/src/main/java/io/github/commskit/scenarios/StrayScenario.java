@@ -116,7 +116,7 @@ class StrayScenario {
             Jobs.proveHealth(job, job.ranks());
           });
     }
-    if (job.size() > 2 && hasTheLowestAddress(job, job.rank(job.size() - 1))) {
+    if (hasTheLowestAddress(job, job.rank(job.size() - 1))) {
       visits.add(withAnotherHostLast(job, behaviour));
     }
     StrayVisits.requireAny(visits);
@@ -136,14 +136,16 @@ class StrayScenario {
    */
   private static StrayVisits withAnotherHostLast(Job job, Behaviour behaviour) {
     int last = job.size() - 1;
-    Rank late = job.rank(1);
-    JobId id = job.rank(0).root();
+    // Of two ranks, the one that gives up the last place becomes the root.
+    int other = Math.min(1, last - 1);
+    Rank late = job.rank(other);
+    JobId id = job.rank(other == 0 ? last : 0).root();
     List<Call> early =
         job.ranks().without(late).list().stream()
             .map(
                 rank ->
                     rank.within(behaviour.holdTimeout(job))
-                        .beginJoin(id, rank.index() == last ? 1 : rank.index()))
+                        .beginJoin(id, rank.index() == last ? other : rank.index()))
             .toList();
     job.settle();
     StrayVisits strays =

@@ -7,7 +7,6 @@ import io.github.commskit.Port;
 import io.github.commskit.Rank;
 import io.github.commskit.Unsupported;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -16,8 +15,6 @@ import java.util.List;
  * @param early rank 0's join, if the stack opens its root only there
  */
 record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
-  private static final Duration RESTART = Duration.ofSeconds(2);
-
   static WaitingRoot start(Job job, Duration joinTimeout) {
     return start(job, job.size(), joinTimeout);
   }
@@ -54,14 +51,14 @@ record WaitingRoot(Job job, JobId id, List<Port> ports, List<Call> early) {
   }
 
   /**
-   * False if none of its ports is open again, and no join has ended, after a root's time to
-   * restart.
+   * False if none of its ports is open again, and no join has ended, after half of the timeout. The
+   * joins need the other half.
    */
   boolean comesBack(List<Call> joins) {
     List<Integer> numbers = ports.stream().map(Port::number).toList();
     return job.happensWithin(
         "the root to listen again",
-        Collections.min(List.of(job.timeout(), job.scaled(RESTART))),
+        job.timeout().dividedBy(2),
         () ->
             joins.stream().anyMatch(Call::hasEnded)
                 || job.rank(0).listeners().stream()

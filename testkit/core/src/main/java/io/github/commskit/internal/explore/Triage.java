@@ -81,8 +81,16 @@ final class Triage {
     Duration limit = Collections.min(List.of(extraTime, LONGEST_SHRINKING));
     long deadline = System.nanoTime() + limit.toNanos();
     Trial first = sighting.trial();
-    Optional<Reproduction> found = alone().or(this::afterEarlierPlans);
-    Optional<Boolean> isNew = found.flatMap(again -> shrinkAndReplay(again, deadline));
+    // Under the short timeout, a slow step in a short row may have passed for the hang.
+    Optional<Boolean> isNew =
+        alone().isPresent()
+            ? shrinkAndReplay(alone().orElseThrow(), deadline)
+            : afterEarlierPlans(brief)
+                .flatMap(found -> shrinkAndReplay(found, deadline))
+                .or(
+                    () ->
+                        afterEarlierPlans(timing)
+                            .flatMap(found -> shrinkAndReplay(found, deadline)));
     // Fresh ranks may have met another bug first, and that one does not stand for this.
     if (first.isCertain()
         && !findings.isReported(first.failures().get(0))
@@ -145,7 +153,7 @@ final class Triage {
   }
 
   /** What its ranks did before may matter. */
-  private Optional<Reproduction> afterEarlierPlans() {
+  private Optional<Reproduction> afterEarlierPlans(Timing limits) {
     List<Plan> history = sighting.history();
     List<Plan> plans =
         Stream.of(2, 4, 12, history.size())
@@ -153,7 +161,7 @@ final class Triage {
             .distinct()
             .map(count -> Plan.inARow(history.subList(history.size() - count, history.size())))
             .toList();
-    return tryAll(plans, false, brief).or(() -> tryAll(plans, false, timing));
+    return tryAll(plans, false, limits);
   }
 
   private Optional<Reproduction> tryAll(List<Plan> plans, boolean whole, Timing limits) {

@@ -81,8 +81,15 @@ final class PlanFaults {
 
   void endPlan() {
     slowedAnswers = false;
-    closeChecks.values().forEach(Fault::undo);
-    closeChecks.clear();
+    List.copyOf(closeChecks.keySet()).forEach(this::endCloseCheck);
+  }
+
+  private void endCloseCheck(int rank) {
+    Fault recording = closeChecks.remove(rank);
+    if (recording != null) {
+      recording.undo();
+      RawCall.throwFirstFailure(job.rank(rank));
+    }
   }
 
   Optional<Step> firstWithNoEffect() {
@@ -207,6 +214,8 @@ final class PlanFaults {
       }
       case SIGNAL -> process.signal(arguments.number("SIGNAL"));
       case QUIT -> {
+        // LeakSanitizer cannot run in a process that is traced.
+        endCloseCheck(rank.index());
         if (!process.quit()) {
           throw new Symptom(rank.index(), "its exit")
               .toFailure(
@@ -216,6 +225,7 @@ final class PlanFaults {
         process.restart();
       }
       default -> {
+        endCloseCheck(rank.index());
         process.restart();
         Fault lasting = step.lasts() ? untilTheEnd(rank, arguments) : NOTHING_TO_UNDO;
         if (startsTransports && step.verb() == Verb.RESTART) {

@@ -60,6 +60,11 @@ public final class RawCall {
     IdleWaiter.awaitBriefly(processes.monitor(), processes.running());
   }
 
+  /** Throws what the job has met since its last request. */
+  public static void throwFirstFailure(Rank any) {
+    ((RankRequests) any).job().processes.monitor().throwFirstFailure();
+  }
+
   /** A listener of which only the handle is needed. */
   public static Listener listener(Rank rank, byte[] handle) {
     return new OpenListener((RankRequests) rank, -1, handle);
