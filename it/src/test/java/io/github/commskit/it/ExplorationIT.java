@@ -235,6 +235,7 @@ class ExplorationIT {
     Outcome outcome =
         build
             .inContainers()
+            .with("timeout", 3)
             .with("scenarios", "plan.*,!*@ib")
             .with("rdma", "off")
             .verify()

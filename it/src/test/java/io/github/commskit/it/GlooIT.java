@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Debian's Gloo, through the C header. */
@@ -16,6 +17,20 @@ class GlooIT {
     Shell.run(
         "make", "-C", directory.toString(), "INCLUDE=" + directory.relativize(Fixtures.INCLUDE));
     return build;
+  }
+
+  @Test
+  @Tag("sweep")
+  void aSilentStrayFailsTwoRanksWhicheverHasTheLowerAddress() {
+    for (int seed = 1; seed <= 6; seed++) {
+      gloo()
+          .with("ranks", 2)
+          .with("timeout", 3)
+          .with("seed", seed)
+          .with("scenarios", "stray.joining.silent")
+          .verify()
+          .assertVerdict("stray.joining.silent", "failed", "held back");
+    }
   }
 
   @Test
