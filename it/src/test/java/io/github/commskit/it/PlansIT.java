@@ -113,7 +113,7 @@ class PlansIT {
   @Test
   void aRankUnderLeakSanitizerMayQuitAfterAFailedCall() throws IOException {
     // This rank makes no socket, so the fault hits nothing.
-    String plan = "ranks 1\n0 fail socket\n0 undo\n0 quit\n";
+    String plan = "ranks 1\n0 fail socket\n0 root as a\n0 undo\n0 quit\n";
 
     withPlan(OneRank.running("./rank", "-fsanitize=address"), "quit", plan)
         .verify()
