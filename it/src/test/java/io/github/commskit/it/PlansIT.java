@@ -117,7 +117,7 @@ class PlansIT {
 
     withPlan(OneRank.running("./rank", "-fsanitize=address"), "quit", plan)
         .verify()
-        .assertVerdict("plan.quit*", "skipped", "all else passed");
+        .assertVerdict("plan.quit*", "unsupported", "all else passed");
   }
 
   @Test
