@@ -69,11 +69,15 @@ class PlansIT {
 
   @Test
   void theReferenceStackSurvivesAFirstUseOfItsClassesWithNoFreeDescriptor() throws IOException {
-    String plan = "ranks 2\n0 root as a\nall join a\n0 descriptors 0\n0 allreduce a &\n";
+    Build build = Build.reference().inContainers();
+    withPlan(build, "first-socket", "ranks 2\n0 descriptors 0\n0 root as a fixed\n");
+    withPlan(build, "first-close", "ranks 2\n0 descriptors 3\n0 root as a\n1 join a &\n");
+    withPlan(
+        build,
+        "first-native-call",
+        "ranks 2\n0 root as a\nall join a\n0 descriptors 0\n0 allreduce a &\n");
 
-    withPlan(Build.reference().inContainers(), "first-use", plan)
-        .verify()
-        .assertVerdict("plan.first-use", "passed");
+    build.verify().assertVerdict("plan.first-*", "passed");
   }
 
   @Test

@@ -4,6 +4,7 @@ import io.github.commskit.rank.RankProgram;
 import io.github.commskit.rank.RankStack;
 import io.github.commskit.rank.StackFactory;
 import java.io.IOException;
+import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Map;
 
@@ -12,13 +13,21 @@ public final class RankMain {
   private RankMain() {}
 
   public static void main(String[] arguments) throws Exception {
-    // Else the JDK reads this from a file at first need, and stays broken if no descriptor is free.
-    System.setProperty("jdk.includeInExceptions", "");
+    startWhatNeedsADescriptor();
     ignoreSigusr1();
     if (List.of(arguments).contains("train")) {
       TrainingRun.run();
     }
     RankProgram.run(new Reference());
+  }
+
+  /**
+   * The JDK starts these parts at first need, and they stay broken if no descriptor is free then.
+   */
+  private static void startWhatNeedsADescriptor() throws IOException {
+    // Else it is read from a file.
+    System.setProperty("jdk.includeInExceptions", "");
+    SocketChannel.open().close();
   }
 
   /** A class, since the first lambda would lengthen each start. */

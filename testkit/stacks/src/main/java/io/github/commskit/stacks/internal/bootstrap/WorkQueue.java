@@ -20,7 +20,7 @@ final class WorkQueue {
   private final Deque<Work> waiting = new ArrayDeque<>();
   private Deadline limit = Deadline.afterMillis(0);
   private @Nullable Thread thread;
-  private @Nullable Exception failure;
+  private @Nullable Throwable failure;
 
   /** The loop's monitor guards this queue too. */
   WorkQueue(EventLoop loop) {
@@ -46,7 +46,7 @@ final class WorkQueue {
         for (; !waiting.isEmpty(); waiting.remove()) {
           waiting.element().run(limit);
         }
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | Error e) {
         failure = e;
         waiting.clear();
       }
