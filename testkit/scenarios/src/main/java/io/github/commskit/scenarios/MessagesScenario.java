@@ -10,6 +10,7 @@ import io.github.commskit.Rank;
 import io.github.commskit.Scenario;
 import io.github.commskit.StackFailure;
 import io.github.commskit.Unsupported;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +20,9 @@ import java.util.stream.IntStream;
     needs = {Capability.BOOTSTRAP, Capability.MESSAGES},
     parallel = true)
 class MessagesScenario {
+  /** TCP doubles its wait. After this long, its next try is more than a second away. */
+  private static final Duration DROPPING = Duration.ofMillis(1800);
+
   @Scenario(
       id = "messages.tags",
       checks = "Messages are matched by peer and tag, in any order.",
@@ -65,11 +69,15 @@ class MessagesScenario {
     Jobs.form(job);
     Jobs.work(job, job.ranks());
     Rank sender = job.rank(1).within(Jobs.holdTimeout(job));
-    Rank receiver = job.rank(0);
+    Rank receiver = job.rank(0).within(Jobs.holdTimeout(job));
     Message first = Message.of(job, sender, receiver, 5);
     PacketFault delay = receiver.host().holdHandshakesFrom(sender);
     Call delayed = first.beginSend();
     job.happensWithin("a packet to be dropped", job.timeout(), () -> delay.packets() > 0);
+    // Else the first message may be sent again before the second is on its way.
+    long start = System.nanoTime();
+    job.happensWithin(
+        "TCP to back off", DROPPING, () -> System.nanoTime() - start > DROPPING.toNanos());
     delay.undo();
     if (delay.packets() == 0) {
       throw Unsupported.faultNotSetUp("the stack's messages do not travel over TCP");
@@ -77,7 +85,7 @@ class MessagesScenario {
     delayed.await();
     Message second = send(job, sender, receiver, 5);
     job.during(
-        "after the first message's packets had been dropped once",
+        "after the first message's packets had been dropped for a while",
         () ->
             List.of(first, second)
                 .forEach(
