@@ -26,6 +26,7 @@ class TransportCleanupScenario {
   private static final int DEAD_CONNECTS = 3;
   private static final int LIVES = 3;
 
+  @Tag("long")
   @Scenario(
       id = "cleanup.accept-failure",
       checks = "Many strays visit during accept; nothing is left, and a valid peer then connects.")
