@@ -50,7 +50,10 @@ public interface SystemCalls {
    */
   SystemCallFault fail(String error);
 
-  /** Lets each read and write of a TCP socket move at most this many bytes. */
+  /**
+   * Lets each read and write of a TCP socket move at most this many bytes. In an emulated guest, a
+   * buffer that has taken 16 calls goes on in halves.
+   */
   SystemCallFault shorten(int mostBytes);
 
   /**

@@ -27,6 +27,9 @@ public record ChosenCalls(
     int afterSockets,
     int nth)
     implements SystemCalls {
+  /** An emulated guest traces some 15 calls a second, so a few KiB would outlast any timeout. */
+  private static final int MOST_EMULATED_PIECES = 16;
+
   public static SystemCalls named(
       Supplier<SupervisedProcess> process, Faults faults, List<String> names) {
     return new ChosenCalls(process, faults, CallErrors.calls(names), "", 0, 0);
@@ -109,7 +112,8 @@ public record ChosenCalls(
             socket,
             afterSockets,
             nth,
-            effect);
+            effect,
+            process.get().node().slowdown() > 1 ? MOST_EMULATED_PIECES : Integer.MAX_VALUE);
     String which =
         CallErrors.describe(calls)
             + (nth == 0 ? "" : " number " + nth)

@@ -58,7 +58,12 @@ class InterruptionsTest {
         .tracer()
         .intercept(
             new CallRule(
-                Map.of("send", 3, "recv", 3, "poll", 0, "epoll_wait", 0), "", 0, 0, effect));
+                Map.of("send", 3, "recv", 3, "poll", 0, "epoll_wait", 0),
+                "",
+                0,
+                0,
+                effect,
+                Integer.MAX_VALUE));
     if (!plain) {
       started.tell(steps);
     }

@@ -12,9 +12,16 @@ import java.util.Map;
  * @param afterSockets how many stream sockets those calls must have met before any of them matches;
  *     with 1 or more, no datagram socket does
  * @param nth which of the matching calls, from 1; 0 for all
+ * @param mostPieces how many shortened calls one buffer takes before each call may move half of its
+ *     rest
  */
 public record CallRule(
-    Map<String, Integer> calls, String socket, int afterSockets, int nth, Effect effect) {
+    Map<String, Integer> calls,
+    String socket,
+    int afterSockets,
+    int nth,
+    Effect effect,
+    int mostPieces) {
   /** How much of an {@link Outcome} is wanted, since each part has its cost. */
   public enum Detail {
     HITS,

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /** Changes a call in the ways that a kernel could. Each method says whether it had cause to. */
 final class CallEffects {
@@ -27,9 +28,14 @@ final class CallEffects {
   private final Set<Integer> justInterrupted = new HashSet<>();
 
   private final Interruptions interruptions;
+  private final Pieces pieces;
   private final Function<SystemCall, Optional<SocketState>> sockets;
 
-  CallEffects(Interruptions interruptions, Function<SystemCall, Optional<SocketState>> sockets) {
+  CallEffects(
+      Interruptions interruptions,
+      Pieces pieces,
+      Function<SystemCall, Optional<SocketState>> sockets) {
+    this.pieces = pieces;
     this.sockets = sockets;
     this.interruptions = interruptions;
   }
@@ -138,16 +144,21 @@ final class CallEffects {
     };
   }
 
-  private static boolean shortenCount(SystemCall call, int argument, int mostBytes) {
-    boolean longer = call.argument(argument) > mostBytes;
+  private long limit(SystemCall call, long asked, int mostBytes) {
+    return pieces.limit(call.thread().pid() + call.name() + call.descriptor(), asked, mostBytes);
+  }
+
+  private boolean shortenCount(SystemCall call, int argument, int mostBytes) {
+    long limit = limit(call, call.argument(argument), mostBytes);
+    boolean longer = call.argument(argument) > limit;
     if (longer) {
-      call.replaceArgument(argument, mostBytes);
+      call.replaceArgument(argument, limit);
     }
     return longer;
   }
 
   /** Of several messages, the first. */
-  private static boolean shortenMessage(SystemCall call, int mostBytes) {
+  private boolean shortenMessage(SystemCall call, int mostBytes) {
     long vector = call.argument(1) + 2 * Long.BYTES;
     return shortenVector(
         call,
@@ -164,17 +175,20 @@ final class CallEffects {
         && isBlocking(call);
   }
 
-  private static boolean shortenVector(
+  private boolean shortenVector(
       SystemCall call, long vector, int count, int mostBytes, IntConsumer setCount) {
-    long room = mostBytes;
-    for (int index = 0; index < Math.min(count, MOST_IOVECS); index++) {
-      long lengthAt = vector + (long) IOVEC_BYTES * index + Long.BYTES;
-      long length = call.thread().readLong(lengthAt);
-      if (length > room) {
+    long[] lengthsAt =
+        LongStream.range(0, Math.min(count, MOST_IOVECS))
+            .map(index -> vector + IOVEC_BYTES * index + Long.BYTES)
+            .toArray();
+    long[] lengths = LongStream.of(lengthsAt).map(call.thread()::readLong).toArray();
+    long room = limit(call, LongStream.of(lengths).sum(), mostBytes);
+    for (int index = 0; index < lengths.length; index++) {
+      if (lengths[index] > room) {
         setCount.accept(index + 1);
-        return call.replaceWord(lengthAt, room);
+        return call.replaceWord(lengthsAt[index], room);
       }
-      room -= length;
+      room -= lengths[index];
     }
     return false;
   }

@@ -56,6 +56,7 @@ final class CallInterceptor implements Hook {
     this.effects =
         new CallEffects(
             interruptions,
+            new Pieces(rule.mostPieces()),
             call -> observer.socket(program.anchor(), call.thread().pid(), call.descriptor()));
     this.killProgram = killProgram;
   }
