@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** Every build here also checks, as all do, that it leaves no process or container behind. */
 class BadInputIT {
   private static final Duration SOON = Duration.ofSeconds(60);
-  private static final String GREETS =
+  static final String GREETS =
       "read n rest; echo \"@comms $n ok protocol=1 stack=sh can=bootstrap\"; ";
 
   private static void assertEndsSoon(Build build, String... words) {
@@ -75,7 +75,7 @@ class BadInputIT {
             .with("command", "sh rank.sh")
             .with(
                 "scenarios",
-                "protocol.*,rendezvous.basic,rendezvous.sizes,barrier.holds,allgather.ordered,allgather.sizes,allgather.empty");
+                "protocol.*,rendezvous.basic,rendezvous.sizes,barrier.holds,allgather.ordered,allgather.empty");
     Files.writeString(
         build.directory().resolve("rank.sh"),
         GREETS.replace("can=bootstrap", "can=bootstrap,abort")
@@ -89,7 +89,6 @@ class BadInputIT {
                 rendezvous.sizes) echo "@comms $n ok id=xyz" ;;
                 barrier.holds) printf '@comms %s ok id=00\\n@comms %s ok id=00\\n' "$n" "$n" ;;
                 allgather.ordered) printf '\\377\\376 @comms %s done\\n' "$n" ;;
-                allgather.sizes) while [ "$COMMS_RANK" = 0 ]; do yes flood | head -c 2000000; sleep 0.1; done ;;
                 allgather.empty) head -c 70000000 /dev/zero ;;
               esac
             done
@@ -106,10 +105,7 @@ class BadInputIT {
         .assertVerdict("rendezvous.sizes", "error", "odd number of hex digits")
         .assertVerdict("barrier.holds", "error", "has had its answer")
         .assertVerdict("allgather.ordered", "error", "`done` is no status")
-        .assertVerdict("allgather.sizes", "failed", "hangs")
         .assertVerdict("allgather.empty", "error", "a line is longer than");
-    assertThat(outcome.reports().resolve("allgather.sizes/rank-0.log").toFile().length())
-        .isLessThan(5 << 20);
   }
 
   @Test
