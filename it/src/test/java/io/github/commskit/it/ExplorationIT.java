@@ -6,7 +6,6 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -221,15 +220,13 @@ class ExplorationIT {
         library.startsWith("RCCL")
             ? RcclImage.stack("7.2.4")
             : Build.withNoPom().with("stack", "nccl").with("library", Tier.nccl("2.32.3"));
-    Path plans = Files.createDirectories(build.directory().resolve("src/test/comms"));
     List<MatchResult> rows =
         Pattern.compile("(?m)^\\|[^|]*" + library + ".*\\| `(.*; .*)` \\|$")
             .matcher(Files.readString(Manual.PAGES.resolve("results.md")))
             .results()
             .toList();
     for (int index = 0; index < rows.size(); index++) {
-      Files.writeString(
-          plans.resolve("row-" + index + ".plan"), rows.get(index).group(1).replace("; ", "\n"));
+      PlansIT.withPlan(build, "row-" + index, rows.get(index).group(1).replace("; ", "\n"));
     }
 
     Outcome outcome =

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class PlansIT {
   private static final Path COOKBOOK = Places.MODULE.resolve("projects/plans/src/test/comms");
 
-  private static Build withPlan(Build build, String name, String text) throws IOException {
+  static Build withPlan(Build build, String name, String text) throws IOException {
     Files.writeString(
         Files.createDirectories(build.directory().resolve("src/test/comms"))
             .resolve(name + ".plan"),

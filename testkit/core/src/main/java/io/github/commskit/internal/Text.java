@@ -51,6 +51,11 @@ public final class Text {
     return text.lines().findFirst().orElse("");
   }
 
+  /** With a {@code #} for each run of words with digits, such as ranks, times or addresses. */
+  public static String withoutNumbers(String text) {
+    return text.replaceAll("(?:\\S*\\d\\S*\\s*)++", "# ");
+  }
+
   /** How messages name a rank. */
   public static String rank(int index) {
     return "rank " + index;

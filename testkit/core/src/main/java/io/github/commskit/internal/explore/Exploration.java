@@ -121,7 +121,7 @@ public final class Exploration {
       Area area = sighting.area();
       if (sighting.leaked().isEmpty() && trial.failures().isEmpty()) {
         errors++;
-        if (causes.add(Text.firstLine(trial.outcome().message(List.of())).replaceAll("\\d+", ""))) {
+        if (causes.add(Text.withoutNumbers(Text.firstLine(trial.outcome().message(List.of()))))) {
           findings.record("error-" + causes.size(), area, sighting.plan(), trial, 0, 0);
         }
       } else if (sighting.leaked().isEmpty()

@@ -262,7 +262,7 @@ final class Triage {
 
   /** The first line of its message, without the ranks, times and addresses. */
   private static String symptomOf(Failure failure) {
-    return Text.firstLine(failure.message()).replaceAll("\\S*\\d\\S*|\\s", "");
+    return Text.withoutNumbers(Text.firstLine(failure.message()));
   }
 
   /** Runs it as a user would. Gives whether its finding is new, or nothing if it has none. */

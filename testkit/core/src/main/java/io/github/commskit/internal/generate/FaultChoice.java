@@ -56,21 +56,16 @@ final class FaultChoice {
       boolean calls =
           atTheRank
               != List.of(Verb.ACCEPT, Verb.READ, Verb.READ_BATCH, Verb.RECV).contains(request);
-      if (List.of(Verb.WRITE, Verb.WRITE_BATCH, Verb.READ, Verb.READ_BATCH).contains(request)) {
-        return new Target(
-            atTheRank ? rank : peer,
-            atTheRank ? peer : rank,
-            List.of(calls ? "send" : "recv"),
-            true);
-      }
+      boolean onALink =
+          List.of(Verb.WRITE, Verb.WRITE_BATCH, Verb.READ, Verb.READ_BATCH).contains(request);
       List<String> made =
           switch (request) {
+            case WRITE, WRITE_BATCH, READ, READ_BATCH -> List.of(calls ? "send" : "recv");
             case LISTEN, ROOT -> TO_LISTEN;
-
             case CONNECT, ACCEPT, SEND, RECV -> calls ? TO_CALL : TO_ANSWER;
             default -> anywhere(rank, peer).calls;
           };
-      return atTheRank ? new Target(rank, peer, made) : new Target(peer, rank, made);
+      return new Target(atTheRank ? rank : peer, atTheRank ? peer : rank, made, onALink);
     }
 
     /** A stray and a lost handshake are for the end that listens. */

@@ -109,7 +109,7 @@ final class JobDriver implements Driver {
       errors.add(
           request.verb().word()
               + ": "
-              + Text.shortened(answer.orElseThrow().text().replaceAll("\\S*\\d\\S*", "#"), 200));
+              + Text.shortened(Text.withoutNumbers(answer.orElseThrow().text()).strip(), 200));
     } else if (answer.filter(given -> given.status() == Status.OK).isPresent()) {
       if (request.verb() == Verb.LISTEN) {
         references.put(
