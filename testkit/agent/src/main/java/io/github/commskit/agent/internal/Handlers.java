@@ -54,7 +54,11 @@ final class Handlers {
                 observe.parts()));
     on(
         Command.CheckActivity.class,
-        check -> Observer.activity(programs.recentPids(check.process()), check.earlier()));
+        check ->
+            Observer.activity(
+                programs.awaitsInput(check.process()),
+                programs.recentPids(check.process()),
+                check.earlier()));
     on(Command.ReadRunDelay.class, read -> Observer.runDelay(read.pid()));
     on(
         Command.LowerPriority.class,

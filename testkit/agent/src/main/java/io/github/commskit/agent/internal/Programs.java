@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,7 +44,11 @@ final class Programs {
 
   /** Input has its own thread, so that a program that never reads blocks nobody else. */
   private record Program(
-      Command.Spawn command, Pipe input, ExecutorService writer, TracedProgram traced) {
+      Command.Spawn command,
+      Pipe input,
+      ExecutorService writer,
+      AtomicInteger unwritten,
+      TracedProgram traced) {
     void closeInput() {
       if (!writer.isShutdown()) {
         writer.execute(input::close);
@@ -85,6 +90,7 @@ final class Programs {
             command,
             child.input(),
             Executors.newSingleThreadExecutor(work -> Threads.daemon("input", work)),
+            new AtomicInteger(),
             traced));
     Thread output = Threads.start("output", () -> forward(child.output(), Frame.Kind.STDOUT, id));
     Thread errors = Threads.start("errors", () -> forward(child.errors(), Frame.Kind.STDERR, id));
@@ -103,8 +109,21 @@ final class Programs {
   synchronized void write(int id, byte[] bytes) {
     Program program = programs.get(id);
     if (program != null && !program.writer().isShutdown()) {
-      program.writer().execute(() -> program.input().write(bytes));
+      program.unwritten().incrementAndGet();
+      program
+          .writer()
+          .execute(
+              () -> {
+                program.input().write(bytes);
+                program.unwritten().decrementAndGet();
+              });
     }
+  }
+
+  /** On a busy machine, a look at a program can overtake the request that is to wake it. */
+  boolean awaitsInput(int id) {
+    Program program = programs.get(id);
+    return program != null && program.unwritten().get() > 0;
   }
 
   synchronized void endInput(int id) {

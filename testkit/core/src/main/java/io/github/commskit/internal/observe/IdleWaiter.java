@@ -19,39 +19,12 @@ public final class IdleWaiter {
   private static final Duration BUSY_INTERVAL = Duration.ofMillis(30);
 
   private static final Duration LIMIT = Duration.ofMillis(1500);
-  private static final int IDLE_LOOKS = 3;
-
-  /** A rank that polls never sleeps. It has settled once it has run this long with no change. */
-  private static final long POLLING_TICKS = 5;
-
-  /** Likewise for one that touches new memory all the while, and so may still be at work. */
-  private static final long WORKING_TICKS = 40;
 
   private final List<SupervisedProcess> processes;
   private final int slowdown;
   private final boolean hasty;
   private List<Command.Activity> last = List.of();
-  private final List<Progress> progress = new ArrayList<>();
-
-  /** What one rank has done since any rank's descriptors last changed. */
-  private final class Progress {
-    private final Command.Activity atChange;
-    private Command.Activity atPageFault;
-    private int idleLooks;
-
-    Progress(Command.Activity first) {
-      atChange = first;
-      atPageFault = first;
-    }
-
-    boolean hasSettled(Command.Activity now) {
-      idleLooks = now.busy() ? 0 : idleLooks + 1;
-      atPageFault = now.pageFaults() == atPageFault.pageFaults() ? atPageFault : now;
-      return idleLooks >= IDLE_LOOKS
-          || now.cpuTicks() - atPageFault.cpuTicks() >= POLLING_TICKS * slowdown
-          || now.cpuTicks() - atChange.cpuTicks() >= WORKING_TICKS * slowdown;
-    }
-  }
+  private final List<RankProgress> progress = new ArrayList<>();
 
   private IdleWaiter(List<SupervisedProcess> processes, int slowdown, boolean hasty) {
     this.hasty = hasty;
@@ -86,7 +59,7 @@ public final class IdleWaiter {
             return false;
           }
           boolean settled = waiter.look();
-          boolean busy = waiter.progress.stream().anyMatch(rank -> rank.idleLooks == 0);
+          boolean busy = waiter.progress.stream().anyMatch(RankProgress::wasBusy);
           nextLook.set(System.nanoTime() + (busy ? BUSY_INTERVAL : INTERVAL).toNanos() * 9 / 10);
           return settled;
         });
@@ -102,11 +75,9 @@ public final class IdleWaiter {
                     .activity(last.stream().skip(processes.indexOf(process)).findFirst()));
     if (progress.isEmpty()
         || IntStream.range(0, now.size())
-            .anyMatch(
-                index ->
-                    now.get(index).descriptors() != progress.get(index).atChange.descriptors())) {
+            .anyMatch(index -> now.get(index).descriptors() != progress.get(index).descriptors())) {
       progress.clear();
-      now.forEach(activity -> progress.add(new Progress(activity)));
+      now.forEach(activity -> progress.add(new RankProgress(activity, slowdown)));
     }
     boolean settled = true;
     for (int index = 0; index < now.size(); index++) {

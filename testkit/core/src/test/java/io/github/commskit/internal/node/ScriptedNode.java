@@ -134,7 +134,7 @@ public final class ScriptedNode implements Node {
 
     @Override
     public Command.Activity activity(Optional<Command.Activity> earlier) {
-      return new Command.Activity(false, 0, 0, 0, 0);
+      return new Command.Activity(false, Map.of(), 0, 0, 0, 0);
     }
 
     @Override

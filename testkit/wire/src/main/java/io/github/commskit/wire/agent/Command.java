@@ -78,10 +78,21 @@ public sealed interface Command<R> {
   /**
    * Signs of activity.
    *
-   * @param busy whether any thread runs or is about to
+   * @param awaitsInput whether the agent has yet to write something to the program
+   * @param running the CPU ticks of each thread that runs or is about to, by its id
    * @param descriptors a hash of what is open
    */
-  record Activity(boolean busy, int descriptors, long pageFaults, long cpuTicks, long cpuNanos) {}
+  record Activity(
+      boolean awaitsInput,
+      Map<Integer, Long> running,
+      int descriptors,
+      long pageFaults,
+      long cpuTicks,
+      long cpuNanos) {
+    public boolean busy() {
+      return awaitsInput || !running.isEmpty();
+    }
+  }
 
   /**
    * Gives how long the most delayed thread of any process has waited for a core, in nanoseconds.

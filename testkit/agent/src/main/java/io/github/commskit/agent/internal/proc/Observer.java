@@ -72,11 +72,13 @@ public final class Observer {
     return new Observation(processes);
   }
 
-  public static Command.Activity activity(List<Integer> pids, Command.@Nullable Activity earlier)
+  public static Command.Activity activity(
+      boolean awaitsInput, List<Integer> pids, Command.@Nullable Activity earlier)
       throws IOException {
-    boolean busy = pids.stream().anyMatch(Observer::isBusy);
+    Map<Integer, Long> running = running(pids);
     long cpuNanos = pids.stream().mapToLong(Libc::cpuNanos).sum();
-    if (!busy
+    if (!awaitsInput
+        && running.isEmpty()
         && earlier != null
         && !earlier.busy()
         && cpuNanos > 0
@@ -94,7 +96,7 @@ public final class Observer {
         cpuTicks += stat.get().usage().cpuTicks();
       }
     }
-    return new Command.Activity(busy, descriptors, pageFaults, cpuTicks, cpuNanos);
+    return new Command.Activity(awaitsInput, running, descriptors, pageFaults, cpuTicks, cpuNanos);
   }
 
   public static long runDelay(int pid) {
@@ -104,14 +106,16 @@ public final class Observer {
         .orElse(0);
   }
 
-  private static boolean isBusy(int pid) {
-    for (int id : ProcFiles.numbersIn("/proc/" + pid + "/task")) {
-      Optional<Stat> stat = Stat.read("/proc/" + pid + "/task/" + id);
-      if (stat.isPresent() && "RDt".indexOf(stat.get().state()) >= 0) {
-        return true;
+  private static Map<Integer, Long> running(List<Integer> pids) {
+    Map<Integer, Long> ticks = new HashMap<>();
+    for (int pid : pids) {
+      for (Task thread : threads(pid, Set.of())) {
+        if ("RDt".indexOf(thread.state()) >= 0) {
+          ticks.put(thread.id(), thread.usage().cpuTicks());
+        }
       }
     }
-    return false;
+    return ticks;
   }
 
   /** The kernel's name of the protocol of a process's socket; empty for another descriptor. */
