@@ -50,6 +50,16 @@ class NcclTransportsIT {
     assertThat(outcome.assertVerdict("*", "passed").scenarios()).hasSize(3);
   }
 
+  @Test
+  @Tag("sweep")
+  void aHandshakeOfSomeKibEndsInTimeUnderShortReadsInAGuest() {
+    nccl("2.32.3", "ib", "syscall.short-io@T")
+        .with("timeout", 10)
+        .verify()
+        .assertSucceeded()
+        .assertVerdict("*", "passed");
+  }
+
   @ParameterizedTest
   @CsvSource({"2.27.3, failed, unsupported", "2.32.3, passed, passed"})
   void socketTransport(String version, String cookieOnly, String cookies) {
