@@ -42,9 +42,12 @@ public final class JobClock {
   private long unbrokenNanos;
   private int quietLooks;
   private long lookNanos;
+  private boolean computes;
+  private long changes;
+  private long changedAt;
 
   /** What one look has found, and how much was lost without a break until then. */
-  private record Loss(long at, long nanos, long unbrokenNanos) {}
+  private record Loss(long at, long nanos, long unbrokenNanos, long changesBefore) {}
 
   /** {@code besideOthers} lets threads that only poll give way to other jobs. */
   public JobClock(KitClock kit, Timing timing, boolean besideOthers) {
@@ -70,9 +73,16 @@ public final class JobClock {
   Delay delay() {
     long since = nanos() - 2 * timing.step().toNanos();
     List<Loss> recent = losses.stream().filter(loss -> loss.at() - since >= 0).toList();
+    // A loop that has gone on this long with no change was not brought about by a standstill in it.
+    boolean loops = computes && nanos() - changedAt >= timing.step().toNanos() / 2;
     return new Delay(
         Duration.ofNanos(recent.stream().mapToLong(Loss::nanos).sum()),
-        Duration.ofNanos(recent.stream().mapToLong(Loss::unbrokenNanos).max().orElse(0)),
+        Duration.ofNanos(
+            recent.stream()
+                .filter(loss -> !loops || loss.changesBefore() < changes)
+                .mapToLong(Loss::unbrokenNanos)
+                .max()
+                .orElse(0)),
         timing.harmfulDelay());
   }
 
@@ -107,11 +117,21 @@ public final class JobClock {
     unbrokenNanos = (unbroken ? unbrokenNanos + stalled : 0) + paused;
     // Work through shared memory looks like polling, and may have needed the time that it gave up.
     long lost = paused + (lowered.isEmpty() ? stalled : reading.intervalNanos());
-    losses.add(new Loss(nanos(), lost, unbrokenNanos));
+    losses.add(new Loss(nanos(), lost, unbrokenNanos, changes));
+    computes = reading.computes();
     kit.addGivenWay(lowered.isEmpty() ? 0 : reading.pollingKernelTicks());
     lower(besideOthers ? reading.polling() : Map.of());
-    quietLooks = reading.progressed() ? 0 : quietLooks + 1;
+    quietLooks++;
+    if (reading.progressed()) {
+      noteChange();
+    }
     lookNanos = end - start;
+  }
+
+  private void noteChange() {
+    quietLooks = 0;
+    changes++;
+    changedAt = nanos();
   }
 
   boolean looksSeldom() {
@@ -130,7 +150,7 @@ public final class JobClock {
 
   /** A thread that only polled may have work from now on. */
   void expectWork(SupervisedProcess process) {
-    quietLooks = 0;
+    noteChange();
     lower(Map.of());
     meter.expectWork(process);
   }

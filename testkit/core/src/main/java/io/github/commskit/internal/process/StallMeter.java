@@ -93,13 +93,15 @@ final class StallMeter<P> {
    * @param stalledNanos the part of the interval that does not count against the job
    * @param polling the threads that only poll, and take a core for it
    * @param pollingKernelTicks what those have spent in the kernel
+   * @param computes whether another thread runs, or is about to
    */
   record Reading<P>(
       long intervalNanos,
       long stalledNanos,
       Map<P, Set<Integer>> polling,
       long pollingKernelTicks,
-      boolean progressed) {}
+      boolean progressed,
+      boolean computes) {}
 
   /** Lets what this program's threads do from the last look on tell whether they poll. */
   void expectWork(P program) {
@@ -117,6 +119,7 @@ final class StallMeter<P> {
     long ran = 0;
     long pollingKernelTicks = 0;
     boolean hasWork = progressed;
+    boolean computes = false;
     for (Map.Entry<Place<P>, Task> entry : look.threads().entrySet()) {
       Task now = entry.getValue();
       Task earlier = before.getOrDefault(entry.getKey(), now);
@@ -137,6 +140,7 @@ final class StallMeter<P> {
         polling.computeIfAbsent(entry.getKey().program(), program -> new HashSet<>()).add(now.id());
       } else if (before.containsKey(entry.getKey())
           && (progressed || "RDTt".indexOf(now.state()) >= 0)) {
+        computes |= now.state() == 'R';
         long lost = stalledNanos(earlier, now, interval);
         stalled = Math.max(stalled, lost);
         waited += lost;
@@ -152,7 +156,7 @@ final class StallMeter<P> {
     }
     last = Optional.of(look);
     return new Reading<>(
-        interval, Math.min(stalled, interval), polling, pollingKernelTicks, progressed);
+        interval, Math.min(stalled, interval), polling, pollingKernelTicks, progressed, computes);
   }
 
   private static boolean wakesOnlyBriefly(Usage earlier, Usage now) {

@@ -52,6 +52,8 @@ public final class ScriptedNode implements Node {
     private final ProgramListener listener;
     private volatile boolean alive = true;
     private volatile boolean stopped;
+    private volatile boolean computes;
+    private final AtomicInteger ticks = new AtomicInteger();
     private volatile Duration agentDelay = Duration.ZERO;
 
     Program(Launch launch, ProgramListener listener) {
@@ -70,6 +72,10 @@ public final class ScriptedNode implements Node {
     /** As by a signal from outside the scenario. */
     public void setStopped(boolean now) {
       stopped = now;
+    }
+
+    public void compute() {
+      computes = true;
     }
 
     /** Makes each observation take this long. */
@@ -124,7 +130,13 @@ public final class ScriptedNode implements Node {
       LockSupport.parkNanos(agentDelay.toNanos());
       Observation.Task task =
           new Observation.Task(
-              1, 1, "scripted", stopped ? 'T' : 'S', new Observation.Usage(0, 0, 0, 1, 0, 0), "");
+              1,
+              1,
+              "scripted",
+              stopped ? 'T' : computes ? 'R' : 'S',
+              new Observation.Usage(
+                  computes && !stopped ? ticks.incrementAndGet() : ticks.get(), 0, 0, 1, 0, 0),
+              "");
       return new Observation(
           alive
               ? List.of(

@@ -175,6 +175,27 @@ class JobClockTest {
     assertThat(clock.delay().longest()).isPositive().isLessThan(clock.delay().total().dividedBy(2));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStandstillInAnEndlessLoopIsNoCauseOfIt(boolean loops) {
+    JobClock hasty = new JobClock(kit, new Timing(SECOND, SECOND), false);
+    Runnable look = () -> hasty.look(monitor.processes());
+    if (loops) {
+      node.programs().get(0).compute();
+    }
+    hasty.expectWork(slow.process());
+    stopTheSlowRank(true);
+    repeatFor(Duration.ofMillis(300), look);
+    stopTheSlowRank(false);
+    look.run();
+    assertThat(hasty.delay().longest()).isPositive();
+
+    repeatFor(SECOND, look);
+
+    assertThat(hasty.delay().total()).isPositive();
+    assertThat(hasty.delay().longest().isZero()).isEqualTo(loops);
+  }
+
   @Test
   void anAgentThatDoesNotAnswerIsAStandstill() {
     node.programs().get(0).setAgentDelay(Duration.ofMillis(1100));

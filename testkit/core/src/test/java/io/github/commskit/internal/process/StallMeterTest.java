@@ -42,17 +42,18 @@ class StallMeterTest {
   @Test
   void aThreadThatComputesIsCreditedWithItsWaitForACore() {
     assertThat(afterASecond('R', starved(20, 0, 0), 0, 0))
-        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, false));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, false, true));
   }
 
   @Test
   void aThreadThatPollsIsNotUnlessSomethingMoves() {
     assertThat(afterASecond('R', starved(10, 10, 0), 0, 0))
-        .isEqualTo(new StallMeter.Reading<>(SECOND, 0, Map.of("rank", Set.of(7)), 10, false));
+        .isEqualTo(
+            new StallMeter.Reading<>(SECOND, 0, Map.of("rank", Set.of(7)), 10, false, false));
     assertThat(afterASecond('R', starved(10, 10, 0), 1, 0))
-        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, true));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, true, true));
     assertThat(afterASecond('R', starved(10, 10, 9), 0, 0))
-        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, false));
+        .isEqualTo(new StallMeter.Reading<>(SECOND, SECOND * 4 / 5, Map.of(), 0, false, true));
   }
 
   @Test
