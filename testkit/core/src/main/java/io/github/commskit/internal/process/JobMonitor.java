@@ -132,6 +132,10 @@ public final class JobMonitor {
         }
         continue;
       }
+      if (!interval.equals(NO_POLLING)) {
+        // The answers to a condition's own requests must not end the pause.
+        seen = changesSoFar();
+      }
       long pause =
           Math.max(
               interval.toNanos(),
