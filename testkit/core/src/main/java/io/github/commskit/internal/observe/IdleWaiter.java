@@ -23,6 +23,8 @@ public final class IdleWaiter {
   private final List<SupervisedProcess> processes;
   private final int slowdown;
   private final boolean hasty;
+  private final long start = System.nanoTime();
+  private final List<Duration> stolenAtStart;
   private List<Command.Activity> last = List.of();
   private final List<RankProgress> progress = new ArrayList<>();
 
@@ -30,6 +32,7 @@ public final class IdleWaiter {
     this.hasty = hasty;
     this.processes = processes;
     this.slowdown = slowdown;
+    this.stolenAtStart = processes.stream().map(process -> process.node().stolenTime()).toList();
   }
 
   public static void await(JobMonitor monitor, List<SupervisedProcess> processes) {
@@ -81,11 +84,17 @@ public final class IdleWaiter {
     }
     boolean settled = true;
     for (int index = 0; index < now.size(); index++) {
-      settled &= progress.get(index).hasSettled(now.get(index));
+      double stolen = now.get(index).busy() ? stolenShare(index) : 0;
+      settled &= progress.get(index).hasSettled(now.get(index), stolen);
     }
     boolean stoodStill =
         hasty && now.equals(last) && now.stream().noneMatch(Command.Activity::busy);
     last = now;
     return settled || stoodStill;
+  }
+
+  private double stolenShare(int index) {
+    Duration stolen = processes.get(index).node().stolenTime().minus(stolenAtStart.get(index));
+    return (double) stolen.toNanos() / (System.nanoTime() - start);
   }
 }

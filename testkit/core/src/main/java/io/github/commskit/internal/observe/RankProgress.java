@@ -14,6 +14,8 @@ final class RankProgress {
   /** Likewise for a rank that touches new memory all the while, and so may still be at work. */
   private static final long WORKING_TICKS = 40;
 
+  private static final double MOST_STOLEN = 0.95;
+
   private final Command.Activity atChange;
   private final int slowdown;
 
@@ -37,7 +39,9 @@ final class RankProgress {
     return idleLooks == 0;
   }
 
-  boolean hasSettled(Command.Activity now) {
+  /** A guest counts as its threads' time the share {@code stolen} in which it had no core. */
+  boolean hasSettled(Command.Activity now, double stolen) {
+    double stretch = slowdown / (1 - Math.min(stolen, MOST_STOLEN));
     idleLooks = now.busy() ? 0 : idleLooks + 1;
     if (now.pageFaults() != atPageFault.pageFaults()) {
       atPageFault = now;
@@ -46,13 +50,12 @@ final class RankProgress {
     now.running().forEach(firstSeen::putIfAbsent);
     return !now.awaitsInput()
         && (idleLooks >= IDLE_LOOKS
-            || onlyPolls(now)
-            || now.cpuTicks() - atChange.cpuTicks() >= WORKING_TICKS * slowdown);
+            || onlyPolls(now, POLLING_TICKS * stretch)
+            || now.cpuTicks() - atChange.cpuTicks() >= WORKING_TICKS * stretch);
   }
 
   /** A thread that polls may keep the core from one that has work. */
-  private boolean onlyPolls(Command.Activity now) {
-    long enough = POLLING_TICKS * slowdown;
+  private boolean onlyPolls(Command.Activity now, double enough) {
     return now.cpuTicks() - atPageFault.cpuTicks() >= enough
         && now.running().entrySet().stream()
             .allMatch(

@@ -17,7 +17,12 @@ class RankProgressTest {
   }
 
   private static List<Boolean> settled(Command.Activity... looks) {
-    return Arrays.stream(looks).map(new RankProgress(looks[0], 1)::hasSettled).toList();
+    return settled(0, looks);
+  }
+
+  private static List<Boolean> settled(double stolen, Command.Activity... looks) {
+    RankProgress progress = new RankProgress(looks[0], 1);
+    return Arrays.stream(looks).map(look -> progress.hasSettled(look, stolen)).toList();
   }
 
   @Test
@@ -40,6 +45,13 @@ class RankProgressTest {
                 running(Map.of(1, 0L, 2, 0L)),
                 running(Map.of(1, 9L, 2, 0L)),
                 running(Map.of(1, 12L))))
+        .containsExactly(false, false, true);
+  }
+
+  @Test
+  void norOnTicksInWhichItsGuestHadNoCore() {
+    assertThat(
+            settled(0.75, running(Map.of(1, 0L)), running(Map.of(1, 19L)), running(Map.of(1, 20L))))
         .containsExactly(false, false, true);
   }
 }
