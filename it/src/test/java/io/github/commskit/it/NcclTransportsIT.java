@@ -54,7 +54,6 @@ class NcclTransportsIT {
   @Tag("sweep")
   void aHandshakeOfSomeKibEndsInTimeUnderShortReadsInAGuest() {
     nccl("2.32.3", "ib", "syscall.short-io@T")
-        .with("timeout", 10)
         .verify()
         .assertSucceeded()
         .assertVerdict("*", "passed");

@@ -31,6 +31,11 @@ record Link(Job job, Listener listener, Connection out, Connection in) {
     return counted.leaks().warmUp(clean).control(clean);
   }
 
+  /** A rank whose every call is traced needs longer: emulation slows the tracer as well. */
+  static Rank traced(Job job, int rank) {
+    return job.rank(rank).within(job.scaled(job.timeout()));
+  }
+
   /** Listens. Neither end has begun to open. */
   static Link prepare(Job job, Rank connector, Rank acceptor) {
     Listener listener = acceptor.listen();

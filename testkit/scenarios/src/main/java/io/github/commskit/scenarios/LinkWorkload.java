@@ -50,9 +50,12 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
 
   @Override
   public void runWithWaits(Consumer<Rank> meanwhile) {
-    Link link = Link.prepare(job, job.rank(0), job.rank(1));
+    Link link = Link.prepare(job, Link.traced(job, 0), Link.traced(job, 1));
     Workload.letWait(
-        job, link.in().beginOpen(Jobs.holdTimeout(job)), meanwhile, link.out()::beginOpen);
+        job,
+        link.in().beginOpen(job.scaled(Jobs.holdTimeout(job))),
+        meanwhile,
+        link.out()::beginOpen);
     byte[] sent = job.payload(Link.USUAL_BYTES);
     Call read = link.in().beginRead(sent.length, Jobs.holdTimeout(job));
     Workload.letWait(job, read, meanwhile, () -> link.out().beginWrite(sent));

@@ -33,7 +33,7 @@ class SystemCallScenario {
     shorten(
         job,
         () -> {
-          Link link = Link.open(job);
+          Link link = Link.open(job, Link.traced(job, 0), Link.traced(job, 1));
           // Few, since a stack that is polled may move one piece at each poll.
           link.transfer(20 * FEW_BYTES + 1);
           link.close();
