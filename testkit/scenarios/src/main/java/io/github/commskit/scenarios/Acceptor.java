@@ -27,6 +27,7 @@ final class Acceptor {
   private final Job job;
   private final Rank rank;
   private Post post;
+  private long askedNanos;
 
   // The accepts that have ended with an error since the newest stray or peer came.
   private int errors;
@@ -124,6 +125,7 @@ final class Acceptor {
       next.discard();
       next = post.listener().nextConnection();
     }
+    askedNanos = System.nanoTime();
     post =
         new Post(
             post.listener(),
@@ -160,7 +162,17 @@ final class Acceptor {
     post = listen(rank);
   }
 
+  /** An accept whose timeout runs out during a peer's handshake may rightly drop that peer. */
+  private void outlastAnOldAccept() {
+    Duration age = Duration.ofNanos(System.nanoTime() - askedNanos);
+    Duration left = Jobs.holdTimeout(job).minus(age);
+    if (age.compareTo(job.timeout()) > 0 && !left.isNegative()) {
+      post.accept().ifPresent(accept -> accept.endsWithin(left.plus(Jobs.shortTimeout(job))));
+    }
+  }
+
   Link admit(Rank connector) {
+    outlastAnOldAccept();
     Connection out = connector.connectionTo(post.listener().handle());
     Call connect = out.beginOpen(Jobs.holdTimeout(job));
     errors = 0;
