@@ -25,6 +25,8 @@ import org.junit.jupiter.api.Tag;
 /** Communicators with a rank that is missing, dead or frozen. */
 @CommsScenario(needs = Capability.COMMUNICATORS, parallel = true)
 class CommunicatorLossScenario {
+  /** A rank that sleeps between retries looks settled, and may still give a wrong result. */
+  private static final Duration TO_GET_STUCK = Duration.ofSeconds(1);
 
   private enum Loss {
     KILLED,
@@ -255,7 +257,10 @@ class CommunicatorLossScenario {
             Runnable after = loss.of(victim);
             Group rest = group.without(victim);
             List<Call> calls = rest.within(Jobs.untilAborted(job)).each(request);
-
+            job.happensWithin(
+                "the requests to get stuck",
+                job.scaled(TO_GET_STUCK),
+                () -> calls.stream().allMatch(Call::hasEnded));
             job.settle();
             if (!queued) {
               Jobs.rejectResults(calls, victim);
