@@ -165,9 +165,9 @@ final class Acceptor {
   /** An accept whose timeout runs out during a peer's handshake may rightly drop that peer. */
   private void outlastAnOldAccept() {
     Duration age = Duration.ofNanos(System.nanoTime() - askedNanos);
-    Duration left = Jobs.holdTimeout(job).minus(age);
+    Duration left = Jobs.holdTimeout(job).plus(Jobs.shortTimeout(job)).minus(age);
     if (age.compareTo(job.timeout()) > 0 && !left.isNegative()) {
-      post.accept().ifPresent(accept -> accept.endsWithin(left.plus(Jobs.shortTimeout(job))));
+      post.accept().ifPresent(accept -> accept.endsWithin(left));
     }
   }
 
