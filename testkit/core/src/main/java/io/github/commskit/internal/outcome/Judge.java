@@ -49,7 +49,7 @@ public final class Judge {
                     !mayBeCausedBy(
                         failed,
                         suspected.contains(failed.failure().kind())
-                            ? Delay::longest
+                            ? standstillBehind(failed.failure().kind())
                             : Delay::total))
             .toList();
     List<Failed> failures = new ArrayList<>();
@@ -81,6 +81,11 @@ public final class Judge {
         List.copyOf(errors),
         facts.all(Fact.NotChecked.class).findFirst(),
         List.copyOf(inDoubt));
+  }
+
+  /** A standstill makes no loop endless, but a timer may run out while another rank computes. */
+  private static Function<Delay, Duration> standstillBehind(FailureKind kind) {
+    return kind == FailureKind.HANG ? Delay::longestOutsideALoop : Delay::longest;
   }
 
   private static Stream<Failed> whileSound(Facts facts) {

@@ -42,9 +42,8 @@ public final class JobClock {
   private long unbrokenNanos;
   private int quietLooks;
   private long lookNanos;
-  private boolean computes;
   private long changes;
-  private long changedAt;
+  private long computingSince;
 
   /** What one look has found, and how much was lost without a break until then. */
   private record Loss(long at, long nanos, long unbrokenNanos, long changesBefore) {}
@@ -73,17 +72,16 @@ public final class JobClock {
   Delay delay() {
     long since = nanos() - 2 * timing.step().toNanos();
     List<Loss> recent = losses.stream().filter(loss -> loss.at() - since >= 0).toList();
-    // A loop that has gone on this long with no change was not brought about by a standstill in it.
-    boolean loops = computes && nanos() - changedAt >= timing.step().toNanos() / 2;
+    boolean loops = nanos() - computingSince >= timing.step().toNanos() / 2;
     return new Delay(
         Duration.ofNanos(recent.stream().mapToLong(Loss::nanos).sum()),
-        Duration.ofNanos(
-            recent.stream()
-                .filter(loss -> !loops || loss.changesBefore() < changes)
-                .mapToLong(Loss::unbrokenNanos)
-                .max()
-                .orElse(0)),
+        longest(recent.stream()),
+        longest(recent.stream().filter(loss -> !loops || loss.changesBefore() < changes)),
         timing.harmfulDelay());
+  }
+
+  private static Duration longest(Stream<Loss> losses) {
+    return Duration.ofNanos(losses.mapToLong(Loss::unbrokenNanos).max().orElse(0));
   }
 
   /** Runs a part in which a delay does no harm, such as the start of ranks. */
@@ -118,7 +116,9 @@ public final class JobClock {
     // Work through shared memory looks like polling, and may have needed the time that it gave up.
     long lost = paused + (lowered.isEmpty() ? stalled : reading.intervalNanos());
     losses.add(new Loss(nanos(), lost, unbrokenNanos, changes));
-    computes = reading.computes();
+    if (!reading.computes()) {
+      computingSince = nanos();
+    }
     kit.addGivenWay(lowered.isEmpty() ? 0 : reading.pollingKernelTicks());
     lower(besideOthers ? reading.polling() : Map.of());
     quietLooks++;
@@ -131,7 +131,7 @@ public final class JobClock {
   private void noteChange() {
     quietLooks = 0;
     changes++;
-    changedAt = nanos();
+    computingSince = nanos();
   }
 
   boolean looksSeldom() {

@@ -110,6 +110,15 @@ class JudgeTest {
   }
 
   @Test
+  void aStandstillInsideALoopExcusesATimerButNoHang() {
+    Fact hang = failed(FailureKind.HANG, "accept", SomeFacts.STOPPED_IN_A_LOOP);
+    Fact refusal = failed(FailureKind.REFUSAL, "accept", SomeFacts.STOPPED_IN_A_LOOP);
+
+    assertThat(Judge.judge(Facts.of(hang, alone(hang))).verdict()).isEqualTo(Verdict.FAILED);
+    assertThat(Judge.judge(Facts.of(refusal, alone(refusal))).verdict()).isEqualTo(Verdict.ERROR);
+  }
+
+  @Test
   void aRankThatOnlyEverStoodStillIsNeverAccusedOfATimeout() {
     forAllSeeds(
         random -> {

@@ -17,8 +17,9 @@ public final class SomeFacts {
   public static final Fact TROUBLE = new Fact.Trouble(new KitException("no agent"));
 
   private static final Duration HARMFUL = Duration.ofSeconds(2);
-  static final Delay BUSY = new Delay(HARMFUL, Duration.ZERO, HARMFUL);
-  static final Delay STOPPED = new Delay(HARMFUL, HARMFUL, HARMFUL);
+  static final Delay BUSY = new Delay(HARMFUL, Duration.ZERO, Duration.ZERO, HARMFUL);
+  static final Delay STOPPED = new Delay(HARMFUL, HARMFUL, HARMFUL, HARMFUL);
+  static final Delay STOPPED_IN_A_LOOP = new Delay(HARMFUL, HARMFUL, Duration.ZERO, HARMFUL);
 
   private SomeFacts() {}
 

@@ -188,12 +188,12 @@ class JobClockTest {
     repeatFor(Duration.ofMillis(300), look);
     stopTheSlowRank(false);
     look.run();
-    assertThat(hasty.delay().longest()).isPositive();
+    assertThat(hasty.delay().longestOutsideALoop()).isPositive();
 
     repeatFor(SECOND, look);
 
-    assertThat(hasty.delay().total()).isPositive();
-    assertThat(hasty.delay().longest().isZero()).isEqualTo(loops);
+    assertThat(hasty.delay().longest()).isPositive();
+    assertThat(hasty.delay().longestOutsideALoop().isZero()).isEqualTo(loops);
   }
 
   @Test
