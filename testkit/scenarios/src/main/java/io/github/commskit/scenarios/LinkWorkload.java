@@ -50,17 +50,22 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
 
   @Override
   public void runWithWaits(Consumer<Rank> meanwhile) {
-    Link link = Link.prepare(job, Link.traced(job, 0), Link.traced(job, 1));
-    Workload.letWait(
-        job,
-        link.in().beginOpen(job.scaled(Jobs.holdTimeout(job))),
-        meanwhile,
-        link.out()::beginOpen);
+    runWithWaits(Link.prepare(job, job.rank(0), job.rank(1)), Jobs.holdTimeout(job), meanwhile);
+  }
+
+  private void runWithWaits(Link link, Duration toAccept, Consumer<Rank> meanwhile) {
+    Workload.letWait(job, link.in().beginOpen(toAccept), meanwhile, link.out()::beginOpen);
     byte[] sent = job.payload(Link.USUAL_BYTES);
     Call read = link.in().beginRead(sent.length, Jobs.holdTimeout(job));
     Workload.letWait(job, read, meanwhile, () -> link.out().beginWrite(sent));
     link.requireSame("`read`", read.data(), sent);
     link.useAndClose();
+  }
+
+  /** The same for ranks whose every call is traced. */
+  void runTracedWithWaits() {
+    Link link = Link.prepare(job, Link.traced(job, 0), Link.traced(job, 1));
+    runWithWaits(link, job.scaled(Jobs.holdTimeout(job)), rank -> {});
   }
 
   /** Has a write wait for room, which only a socket's can. */

@@ -70,7 +70,7 @@ class SystemCallScenario {
     interrupt(
         job,
         () -> {
-          workload.runWithWaits(rank -> {});
+          workload.runTracedWithWaits();
           workload.runWithAFullSocket();
         });
   }
