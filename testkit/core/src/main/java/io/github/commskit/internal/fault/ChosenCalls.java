@@ -87,7 +87,13 @@ public record ChosenCalls(
       throw new IllegalArgumentException(
           "a short read or write moves at least 1 byte, and not " + mostBytes);
     }
-    return start(Effect.SHORTEN, call -> mostBytes, "cut to " + Text.count(mostBytes, "byte"));
+    String later = isEmulated() ? ", or to half after " + MOST_EMULATED_PIECES + " calls" : "";
+    return start(
+        Effect.SHORTEN, call -> mostBytes, "cut to " + Text.count(mostBytes, "byte") + later);
+  }
+
+  private boolean isEmulated() {
+    return process.get().node().slowdown() > 1;
   }
 
   @Override
@@ -113,7 +119,7 @@ public record ChosenCalls(
             afterSockets,
             nth,
             effect,
-            process.get().node().slowdown() > 1 ? MOST_EMULATED_PIECES : Integer.MAX_VALUE);
+            isEmulated() ? MOST_EMULATED_PIECES : Integer.MAX_VALUE);
     String which =
         CallErrors.describe(calls)
             + (nth == 0 ? "" : " number " + nth)

@@ -18,6 +18,11 @@ class PiecesTest {
   }
 
   @Test
+  void aReaderThatAppendsToOneBufferGetsEachMessageInPiecesAtFirst() {
+    assertThat(limits(4096, 4093, 4090, 4000, 3997)).containsExactly(3L, 3L, 2045L, 3L, 3L);
+  }
+
+  @Test
   void aReaderThatAlwaysOffersItsWholeBufferGetsOnlyPieces() {
     assertThat(limits(4096, 4096, 4096, 4096)).containsOnly(3L);
   }
