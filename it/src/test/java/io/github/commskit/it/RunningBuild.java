@@ -15,7 +15,8 @@ import java.util.concurrent.TimeUnit;
 
 /** A Maven process, and all that stems from it. */
 record RunningBuild(Process maven, Path directory, Path log, Leftovers leftovers, long startNanos) {
-  private static final Duration LIMIT = Duration.ofMinutes(45);
+  /** The longest build is the release's in emulated guests, in a benchmark. */
+  private static final Duration LIMIT = Duration.ofHours(2);
 
   static RunningBuild start(ProcessBuilder builder, Path directory) {
     Leftovers leftovers = new Leftovers();
