@@ -32,8 +32,11 @@ public final class ClassArchive {
     this.directory = directory;
   }
 
-  /** None where the directory cannot be used, since this is only for speed. */
-  List<String> optionsFor(String java, List<String> classPath, String goal)
+  /**
+   * None where the directory cannot be used, since this is only for speed. Each goal and runtime
+   * loads other classes, and so has its own archive.
+   */
+  List<String> optionsFor(String java, List<String> classPath, String goal, String runtime)
       throws InterruptedException {
     if (!List.of("verify", "explore").contains(goal)
         || directory.toString().contains(File.pathSeparator)) {
@@ -41,7 +44,7 @@ public final class ClassArchive {
     }
     try {
       Files.createDirectories(directory);
-      String name = nameOf(java, classPath, goal);
+      String name = nameOf(java, classPath, goal + " " + runtime);
       Path classes = directory.resolve(name + ".classes");
       Optional<Path> archive = archiveNamed(name);
       if (archive.isEmpty() && Files.exists(classes)) {
@@ -87,8 +90,8 @@ public final class ClassArchive {
   }
 
   /** A JVM refuses an archive once itself or a jar has changed. */
-  private static String nameOf(String java, List<String> classPath, String goal) {
-    StringBuilder inputs = new StringBuilder(goal);
+  private static String nameOf(String java, List<String> classPath, String work) {
+    StringBuilder inputs = new StringBuilder(work);
     for (String file : Stream.concat(Stream.of(java), classPath.stream()).toList()) {
       inputs.append(file).append(new File(file).lastModified()).append(new File(file).length());
     }

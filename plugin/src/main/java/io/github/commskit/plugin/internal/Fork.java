@@ -68,7 +68,8 @@ public record Fork(
       }
       List<String> command = new ArrayList<>(List.of(java));
       command.addAll(OPTIONS);
-      command.addAll(archive.optionsFor(java, classPath, goal));
+      command.addAll(
+          archive.optionsFor(java, classPath, goal, properties.getOrDefault("comms.runtime", "")));
       command.addAll(List.of(MAIN_CLASS, goal, file.toString()));
       ProcessBuilder builder =
           new ProcessBuilder(command)

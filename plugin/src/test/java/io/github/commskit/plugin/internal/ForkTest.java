@@ -64,6 +64,21 @@ class ForkTest {
   }
 
   @Test
+  void theClassesOfOneRuntimeAreNotArchivedForAnother() throws Exception {
+    ClassArchive archive = new ClassArchive(directory);
+    archive.optionsFor("false", List.of(), "verify", "process");
+    archive.afterRun(true);
+
+    assertThat(archive.optionsFor("false", List.of(), "verify", "container"))
+        .singleElement()
+        .asString()
+        .startsWith("-XX:DumpLoadedClassList=");
+    assertThat(archive.optionsFor("false", List.of(), "verify", "process"))
+        .as("it has its list, and a dump that fails is not tried again")
+        .isEmpty();
+  }
+
+  @Test
   void anEndWithNoLastWordIsAnErrorWhateverItsStatus() throws Exception {
     assertThat(run("exit 0").outcome()).isEqualTo(Fork.Outcome.ERROR);
     assertThat(run("exit 3").message()).contains("status 3");
