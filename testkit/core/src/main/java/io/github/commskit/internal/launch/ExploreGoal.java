@@ -80,7 +80,7 @@ record ExploreGoal(Settings settings, Console console, StartedRuntime.Source run
 
                 @Override
                 public void run(List<Workers.Task> tasks) {
-                  Scheduler.onThisMachine(parallelism, run.clock())
+                  Scheduler.onThisMachine(parallelism, settings.schedule().ranks(), run.clock())
                       .run(
                           tasks.stream()
                               .map(

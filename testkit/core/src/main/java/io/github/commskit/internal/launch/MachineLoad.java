@@ -58,8 +58,10 @@ final class MachineLoad {
         : Set.of("cpu");
   }
 
-  /** How many ranks and guests fit. */
-  Scheduler.Room room() {
+  /**
+   * How many ranks and guests fit. Even a large job mostly waits, so the cores hold two of them.
+   */
+  Scheduler.Room room(int ranksOfAJob) {
     // The JVM knows the quota of cores.
     long cores = Runtime.getRuntime().availableProcessors();
     Matcher available = Pattern.compile("MemAvailable: +(\\d+) kB").matcher(read("meminfo"));
@@ -67,7 +69,7 @@ final class MachineLoad {
         Math.min(
             available.find() ? Long.parseLong(available.group(1)) << 10 : 0, quota.freeBytes());
     return new Scheduler.Room(
-        (int) Math.min(RANKS_PER_CORE * cores, bytes / BYTES_PER_RANK),
+        (int) Math.min(Math.max(RANKS_PER_CORE * cores, 2L * ranksOfAJob), bytes / BYTES_PER_RANK),
         (int) Math.min(GUESTS_PER_CORE * cores, bytes / BYTES_PER_GUEST));
   }
 

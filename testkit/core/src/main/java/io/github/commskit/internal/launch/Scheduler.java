@@ -39,12 +39,13 @@ final class Scheduler {
     this.hasSpareCore = hasSpareCore;
   }
 
-  static Scheduler onThisMachine(Parallelism parallelism, KitClock clock) {
+  static Scheduler onThisMachine(Parallelism parallelism, int ranksOfAJob, KitClock clock) {
     MachineLoad machine = new MachineLoad(Path.of("/"), clock::givenWayTicks);
+    Room room = machine.room(ranksOfAJob);
     boolean fixed = parallelism.least() == parallelism.most();
     return new Scheduler(
         parallelism,
-        fixed ? new Room(Integer.MAX_VALUE, machine.room().guests()) : machine.room(),
+        fixed ? new Room(Integer.MAX_VALUE, room.guests()) : room,
         machine::hasSpareCore);
   }
 

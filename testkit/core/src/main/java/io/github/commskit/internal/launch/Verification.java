@@ -111,7 +111,7 @@ record Verification(
         };
 
     List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
-    Scheduler.onThisMachine(parallelism, run.clock())
+    Scheduler.onThisMachine(parallelism, settings.schedule().ranks(), run.clock())
         .run(inOrder.stream().map(batch -> task(batch, run, work)).toList());
     confirmations.settle();
   }

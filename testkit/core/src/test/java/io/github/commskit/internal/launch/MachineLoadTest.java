@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -81,6 +82,13 @@ class MachineLoadTest {
     write("sys/fs/cgroup/" + limitFile, 3 * GIB);
     write("sys/fs/cgroup/" + useFile, "file " + GIB + "\n" + key + " " + GIB);
 
-    assertThat(new MachineLoad(root, () -> 0).room()).isEqualTo(new Scheduler.Room(8, 1));
+    assertThat(new MachineLoad(root, () -> 0).room(40)).isEqualTo(new Scheduler.Room(8, 1));
+  }
+
+  @Test
+  void twoLargeJobsFitIfTheMemoryHoldsThem() throws IOException {
+    write("proc/meminfo", "MemAvailable:   " + (4096 * GIB >> 10) + " kB");
+
+    assertThat(new MachineLoad(root, () -> 0).room(5000).ranks()).isEqualTo(10000);
   }
 }
