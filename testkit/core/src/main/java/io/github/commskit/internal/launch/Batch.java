@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -56,7 +57,10 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
   /** For a run side by side, whose end would otherwise wait for a long one with idle cores. */
   static List<Batch> longOnesFirst(List<Batch> batches) {
     return batches.stream()
-        .sorted(Comparator.comparing(batch -> !batch.startsEarly() && !batch.givesTheLimits()))
+        .sorted(
+            Comparator.comparing((Batch batch) -> !batch.givesTheLimits())
+                .thenComparing(batch -> !batch.startsEarlyFor(DiscoveredScenario::slow))
+                .thenComparing(batch -> !batch.startsEarlyFor(DiscoveredScenario::takesLong)))
         .toList();
   }
 
@@ -65,8 +69,8 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
     return scenarios.stream().anyMatch(scenario -> scenario.id().equals("program.runs"));
   }
 
-  private boolean startsEarly() {
-    return !alone && scenarios.stream().anyMatch(DiscoveredScenario::takesLong);
+  private boolean startsEarlyFor(Predicate<DiscoveredScenario> reason) {
+    return !alone && scenarios.stream().anyMatch(reason);
   }
 
   private static boolean sharesSteps(Class<?> type) {

@@ -24,10 +24,10 @@ class BatchTest {
     List<Batch> batches =
         List.of(
             batch("b", false),
-            batch("slow", false, "slow"),
+            batch("long", false, "long"),
             batch("alone", true, "slow"),
             batch("a", false),
-            batch("long", false, "long"));
+            batch("slow", false, "slow"));
 
     assertThat(Batch.longOnesFirst(batches))
         .extracting(batch -> batch.scenarios().get(0).id())
