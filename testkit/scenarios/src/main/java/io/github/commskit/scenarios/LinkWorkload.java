@@ -14,15 +14,26 @@ import java.util.function.Consumer;
 
 /**
  * A connection from rank 0 to rank 1. Run it under {@link FailingConnect#expectIn} if it may fail.
+ *
+ * @param awaitsConnector whether the accept's patience begins only when the connect has ended
  */
-record LinkWorkload(Job job, Duration patience) implements Workload {
+record LinkWorkload(Job job, Duration patience, boolean awaitsConnector) implements Workload {
   /** More than a socket's reader takes in before it has read. */
   private static final int BLOCKING_BYTES = 1 << 20;
 
   private static final Duration LEAST_PATIENCE = Duration.ofMillis(300);
 
   LinkWorkload(Job job) {
-    this(job, Jobs.shortTimeout(job));
+    this(job, Jobs.shortTimeout(job), false);
+  }
+
+  /**
+   * One for attempts that end in a kill. A new process that is traced can take seconds to reach its
+   * first socket, and an accept that had given up by then would never meet the dying peer. Only a
+   * polled accept can be ended before its deadline.
+   */
+  static LinkWorkload forKills(Job job) {
+    return new LinkWorkload(job, Jobs.shortTimeout(job), Link.isPolled(job));
   }
 
   /**
@@ -40,7 +51,7 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
     Duration ample =
         Duration.ofNanos(System.nanoTime() - start).multipliedBy(2).plus(LEAST_PATIENCE);
     tracing.forEach(Fault::undo);
-    return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job))));
+    return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job))), false);
   }
 
   @Override
@@ -90,8 +101,8 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
   private boolean attemptLink(Listener listener) {
     FailingConnect connect = FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
     Connection in = listener.nextConnection();
-    Call accept = in.beginOpen(patience);
-    if (allSucceed(List.of(accept))
+    Call accept = in.beginOpen(awaitsConnector ? Jobs.holdTimeout(job) : patience);
+    if ((awaitsConnector ? succeedsAfter(connect.call(), accept) : allSucceed(List.of(accept)))
         && connect.call().endsWithin(patience)
         && connect.call().succeeds()) {
       return attemptTransfer(new Link(job, listener, connect.connection(), in));
@@ -100,6 +111,16 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
     listener.discard();
     connect.finish();
     return false;
+  }
+
+  private boolean succeedsAfter(Call connect, Call accept) {
+    job.happensWithin(
+        "the connect or the accept to end",
+        job.timeout(),
+        () -> connect.hasEnded() || accept.hasEnded());
+    return (accept.hasEnded()
+            || (connect.hasEnded() && connect.succeeds() && accept.endsWithin(patience)))
+        && accept.succeeds();
   }
 
   private boolean attemptTransfer(Link link) {
