@@ -30,9 +30,19 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
-  /** Since the release, this also kills the peer inside a step, and NCCL then keeps a socket. */
   private static final List<String> CORRECTED =
-      List.of("cleanup.killed-at-step@socket", "cleanup.killed-at-step@ib");
+      List.of(
+          // These also kill the peer inside a step, and NCCL then keeps a socket.
+          "cleanup.killed-at-step@socket",
+          "cleanup.killed-at-step@ib",
+          // The release blames the valid peer, and not the accept that polls the stray.
+          "stray.transport.silent@ib",
+          // The release's own tracing makes the handshake time out under emulation.
+          "syscall.short-io@ib");
+
+  /** Their leaks of RDMA objects are one finding for each leak; the release has one per mapping. */
+  private static final List<String> REGROUPED =
+      List.of("syscall.error-sweep@ib", "syscall.kill-sweep@ib");
 
   private static Build nccl(String version) {
     return Build.withNoPom()
@@ -146,6 +156,7 @@ class SpeedBenchmarkIT {
         .map(JsonElement::getAsJsonObject)
         .filter(
             scenario -> ids.contains(scenario.get("id").getAsString()) && scenario.has("finding"))
+        .filter(scenario -> !REGROUPED.contains(scenario.get("id").getAsString()))
         .collect(
             Collectors.toMap(
                 scenario -> scenario.get("id").getAsString(),
