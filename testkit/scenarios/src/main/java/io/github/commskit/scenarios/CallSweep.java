@@ -211,7 +211,11 @@ final class CallSweep {
     }
     SystemCalls call = victim.process().systemCalls(site.call()).on(site.socket()).nth(site.nth());
     SystemCallFault fault = kills ? call.kill() : call.fail();
-    workload.attempt();
+    if (kills) {
+      workload.attemptWithNew(victim);
+    } else {
+      workload.attempt();
+    }
     fault.undo();
     hits.addAndGet(fault.hits());
     if (kills) {

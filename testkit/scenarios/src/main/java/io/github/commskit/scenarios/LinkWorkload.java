@@ -14,26 +14,15 @@ import java.util.function.Consumer;
 
 /**
  * A connection from rank 0 to rank 1. Run it under {@link FailingConnect#expectIn} if it may fail.
- *
- * @param awaitsConnector whether the accept's patience begins only when the connect has ended
  */
-record LinkWorkload(Job job, Duration patience, boolean awaitsConnector) implements Workload {
+record LinkWorkload(Job job, Duration patience) implements Workload {
   /** More than a socket's reader takes in before it has read. */
   private static final int BLOCKING_BYTES = 1 << 20;
 
   private static final Duration LEAST_PATIENCE = Duration.ofMillis(300);
 
   LinkWorkload(Job job) {
-    this(job, Jobs.shortTimeout(job), false);
-  }
-
-  /**
-   * One for attempts that end in a kill. A new process that is traced can take seconds to reach its
-   * first socket, and an accept that had given up by then would never meet the dying peer. Only a
-   * polled accept can be ended before its deadline.
-   */
-  static LinkWorkload forKills(Job job) {
-    return new LinkWorkload(job, Jobs.shortTimeout(job), Link.isPolled(job));
+    this(job, Jobs.shortTimeout(job));
   }
 
   /**
@@ -51,7 +40,7 @@ record LinkWorkload(Job job, Duration patience, boolean awaitsConnector) impleme
     Duration ample =
         Duration.ofNanos(System.nanoTime() - start).multipliedBy(2).plus(LEAST_PATIENCE);
     tracing.forEach(Fault::undo);
-    return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job))), false);
+    return new LinkWorkload(job, Collections.min(List.of(ample, Jobs.shortTimeout(job))));
   }
 
   @Override
@@ -95,14 +84,42 @@ record LinkWorkload(Job job, Duration patience, boolean awaitsConnector) impleme
 
   @Override
   public boolean attempt() {
-    return job.rank(1).tryListen().filter(this::attemptLink).isPresent();
+    return attempt(connect -> {});
   }
 
-  private boolean attemptLink(Listener listener) {
+  /**
+   * A connector may load its library first, which takes seconds under tracing and emulation. An
+   * accept that had timed out by then would never meet it. An acceptor does that in its listen.
+   */
+  @Override
+  public void attemptWithNew(Rank rank) {
+    if (rank.index() != 0) {
+      attempt();
+      return;
+    }
+    SystemCallFault calls = rank.process().systemCalls().record();
+    attempt(
+        connect ->
+            job.happensWithin(
+                "the connector's first socket call",
+                job.timeout(),
+                () -> connect.hasEnded() || !calls.sites().isEmpty()));
+    calls.undo();
+  }
+
+  private boolean attempt(Consumer<Call> beforeAccept) {
+    return job.rank(1)
+        .tryListen()
+        .filter(listener -> attemptLink(listener, beforeAccept))
+        .isPresent();
+  }
+
+  private boolean attemptLink(Listener listener, Consumer<Call> beforeAccept) {
     FailingConnect connect = FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
+    beforeAccept.accept(connect.call());
     Connection in = listener.nextConnection();
-    Call accept = in.beginOpen(awaitsConnector ? Jobs.holdTimeout(job) : patience);
-    if ((awaitsConnector ? succeedsAfter(connect.call(), accept) : allSucceed(List.of(accept)))
+    Call accept = in.beginOpen(patience);
+    if (allSucceed(List.of(accept))
         && connect.call().endsWithin(patience)
         && connect.call().succeeds()) {
       return attemptTransfer(new Link(job, listener, connect.connection(), in));
@@ -111,16 +128,6 @@ record LinkWorkload(Job job, Duration patience, boolean awaitsConnector) impleme
     listener.discard();
     connect.finish();
     return false;
-  }
-
-  private boolean succeedsAfter(Call connect, Call accept) {
-    job.happensWithin(
-        "the connect or the accept to end",
-        job.timeout(),
-        () -> connect.hasEnded() || accept.hasEnded());
-    return (accept.hasEnded()
-            || (connect.hasEnded() && connect.succeeds() && accept.endsWithin(patience)))
-        && accept.succeeds();
   }
 
   private boolean attemptTransfer(Link link) {

@@ -141,6 +141,6 @@ class SystemCallScenario {
               + " left with nothing; a new connection works.",
       needs = Capability.TRANSPORT)
   void killSweepOnTransport(Job job) {
-    FailingConnect.expectIn(job, () -> CallSweep.killAtEachCall(job, LinkWorkload.forKills(job)));
+    FailingConnect.expectIn(job, () -> CallSweep.killAtEachCall(job, new LinkWorkload(job)));
   }
 }

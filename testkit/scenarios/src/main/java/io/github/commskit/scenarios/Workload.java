@@ -20,6 +20,11 @@ interface Workload {
    */
   boolean attempt();
 
+  /** An attempt in which this rank is a new, traced process, which may be slow to begin. */
+  default void attemptWithNew(Rank rank) {
+    attempt();
+  }
+
   /**
    * A run in which one rank is always first, and has come to wait before its peer is asked.
    *
