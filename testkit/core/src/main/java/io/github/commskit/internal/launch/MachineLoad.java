@@ -22,6 +22,7 @@ final class MachineLoad {
   private static final long BYTES_PER_RANK = 256L << 20;
   private static final long BYTES_PER_GUEST = 1280L << 20;
   private static final int RANKS_PER_CORE = 24;
+  private static final int MOST_RANKS_PER_CORE = 64;
   private static final int GUESTS_PER_CORE = 5;
 
   private final Path root;
@@ -58,9 +59,7 @@ final class MachineLoad {
         : Set.of("cpu");
   }
 
-  /**
-   * How many ranks and guests fit. Even a large job mostly waits, so the cores hold two of them.
-   */
+  /** How many ranks and guests fit. Even a large job mostly waits, so the cores may hold two. */
   Scheduler.Room room(int ranksOfAJob) {
     // The JVM knows the quota of cores.
     long cores = Runtime.getRuntime().availableProcessors();
@@ -68,8 +67,9 @@ final class MachineLoad {
     long bytes =
         Math.min(
             available.find() ? Long.parseLong(available.group(1)) << 10 : 0, quota.freeBytes());
+    long twoJobs = Math.min(2L * ranksOfAJob, MOST_RANKS_PER_CORE * cores);
     return new Scheduler.Room(
-        (int) Math.min(Math.max(RANKS_PER_CORE * cores, 2L * ranksOfAJob), bytes / BYTES_PER_RANK),
+        (int) Math.min(Math.max(RANKS_PER_CORE * cores, twoJobs), bytes / BYTES_PER_RANK),
         (int) Math.min(GUESTS_PER_CORE * cores, bytes / BYTES_PER_GUEST));
   }
 

@@ -86,9 +86,12 @@ class MachineLoadTest {
   }
 
   @Test
-  void twoLargeJobsFitIfTheMemoryHoldsThem() throws IOException {
+  void twoLargeJobsFitUpTo64RanksForEachCore() throws IOException {
     write("proc/meminfo", "MemAvailable:   " + (4096 * GIB >> 10) + " kB");
+    MachineLoad load = new MachineLoad(root, () -> 0);
+    int cores = Runtime.getRuntime().availableProcessors();
 
-    assertThat(new MachineLoad(root, () -> 0).room(5000).ranks()).isEqualTo(10000);
+    assertThat(load.room(20 * cores).ranks()).isEqualTo(40 * cores);
+    assertThat(load.room(64 * cores).ranks()).isEqualTo(64 * cores);
   }
 }
