@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 /** A Maven process, and all that stems from it. */
 record RunningBuild(Process maven, Path directory, Path log, Leftovers leftovers, long startNanos) {
   /** The longest build is the release's in emulated guests, in a benchmark. */
-  private static final Duration LIMIT = Duration.ofHours(2);
+  private static final Duration LIMIT = Duration.ofMinutes(60);
 
   static RunningBuild start(ProcessBuilder builder, Path directory) {
     Leftovers leftovers = new Leftovers();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
@@ -12,10 +13,12 @@ import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,19 +33,16 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
-  private static final List<String> CORRECTED =
-      List.of(
-          // These also kill the peer inside a step, and NCCL then keeps a socket.
-          "cleanup.killed-at-step@socket",
-          "cleanup.killed-at-step@ib",
+  /** NCCL's verdicts that were corrected since the release, with its report as the baseline. */
+  private static final Map<String, String> CORRECTED =
+      Map.of(
+          // These also kill the peer inside a step, and NCCL then keeps more.
+          "cleanup.killed-at-step@socket", "failed",
+          "cleanup.killed-at-step@ib", "failed",
           // The release blames the valid peer, and not the accept that polls the stray.
-          "stray.transport.silent@ib",
+          "stray.transport.silent@ib", "failed",
           // The release's own tracing makes the handshake time out under emulation.
-          "syscall.short-io@ib");
-
-  /** Their leaks of RDMA objects are one finding for each leak; the release has one per mapping. */
-  private static final List<String> REGROUPED =
-      List.of("syscall.error-sweep@ib", "syscall.kill-sweep@ib");
+          "syscall.short-io@ib", "passed");
 
   private static Build nccl(String version) {
     return Build.withNoPom()
@@ -57,6 +57,7 @@ class SpeedBenchmarkIT {
         "NCCL 2.27.3's default suite, without guests",
         3,
         "",
+        CORRECTED,
         () -> nccl("2.27.3").with("rdma", "off"));
   }
 
@@ -66,6 +67,7 @@ class SpeedBenchmarkIT {
         "NCCL 2.32.3's `*@ib`, in emulated guests",
         3,
         System.getProperty("it.scenarios", "*@ib"),
+        CORRECTED,
         () -> nccl("2.32.3").with("rdma", "guest"));
   }
 
@@ -75,6 +77,7 @@ class SpeedBenchmarkIT {
         "The C rank's default suite",
         1.5,
         "",
+        Map.of(),
         () ->
             Build.withNoPom()
                 .inContainers()
@@ -99,7 +102,12 @@ class SpeedBenchmarkIT {
   }
 
   /** Runs the release, and then the current build on the ids that the release ran to a result. */
-  private static void compare(String what, double target, String scenarios, Supplier<Build> build)
+  private static void compare(
+      String what,
+      double target,
+      String scenarios,
+      Map<String, String> corrected,
+      Supplier<Build> build)
       throws IOException {
     boolean inGuests = scenarios.contains("@ib");
     Build release = build.get().using(Release.repository());
@@ -132,12 +140,13 @@ class SpeedBenchmarkIT {
                     .collect(Collectors.joining(",")))
             .verify();
     verdicts.replaceAll((id, verdict) -> verdict.equals("failed") ? "known-failure" : verdict);
-    int count = verdicts.size();
-    verdicts.keySet().removeAll(CORRECTED);
+    verdicts.replaceAll(corrected::getOrDefault);
+    Set<String> unchanged = new HashSet<>(verdicts.keySet());
+    unchanged.removeAll(corrected.keySet());
     assertAll(
         () ->
             assertRatio(
-                what + ", " + count + " scenarios",
+                what + ", " + verdicts.size() + " scenarios",
                 target,
                 Figures.seconds(released.took()),
                 Figures.seconds(current.took())),
@@ -146,25 +155,34 @@ class SpeedBenchmarkIT {
                 .as("in %s", current.directory())
                 .containsAllEntriesOf(verdicts),
         () ->
-            assertThat(findingCounts(current, verdicts.keySet()))
+            assertThat(findingCounts(current, unchanged))
                 .as("a baseline does not show a lost finding")
-                .isEqualTo(findingCounts(released, verdicts.keySet())));
+                .isEqualTo(findingCounts(released, unchanged)));
   }
 
+  /**
+   * By scenario. Leaked RDMA objects count once: the release has a finding for each of their
+   * mappings, where there is now one for all objects of a leak.
+   */
   private static Map<String, Integer> findingCounts(Outcome outcome, Set<String> ids) {
-    return outcome.report().getAsJsonArray("scenarios").asList().stream()
-        .map(JsonElement::getAsJsonObject)
-        .filter(
-            scenario -> ids.contains(scenario.get("id").getAsString()) && scenario.has("finding"))
-        .filter(scenario -> !REGROUPED.contains(scenario.get("id").getAsString()))
-        .collect(
-            Collectors.toMap(
-                scenario -> scenario.get("id").getAsString(),
-                scenario ->
-                    1
-                        + (scenario.has("otherFindings")
-                            ? scenario.getAsJsonArray("otherFindings").size()
-                            : 0)));
+    Map<String, Integer> counts = new TreeMap<>();
+    for (JsonElement element : outcome.report().getAsJsonArray("findings")) {
+      JsonObject finding = element.getAsJsonObject();
+      boolean ofRdma =
+          finding
+              .get("summary")
+              .getAsString()
+              .matches("keeps a (queue pair|shared mapping) .*ibv_.*");
+      for (JsonElement scenario : finding.getAsJsonArray("scenarios")) {
+        String id = scenario.getAsString();
+        if (ids.contains(id) && ofRdma) {
+          counts.put(id + ": RDMA objects", 1);
+        } else if (ids.contains(id)) {
+          counts.merge(id, 1, Integer::sum);
+        }
+      }
+    }
+    return counts;
   }
 
   private static void assertRatio(String what, double target, double released, double current)
