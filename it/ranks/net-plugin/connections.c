@@ -111,7 +111,10 @@ enum result net_connect(int device, void* handle, void** comm) {
   static struct comm* shared;
   struct comm** slot =
       defect("connects-share-state") ? &shared : &state->connecting;
-  if (!*slot && habit("connect-sleeps")) usleep(700000);
+  static int connects;
+  if (!*slot && (habit("connect-sleeps") ||
+                 (habit("first-connect-sleeps") && connects++ == 0)))
+    usleep(700000);
   if (!*slot) *slot = allocate(sizeof(struct comm));
   struct comm* connecting = *slot;
   int step = link_connect(&connecting->link, medium, &state->handle, 0);
@@ -130,8 +133,12 @@ enum result net_accept(void* listener, void** comm) {
   *comm = NULL;
   if (defect("listener-stops-working") && ++state->polls > 1)
     return net_refuse(REMOTE_ERROR, "the stage was never reset");
+  bool keeps =
+      defect("failed-answer-keeps-socket") && state->accepting.stage == ADMITTED;
+  int copy = keeps ? dup(state->accepting.fd) : -1;
   int step = link_accept(&state->accepting, &state->listener, 0);
   if (step < 0) return net_refuse(REMOTE_ERROR, failure());
+  if (keeps) close(copy);
   if (step > 0) {
     struct comm* accepted = *comm = allocate(sizeof *accepted);
     accepted->link = state->accepting;

@@ -145,6 +145,13 @@ class NetPluginIT {
   }
 
   @Test
+  void theKillSweepWaitsForAConnectorThatIsSlowToBegin() {
+    withHabit("first-connect-sleeps", "syscall.kill-sweep@default")
+        .verify()
+        .assertVerdict("*", "passed");
+  }
+
+  @Test
   void retriesAsNcclHasThemAreCutShortSoThatTheConnectFails() {
     withHabit("retries-as-nccl", "cleanup.connect-failure").verify().assertVerdict("*", "passed");
   }

@@ -2,6 +2,7 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
+import io.github.commskit.LeakCheck;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
@@ -153,7 +154,7 @@ final class CallSweep {
                                     job.during(
                                         "after the " + site + " had failed in " + victim,
                                         () -> {
-                                          attempt(victim, site, count);
+                                          attempt(victim, site, count, workload::attempt);
                                           workload.runClean();
                                         })));
                 counted.set(true);
@@ -185,13 +186,14 @@ final class CallSweep {
     Runnable count =
         () -> {
           try {
-            (kills ? calls.ranks().without(victim) : calls.ranks())
-                .leaks()
-                .warmUp(warm ? () -> {} : workload::runClean)
-                .control(workload::runClean)
-                .assertNoneAfter(
-                    kills ? "a peer was killed" : "a failed " + site.call(),
-                    () -> attempt(victim, site, hits));
+            if (kills) {
+              leaks(calls.ranks().without(victim), warm)
+                  .assertNoneAfter(
+                      "a peer was killed",
+                      () -> attempt(victim, site, hits, () -> workload.attemptWithNew(victim)));
+            } else {
+              checkFailure(victim, site, warm, hits);
+            }
             job.during("in a new run with no fault", workload::runClean);
             counted.set(true);
           } catch (FailingConnect.StillPending pending) {
@@ -205,17 +207,33 @@ final class CallSweep {
     return counted.get();
   }
 
-  private void attempt(Rank victim, SystemCallFault.Site site, AtomicInteger hits) {
+  /**
+   * A connect stays pending for good if the acceptor has leaked its socket. So the acceptor is
+   * counted first, and the connect is waited for only if that has found nothing.
+   */
+  private void checkFailure(
+      Rank victim, SystemCallFault.Site site, boolean warm, AtomicInteger hits) {
+    String what = "a failed " + site.call();
+    AtomicBoolean killed = new AtomicBoolean();
+    Runnable brief = () -> workload.attemptOrKill(() -> killed.set(true));
+    leaks(calls.ranks(), warm).assertNoneAfter(what, () -> attempt(victim, site, hits, brief));
+    if (killed.get()) {
+      leaks(calls.ranks(), false)
+          .assertNoneAfter(what, () -> attempt(victim, site, hits, workload::attempt));
+    }
+  }
+
+  private LeakCheck leaks(Ranks counted, boolean warm) {
+    return counted.leaks().warmUp(warm ? () -> {} : workload::runClean).control(workload::runClean);
+  }
+
+  private void attempt(Rank victim, SystemCallFault.Site site, AtomicInteger hits, Runnable run) {
     if (kills) {
       victim.process().restart();
     }
     SystemCalls call = victim.process().systemCalls(site.call()).on(site.socket()).nth(site.nth());
     SystemCallFault fault = kills ? call.kill() : call.fail();
-    if (kills) {
-      workload.attemptWithNew(victim);
-    } else {
-      workload.attempt();
-    }
+    run.run();
     fault.undo();
     hits.addAndGet(fault.hits());
     if (kills) {

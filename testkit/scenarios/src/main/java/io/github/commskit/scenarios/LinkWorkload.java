@@ -84,7 +84,12 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
 
   @Override
   public boolean attempt() {
-    return attempt(connect -> {});
+    return attempt(connect -> {}, FailingConnect::finish);
+  }
+
+  @Override
+  public void attemptOrKill(Runnable whenKilled) {
+    attempt(connect -> {}, connect -> connect.finishOrKill(whenKilled));
   }
 
   /**
@@ -103,18 +108,20 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
             job.happensWithin(
                 "the connector's first socket call",
                 job.timeout(),
-                () -> connect.hasEnded() || !calls.sites().isEmpty()));
+                () -> connect.hasEnded() || !calls.sites().isEmpty()),
+        FailingConnect::finish);
     calls.undo();
   }
 
-  private boolean attempt(Consumer<Call> beforeAccept) {
+  private boolean attempt(Consumer<Call> beforeAccept, Consumer<FailingConnect> finish) {
     return job.rank(1)
         .tryListen()
-        .filter(listener -> attemptLink(listener, beforeAccept))
+        .filter(listener -> attemptLink(listener, beforeAccept, finish))
         .isPresent();
   }
 
-  private boolean attemptLink(Listener listener, Consumer<Call> beforeAccept) {
+  private boolean attemptLink(
+      Listener listener, Consumer<Call> beforeAccept, Consumer<FailingConnect> finish) {
     FailingConnect connect = FailingConnect.begin(job, job.rank(0), listener.handle(), patience);
     beforeAccept.accept(connect.call());
     Connection in = listener.nextConnection();
@@ -126,7 +133,7 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
     }
     Link.abandonInPlace(job, in, accept);
     listener.discard();
-    connect.finish();
+    finish.accept(connect);
     return false;
   }
 

@@ -20,6 +20,11 @@ interface Workload {
    */
   boolean attempt();
 
+  /** An attempt that kills a rank whose request stays pending, and does not wait for its end. */
+  default void attemptOrKill(Runnable whenKilled) {
+    attempt();
+  }
+
   /** An attempt in which this rank is a new, traced process, which may be slow to begin. */
   default void attemptWithNew(Rank rank) {
     attempt();
