@@ -3,8 +3,10 @@ package io.github.commskit.internal.launch;
 import io.github.commskit.CommsScenario;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,14 +56,35 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
     return batches;
   }
 
-  /** For a run side by side, whose end would otherwise wait for a long one with idle cores. */
-  static List<Batch> longOnesFirst(List<Batch> batches) {
-    return batches.stream()
+  /**
+   * For a run side by side. Its end would wait for a long one with idle cores, and so would one
+   * that runs alone.
+   */
+  static List<Batch> inStartingOrder(List<Batch> batches) {
+    return spreadOut(batches)
         .sorted(
             Comparator.comparing((Batch batch) -> !batch.givesTheLimits())
+                .thenComparing(Batch::alone)
                 .thenComparing(batch -> !batch.startsEarlyFor(DiscoveredScenario::slow))
                 .thenComparing(batch -> !batch.startsEarlyFor(DiscoveredScenario::takesLong)))
         .toList();
+  }
+
+  /**
+   * The variants of a scenario all work or all wait, so they are mixed with those of others: the
+   * cores are then busy with fewer hosts. The last ones are the slowest, and go first.
+   */
+  private static Stream<Batch> spreadOut(List<Batch> batches) {
+    Map<Batch, Double> places = new IdentityHashMap<>();
+    for (List<Batch> variants :
+        batches.stream()
+            .collect(Collectors.groupingBy(batch -> batch.scenarios.get(0).uniqueId()))
+            .values()) {
+      for (int index = 0; index < variants.size(); index++) {
+        places.put(variants.get(index), 1 - (index + 1.0) / variants.size());
+      }
+    }
+    return batches.stream().sorted(Comparator.comparing(batch -> places.getOrDefault(batch, 0.0)));
   }
 
   /** A plain program's other scenarios take their limits from its run with no fault. */

@@ -16,9 +16,6 @@ import java.util.stream.Stream;
 
 /** Reads how much is free of the cores and the memory that this run may use. */
 final class MachineLoad {
-  /** Below this, one more scenario would only slow the others. */
-  private static final double SPARE_CORES = 0.1;
-
   private static final long BYTES_PER_RANK = 256L << 20;
   private static final long BYTES_PER_GUEST = 1280L << 20;
   private static final int RANKS_PER_CORE = 24;
@@ -77,16 +74,17 @@ final class MachineLoad {
    * Since the last call. Ranks that only poll run at a low priority, and count as idle. They use up
    * a quota all the same.
    */
-  boolean hasSpareCore() {
+  double spareCores() {
     Reading before = last;
     last = takeReading();
     long all = last.allTicks() - before.allTicks();
     double unused =
         last.unusedQuota().orElse(Double.POSITIVE_INFINITY) - before.unusedQuota().orElse(0);
     return all > 0
-        && (double) (last.freeTicks() - before.freeTicks()) / all * allowedCores.size()
-            >= SPARE_CORES
-        && unused / (last.nanos() - before.nanos()) >= SPARE_CORES;
+        ? Math.min(
+            (double) (last.freeTicks() - before.freeTicks()) / all * allowedCores.size(),
+            unused / (last.nanos() - before.nanos()))
+        : 0;
   }
 
   /** A wait for the disk is not free. */

@@ -9,16 +9,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks side by side, in their order as far as there is room. */
 final class Scheduler {
   private static final long LOOK_MILLIS = 150;
 
+  /** Below this, one more scenario would only slow the others. */
+  private static final double SPARE_CORES = 0.1;
+
+  /**
+   * A host costs more to start than most scenarios do to run. So more ranks than ever before need a
+   * whole idle core, or a part of one at so many looks in a row.
+   */
+  private static final int LOOKS_FOR_NEW_HOSTS = 6;
+
   private final Parallelism parallelism;
   private final Room room;
-  private final BooleanSupplier hasSpareCore;
+  private final DoubleSupplier spareCores;
   private final List<Task> running = new ArrayList<>();
   private @Nullable Throwable breakdown;
 
@@ -32,11 +41,11 @@ final class Scheduler {
   /** What the machine holds at once. One task may always run, however large it is. */
   record Room(int ranks, int guests) {}
 
-  /** {@code hasSpareCore} says whether the machine has been partly idle since it was last asked. */
-  Scheduler(Parallelism parallelism, Room room, BooleanSupplier hasSpareCore) {
+  /** {@code spareCores} says how much of the machine has been idle since it was last asked. */
+  Scheduler(Parallelism parallelism, Room room, DoubleSupplier spareCores) {
     this.parallelism = parallelism;
     this.room = room;
-    this.hasSpareCore = hasSpareCore;
+    this.spareCores = spareCores;
   }
 
   static Scheduler onThisMachine(Parallelism parallelism, int ranksOfAJob, KitClock clock) {
@@ -46,7 +55,7 @@ final class Scheduler {
     return new Scheduler(
         parallelism,
         fixed ? new Room(Integer.MAX_VALUE, room.guests()) : room,
-        machine::hasSpareCore);
+        machine::spareCores);
   }
 
   /**
@@ -56,18 +65,26 @@ final class Scheduler {
     List<Task> waiting = new ArrayList<>(tasks);
     long nextLook = System.nanoTime();
     int allowed = 0;
+    int mostRanks = 0;
+    int idleLooks = 0;
+    double spare = 0;
     while (!running.isEmpty() || (!waiting.isEmpty() && breakdown == null)) {
       Optional<Task> next = breakdown == null ? next(waiting) : Optional.empty();
       if (System.nanoTime() - nextLook >= 0) {
         nextLook = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS);
+        spare = spareCores.getAsDouble();
+        idleLooks = spare >= SPARE_CORES ? idleLooks + 1 : 0;
         // Many tasks are shorter than the time between two looks, so each that ends is replaced.
-        allowed = hasSpareCore.getAsBoolean() ? running.size() + 1 : 0;
+        allowed = idleLooks > 0 ? running.size() + 1 : 0;
       }
+      int ranks = runningRanks() + next.map(Task::ranks).orElse(0);
+      boolean hasHosts = ranks <= mostRanks || spare >= 1 || idleLooks >= LOOKS_FOR_NEW_HOSTS;
       if (next.isPresent()
-          && (running.size() < allowed
+          && ((running.size() < allowed && hasHosts)
               || (running.size() < parallelism.least() && !crowdsGuests(next.get())))) {
         waiting.remove(next.get());
         start(next.get());
+        mostRanks = Math.max(mostRanks, ranks);
       } else {
         pause(nextLook);
       }
@@ -93,7 +110,7 @@ final class Scheduler {
     } else if (running.size() >= parallelism.most() || running.get(0).alone()) {
       return Optional.empty();
     }
-    int ranks = running.stream().mapToInt(Task::ranks).sum();
+    int ranks = runningRanks();
     int guests = running.stream().mapToInt(Task::guests).sum();
     return waiting.stream()
         .takeWhile(task -> !task.alone())
@@ -104,6 +121,10 @@ final class Scheduler {
                         || guests == 0
                         || guests + task.guests() <= room.guests()))
         .findFirst();
+  }
+
+  private int runningRanks() {
+    return running.stream().mapToInt(Task::ranks).sum();
   }
 
   private void start(Task task) {

@@ -110,7 +110,7 @@ record Verification(
               sink);
         };
 
-    List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.longOnesFirst(batches);
+    List<Batch> inOrder = parallelism.most() == 1 ? batches : Batch.inStartingOrder(batches);
     Scheduler.onThisMachine(parallelism, settings.schedule().ranks(), run.clock())
         .run(inOrder.stream().map(batch -> task(batch, run, work)).toList());
     confirmations.settle();

@@ -1,6 +1,7 @@
 package io.github.commskit.internal.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,15 +40,15 @@ class MachineLoadTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0-3, true", "'0,2-3', true", "0-2, false"})
-  void onlyACoreThatTheRunMayUseIsSpare(String allowed, boolean spare) throws IOException {
+  @CsvSource({"0-3, 1", "'0,2-3', 1", "0-2, 0"})
+  void onlyACoreThatTheRunMayUseIsSpare(String allowed, double spare) throws IOException {
     write("proc/self/status", "Cpus_allowed_list:\t" + allowed);
     write("sys/fs/cgroup/cpu.max", "max 100000");
     MachineLoad load = new MachineLoad(root, () -> 0);
 
     passTicks(100);
 
-    assertThat(load.hasSpareCore()).isEqualTo(spare);
+    assertThat(load.spareCores()).isCloseTo(spare, within(0.01));
   }
 
   @ParameterizedTest
@@ -64,11 +65,11 @@ class MachineLoadTest {
     MachineLoad load = new MachineLoad(root, () -> 0);
 
     passTicks(100);
-    assertThat(load.hasSpareCore()).isTrue();
+    assertThat(load.spareCores()).isGreaterThan(0.4);
 
     passTicks(200);
     write("sys/fs/cgroup/" + useFile, use);
-    assertThat(load.hasSpareCore()).isFalse();
+    assertThat(load.spareCores()).isNotPositive();
   }
 
   @ParameterizedTest

@@ -35,9 +35,9 @@ class SchedulerTest {
         guests);
   }
 
-  private int mostAtOnce(Parallelism parallelism, boolean spareCore, int guests, long millis) {
+  private int mostAtOnce(Parallelism parallelism, double spareCores, int guests, long millis) {
     seen.clear();
-    new Scheduler(parallelism, ROOM, () -> spareCore)
+    new Scheduler(parallelism, ROOM, () -> spareCores)
         .run(
             IntStream.range(0, 5)
                 .mapToObj(index -> task("t" + index, false, guests, millis))
@@ -48,14 +48,24 @@ class SchedulerTest {
 
   @Test
   void moreThanTheLeastRunOnlyWhileACoreIsSpare() {
-    assertThat(mostAtOnce(new Parallelism(2, 3, ""), false, 0, 300)).isEqualTo(2);
-    assertThat(mostAtOnce(new Parallelism(2, 3, ""), true, 0, 900)).isEqualTo(3);
+    assertThat(mostAtOnce(new Parallelism(2, 3, ""), 0, 0, 300)).isEqualTo(2);
+    assertThat(mostAtOnce(new Parallelism(2, 3, ""), 1, 0, 900)).isEqualTo(3);
+  }
+
+  @Test
+  void aPartOfACoreGetsNewHostsOnlyIfItStaysSpare() {
+    AtomicInteger looks = new AtomicInteger();
+    new Scheduler(new Parallelism(1, 2, ""), ROOM, () -> looks.incrementAndGet() % 5 == 0 ? 0 : 0.9)
+        .run(List.of(task("a", false, 0, 1500), task("b", false, 0, 0)));
+
+    assertThat(seen).containsEntry("b", 1);
+    assertThat(mostAtOnce(new Parallelism(4, 5, ""), 0.2, 0, 2000)).isEqualTo(5);
   }
 
   @Test
   void aTaskThatEndsAtOncePassesItsSpareCoreOn() {
     AtomicInteger looks = new AtomicInteger();
-    new Scheduler(new Parallelism(0, 2, ""), ROOM, () -> looks.incrementAndGet() > 0)
+    new Scheduler(new Parallelism(0, 2, ""), ROOM, looks::incrementAndGet)
         .run(IntStream.range(0, 40).mapToObj(index -> task("t" + index, false, 0, 0)).toList());
 
     assertThat(seen).hasSize(40);
@@ -64,13 +74,13 @@ class SchedulerTest {
 
   @Test
   void guestsAreBoundedButOneTaskAlwaysRuns() {
-    assertThat(mostAtOnce(Parallelism.exactly(5), true, 2, 300)).isEqualTo(2);
-    assertThat(mostAtOnce(Parallelism.exactly(5), true, 9, 10)).isEqualTo(1);
+    assertThat(mostAtOnce(Parallelism.exactly(5), 1, 2, 300)).isEqualTo(2);
+    assertThat(mostAtOnce(Parallelism.exactly(5), 1, 9, 10)).isEqualTo(1);
   }
 
   @Test
   void aTaskThatRunsAloneHasNoCompany() {
-    new Scheduler(Parallelism.exactly(4), ROOM, () -> true)
+    new Scheduler(Parallelism.exactly(4), ROOM, () -> 1)
         .run(
             List.of(
                 task("a", false, 0, 300),
@@ -95,7 +105,7 @@ class SchedulerTest {
 
     assertThatThrownBy(
             () ->
-                new Scheduler(Parallelism.exactly(2), ROOM, () -> true)
+                new Scheduler(Parallelism.exactly(2), ROOM, () -> 1)
                     .run(
                         List.of(
                             task("running", false, 0, 200), broken, task("later", false, 0, 0))))
