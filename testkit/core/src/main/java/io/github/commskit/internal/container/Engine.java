@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The container engine's API. Every call has a time limit, since a frozen engine never answers. */
@@ -74,6 +75,8 @@ public final class Engine implements AutoCloseable {
     this.client =
         new ZerodepDockerHttpClient.Builder()
             .dockerHost(URI.create(host.replace(" ", "%20")))
+            // No TLS is spoken, and the default context would take 50 ms to read all certificates.
+            .sslConfig(() -> host.startsWith("unix:") ? SSLContext.getInstance("TLS") : null)
             .build();
     this.clock = clock;
     this.limit = limit;

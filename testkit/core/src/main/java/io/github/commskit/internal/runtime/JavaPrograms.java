@@ -1,7 +1,6 @@
 package io.github.commskit.internal.runtime;
 
 import io.github.commskit.internal.Directories;
-import io.github.commskit.internal.Hashes;
 import io.github.commskit.internal.KitException;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.node.KitPrograms;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 
 /**
  * The agent, the rank programs and the simulated GPU that this jar carries, unpacked, and their
@@ -60,11 +60,15 @@ public final class JavaPrograms {
             JARS, jar -> FastStart.prepare(directory.resolve(jar), jar.equals("rank.jar")));
   }
 
-  /** Unpacks into a directory named by the files' hash, so that versions never mix. */
+  /** Unpacks into a directory named by the files' checksum, so that versions never mix. */
   public static JavaPrograms unpack(Path cacheDirectory) {
     Map<String, byte[]> files = new TreeMap<>();
     Stream.concat(JARS.stream(), NATIVE.stream()).forEach(name -> files.put(name, resource(name)));
-    Path directory = cacheDirectory.resolve("programs").resolve(Hashes.hex(10, files.values()));
+    // A cryptographic hash would take 50 ms, and the files are compared below in any case.
+    CRC32 checksum = new CRC32();
+    files.values().forEach(checksum::update);
+    Path directory =
+        cacheDirectory.resolve("programs").resolve(Long.toHexString(checksum.getValue()));
     files.forEach(
         (name, bytes) -> {
           if (!Directories.holds(directory.resolve(name), bytes)) {
