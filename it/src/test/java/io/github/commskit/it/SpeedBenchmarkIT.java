@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
@@ -36,9 +37,8 @@ class SpeedBenchmarkIT {
   /** NCCL's verdicts that were corrected since the release, with its report as the baseline. */
   private static final Map<String, String> CORRECTED =
       Map.of(
-          // These also kill the peer inside a step, and NCCL then keeps more.
+          // It also kills the peer inside a step, and NCCL then keeps more.
           "cleanup.killed-at-step@socket", "failed",
-          "cleanup.killed-at-step@ib", "failed",
           // The release blames the valid peer, and not the accept that polls the stray.
           "stray.transport.silent@ib", "failed",
           // The release's own tracing makes the handshake time out under emulation.
@@ -143,7 +143,10 @@ class SpeedBenchmarkIT {
     verdicts.replaceAll(corrected::getOrDefault);
     Set<String> unchanged = new HashSet<>(verdicts.keySet());
     unchanged.removeAll(corrected.keySet());
+    Set<String> stillFailing = new HashSet<>(corrected.keySet());
+    stillFailing.removeIf(id -> !"failed".equals(verdicts.get(id)));
     assertAll(
+        () -> stillFailing.forEach(id -> assertNothingLost(id, released, current)),
         () ->
             assertRatio(
                 what + ", " + verdicts.size() + " scenarios",
@@ -158,6 +161,22 @@ class SpeedBenchmarkIT {
             assertThat(findingCounts(current, unchanged))
                 .as("a baseline does not show a lost finding")
                 .isEqualTo(findingCounts(released, unchanged)));
+  }
+
+  /** A corrected scenario finds the same kinds of fault, and no fewer. */
+  private static void assertNothingLost(String id, Outcome released, Outcome current) {
+    assertThat(kinds(current, id)).as(id).isEqualTo(kinds(released, id));
+    Map<String, Integer> now = findingCounts(current, Set.of(id));
+    findingCounts(released, Set.of(id))
+        .forEach((what, count) -> assertThat(now.get(what)).as(what).isGreaterThanOrEqualTo(count));
+  }
+
+  private static Set<String> kinds(Outcome outcome, String id) {
+    return outcome.report().getAsJsonArray("findings").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(finding -> finding.getAsJsonArray("scenarios").contains(new JsonPrimitive(id)))
+        .map(finding -> finding.get("kind").getAsString())
+        .collect(Collectors.toSet());
   }
 
   /**

@@ -165,7 +165,9 @@ final class StepSweep {
     Attempt attempt = new Attempt();
     for (int step = 1; step <= steps; step++) {
       attempt.connecting.advance();
-      if (step < steps || !victimConnects) {
+      // How far the connector's first step gets is a race with the peer's kernel. Its second step
+      // ends that race, so the acceptor waits for it.
+      if (step == steps ? !victimConnects : step > 1) {
         attempt.accepting.advance();
       }
     }
