@@ -54,21 +54,24 @@ class ScaleBenchmarkIT {
 
   @Test
   void fortyCRanksTakeAtMostTenTimesAsLongAsFour() throws IOException {
-    List<Double> times = new ArrayList<>();
-    for (int ranks : List.of(4, 40)) {
-      Outcome outcome =
-          Build.withNoPom()
-              .throughMaven()
-              .inContainers()
-              .with("command", Fixtures.command(Fixtures.cRank(), ""))
-              .with("ranks", ranks)
-              .verify()
-              .assertSucceeded();
-      times.add(Figures.seconds(outcome.took()));
-    }
-    Figures.note(
-        "The C rank's default suite: 4 ranks %.0f s, 40 ranks %.0f s", times.get(0), times.get(1));
-    assertThat(times.get(1) / times.get(0)).isLessThanOrEqualTo(10);
+    // This fills the caches, which would lengthen the run with 4 ranks.
+    cRanks(4).with("scenarios", "rendezvous.basic").verify().assertSucceeded();
+    Outcome four = cRanks(4).verify().assertSucceeded();
+    Outcome forty = cRanks(40).verify().assertSucceeded();
+    double few = Figures.seconds(four.took());
+    double many = Figures.seconds(forty.took());
+
+    Figures.note("The C rank's default suite: 4 ranks %.0f s, 40 ranks %.0f s", few, many);
+    assertThat(forty.verdicts()).isEqualTo(four.verdicts());
+    assertThat(many / few).isLessThanOrEqualTo(10);
+  }
+
+  private static Build cRanks(int ranks) {
+    return Build.withNoPom()
+        .throughMaven()
+        .inContainers()
+        .with("command", Fixtures.command(Fixtures.cRank(), ""))
+        .with("ranks", ranks);
   }
 
   @ParameterizedTest
