@@ -76,6 +76,7 @@ public final class Engine implements AutoCloseable {
         new ZerodepDockerHttpClient.Builder()
             .dockerHost(URI.create(host.replace(" ", "%20")))
             // No TLS is spoken, and the default context would take 50 ms to read all certificates.
+            // Over TCP, any context would mean HTTPS.
             .sslConfig(() -> host.startsWith("unix:") ? SSLContext.getInstance("TLS") : null)
             .build();
     this.clock = clock;

@@ -78,6 +78,7 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
     Map<Batch, Double> places = new IdentityHashMap<>();
     for (List<Batch> variants :
         batches.stream()
+            .filter(batch -> batch.scenarios.get(0).plan().isEmpty())
             .collect(Collectors.groupingBy(batch -> batch.scenarios.get(0).uniqueId()))
             .values()) {
       for (int index = 0; index < variants.size(); index++) {

@@ -98,10 +98,11 @@ record Verification(
             confirmations.take(
                 new Result(id, Objects.requireNonNull(entries.get(scenario)), facts),
                 () -> runner.confirm(scenario, id));
-    AtomicInteger waiting = new AtomicInteger(batches.size());
+    AtomicInteger waiting =
+        new AtomicInteger((int) batches.stream().filter(batch -> !batch.alone()).count());
     Consumer<Batch> work =
         batch -> {
-          if (waiting.decrementAndGet() == 0 && parallelism.most() > 1 && !batch.alone()) {
+          if (!batch.alone() && waiting.decrementAndGet() == 0 && parallelism.most() > 1) {
             run.allHaveStarted();
           }
           runner.run(
