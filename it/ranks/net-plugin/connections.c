@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "comm.h"
 #include "defects.h"
 #include "failure.h"
+#include "limit.h"
 #include "net.h"
 
 enum { LOG_WARN = 2, LOG_INFO = 3, HANDLE_BYTES = 128 };
@@ -17,6 +19,7 @@ struct plugin_handle {
   struct handle handle;
   struct comm* connecting;
   int retries;
+  int64_t gives_up_ms;
 };
 _Static_assert(sizeof(struct plugin_handle) <= HANDLE_BYTES, "the ABI");
 
@@ -102,12 +105,19 @@ static bool retries(struct plugin_handle* state) {
   return habit("retries-as-nccl") && (!count || state->retries++ < atoi(count));
 }
 
+static enum result give_up_late(const struct plugin_handle* state) {
+  if (!limit_passed((struct limit){state->gives_up_ms, NO_CANCEL}))
+    return SUCCESS;
+  return net_refuse(socket(AF_INET, SOCK_STREAM, 0) < 0 ? SYSTEM_ERROR : REMOTE_ERROR, "gave up");
+}
+
 enum result net_connect(int device, void* handle, void** comm) {
   struct plugin_handle* state = handle;
   *comm = NULL;
   if (device != 0) return net_refuse(INVALID_ARGUMENT, "no such device");
   if (defect("connect-crashes-on-bad-tag") && state->handle.tag == 0)
     raise(SIGSEGV);
+  if (state->gives_up_ms) return give_up_late(state);
   static struct comm* shared;
   struct comm** slot =
       defect("connects-share-state") ? &shared : &state->connecting;
@@ -117,6 +127,7 @@ enum result net_connect(int device, void* handle, void** comm) {
     usleep(700000);
   if (!*slot) *slot = allocate(sizeof(struct comm));
   struct comm* connecting = *slot;
+  bool awaited_answer = connecting->link.stage == HANDSHAKE_SENT;
   int step = link_connect(&connecting->link, medium, &state->handle, 0);
   if (step < 0 && retries(state)) {
     step = link_connect(&connecting->link, medium, &state->handle, 0);
@@ -125,6 +136,10 @@ enum result net_connect(int device, void* handle, void** comm) {
   if (step > 0) *comm = connecting;
   if (step >= 0) return SUCCESS;
   free(connecting);
+  if (awaited_answer && defect("slow-failure-keeps-socket")) {
+    state->gives_up_ms = limit_in(1000, NO_CANCEL).deadline_ms;
+    return SUCCESS;
+  }
   return net_refuse(REMOTE_ERROR, failure());
 }
 

@@ -135,12 +135,13 @@ class NetPluginIT {
   void aConnectThatIsStillRetryingIsNotCountedAndAnUndeclaredLossIsNotPassed() {
     withHabit(
             "retries-for-ever",
-            "cleanup.connect-failure,cleanup.killed-at-step,transport.peer-killed,transport.transfer")
+            "cleanup.connect-failure,cleanup.killed-at-step,syscall.error-sweep@default,transport.peer-killed,transport.transfer")
         .with("environment.FIXTURE_DEFECTS", "never-notices-dead-peer")
         .with("timeout", 1)
         .verify()
         .assertSucceeded()
         .assertVerdict("cleanup.*", "unsupported", "could not be set up", "still pending")
+        .assertVerdict("syscall.*", "unsupported", "still pending")
         .assertVerdict("transport.peer-killed@default", "unsupported", "`peer-loss`");
   }
 

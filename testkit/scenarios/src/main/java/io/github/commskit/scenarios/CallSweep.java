@@ -2,20 +2,24 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.FailureKind;
 import io.github.commskit.Job;
-import io.github.commskit.LeakCheck;
 import io.github.commskit.Rank;
 import io.github.commskit.Ranks;
 import io.github.commskit.StackFailure;
 import io.github.commskit.SystemCallFault;
+import io.github.commskit.SystemCallFault.Site;
 import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Puts a fault at each call that a rank makes to set a workload up, one call at a time. */
@@ -26,6 +30,10 @@ final class CallSweep {
   private final boolean kills;
   private final List<String> uncounted = new ArrayList<>();
   private boolean anyFailed;
+
+  /** Whether the ranks are still the processes that have been warmed up. */
+  private boolean warm;
+
   private Optional<StackFailure> leakOfAll = Optional.empty();
 
   /**
@@ -78,12 +86,9 @@ final class CallSweep {
     int missed = 0;
     for (Rank victim : calls.ranks()) {
       Reach reach = new Reach();
-      List<SystemCallFault.Site> sites = sites(victim);
+      List<Site> sites = sites(victim);
       if (!calls.togetherFirst() || anyFailed || !passTogether(victim, sites, reach)) {
-        boolean warm = false;
-        for (SystemCallFault.Site site : sites) {
-          warm = check(victim, site, warm, reach);
-        }
+        checkEach(victim, sites, reach);
       }
       reached += reach.reached();
       missed += reach.missed();
@@ -111,7 +116,7 @@ final class CallSweep {
   }
 
   /** A process that is killed is new each time, and may make calls that it would make only once. */
-  private List<SystemCallFault.Site> sites(Rank victim) {
+  private List<Site> sites(Rank victim) {
     job.during("in a run with no fault", workload::runClean);
     if (kills) {
       victim.process().restart();
@@ -130,8 +135,8 @@ final class CallSweep {
   /**
    * A leak does not tell which call is to blame, so it is reported only if no single call has one.
    */
-  private boolean passTogether(Rank victim, List<SystemCallFault.Site> sites, Reach reach) {
-    Map<SystemCallFault.Site, AtomicInteger> hits = new LinkedHashMap<>();
+  private boolean passTogether(Rank victim, List<Site> sites, Reach reach) {
+    Map<Site, AtomicInteger> hits = new LinkedHashMap<>();
     sites.forEach(site -> hits.put(site, new AtomicInteger()));
     AtomicBoolean counted = new AtomicBoolean();
     boolean passed =
@@ -177,57 +182,78 @@ final class CallSweep {
     return passed && counted.get();
   }
 
-  /** Says whether the ranks are still the processes that have been warmed up. */
-  private boolean check(Rank victim, SystemCallFault.Site site, boolean warm, Reach reach) {
-    String fault =
-        kills ? victim + " was killed at its " + site : "the " + site + " had failed in " + victim;
-    AtomicInteger hits = new AtomicInteger();
+  private void checkEach(Rank victim, List<Site> sites, Reach reach) {
+    Map<Site, AtomicInteger> hits = new LinkedHashMap<>();
+    Function<Site, AtomicInteger> hitsOf =
+        site -> hits.computeIfAbsent(site, any -> new AtomicInteger());
+    BiConsumer<Site, Runnable> withFault =
+        (site, run) -> attempt(victim, site, hitsOf.apply(site), run);
+    SlowConnects slow = new SlowConnects(job, workload, withFault);
+    warm = false;
+    for (Site site : sites) {
+      check(
+          victim,
+          site,
+          hitsOf.apply(site),
+          kills
+              ? () -> withFault.accept(site, () -> workload.attemptWithNew(victim))
+              : () -> slow.attemptBriefly(site));
+    }
+    Set<Site> endless = new HashSet<>();
+    if (!slow.sites().isEmpty()) {
+      anyFailed |=
+          !job.step(
+              "with the connects that failed calls of " + victim + " had left pending",
+              () -> endless.addAll(slow.findEndless()));
+      warm = false;
+    }
+    for (Site site : slow.sites()) {
+      if (endless.contains(site)) {
+        noteUncounted(victim, site, new FailingConnect.StillPending(job));
+      } else {
+        check(victim, site, hitsOf.apply(site), () -> withFault.accept(site, workload::attempt));
+      }
+    }
+    sites.forEach(site -> reach.add(site, hitsOf.apply(site).get() > 0));
+  }
+
+  private String after(Rank victim, Site site) {
+    return "after "
+        + (kills
+            ? victim + " was killed at its " + site
+            : "the " + site + " had failed in " + victim);
+  }
+
+  private void noteUncounted(Rank victim, Site site, FailingConnect.StillPending why) {
+    uncounted.add(after(victim, site) + ", " + why.getMessage());
+  }
+
+  /** A failure counts as a hit. */
+  private void check(Rank victim, Site site, AtomicInteger hits, Runnable episode) {
     AtomicBoolean counted = new AtomicBoolean();
     Runnable count =
         () -> {
           try {
-            if (kills) {
-              leaks(calls.ranks().without(victim), warm)
-                  .assertNoneAfter(
-                      "a peer was killed",
-                      () -> attempt(victim, site, hits, () -> workload.attemptWithNew(victim)));
-            } else {
-              checkFailure(victim, site, warm, hits);
-            }
+            (kills ? calls.ranks().without(victim) : calls.ranks())
+                .leaks()
+                .warmUp(warm ? () -> {} : workload::runClean)
+                .control(workload::runClean)
+                .assertNoneAfter(kills ? "a peer was killed" : "a failed " + site.call(), episode);
             job.during("in a new run with no fault", workload::runClean);
             counted.set(true);
           } catch (FailingConnect.StillPending pending) {
-            uncounted.add("after " + fault + ", " + pending.getMessage());
+            noteUncounted(victim, site, pending);
             job.ranks().forEach(rank -> rank.process().restart());
           }
         };
-    boolean passed = job.step("after " + fault, count);
-    anyFailed |= !passed;
-    reach.add(site, hits.get() > 0 || !passed);
-    return counted.get();
-  }
-
-  /**
-   * A connect stays pending for good if the acceptor has leaked its socket. So the acceptor is
-   * counted first, and the connect is waited for only if that has found nothing.
-   */
-  private void checkFailure(
-      Rank victim, SystemCallFault.Site site, boolean warm, AtomicInteger hits) {
-    String what = "a failed " + site.call();
-    AtomicBoolean killed = new AtomicBoolean();
-    Runnable brief = () -> workload.attemptOrKill(() -> killed.set(true));
-    leaks(calls.ranks(), warm).assertNoneAfter(what, () -> attempt(victim, site, hits, brief));
-    if (killed.get()) {
-      leaks(calls.ranks(), false)
-          .assertNoneAfter(what, () -> attempt(victim, site, hits, workload::attempt));
+    if (!job.step(after(victim, site), count)) {
+      anyFailed = true;
+      hits.incrementAndGet();
     }
+    warm = counted.get();
   }
 
-  private LeakCheck leaks(Ranks counted, boolean warm) {
-    return counted.leaks().warmUp(warm ? () -> {} : workload::runClean).control(workload::runClean);
-  }
-
-  private void attempt(Rank victim, SystemCallFault.Site site, AtomicInteger hits, Runnable run) {
+  private void attempt(Rank victim, Site site, AtomicInteger hits, Runnable run) {
     if (kills) {
       victim.process().restart();
     }

@@ -52,14 +52,9 @@ record FailingConnect(Job job, Connection connection, Call call) {
         Link.isPolled(job) ? connection.beginOpen() : connection.beginOpen(timeout));
   }
 
-  /** Like {@link #finish}, but kills its rank if it cannot be cancelled and does not end soon. */
-  void finishOrKill(Runnable whenKilled) {
-    if (!Link.isPolled(job) || call.endsWithin(Jobs.shortTimeout(job))) {
-      finish();
-    } else {
-      connection.rank().process().restart();
-      whenKilled.run();
-    }
+  /** Whether it cannot be cancelled, and is still pending after a brief wait. */
+  boolean isSlow() {
+    return Link.isPolled(job) && !call.endsWithin(Jobs.shortTimeout(job));
   }
 
   /** Waits for its end, and closes it. The listener must have gone by now. */

@@ -88,8 +88,16 @@ record LinkWorkload(Job job, Duration patience) implements Workload {
   }
 
   @Override
-  public void attemptOrKill(Runnable whenKilled) {
-    attempt(connect -> {}, connect -> connect.finishOrKill(whenKilled));
+  public void attemptBriefly(Consumer<FailingConnect> whenSlow) {
+    attempt(
+        connect -> {},
+        connect -> {
+          if (connect.isSlow()) {
+            whenSlow.accept(connect);
+          } else {
+            connect.finish();
+          }
+        });
   }
 
   /**

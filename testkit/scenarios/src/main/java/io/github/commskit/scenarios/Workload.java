@@ -20,8 +20,8 @@ interface Workload {
    */
   boolean attempt();
 
-  /** An attempt that kills a rank whose request stays pending, and does not wait for its end. */
-  default void attemptOrKill(Runnable whenKilled) {
+  /** An attempt that hands over a connect which is slow to fail, and does not wait for it. */
+  default void attemptBriefly(Consumer<FailingConnect> whenSlow) {
     attempt();
   }
 
