@@ -127,7 +127,6 @@ enum result net_connect(int device, void* handle, void** comm) {
     usleep(700000);
   if (!*slot) *slot = allocate(sizeof(struct comm));
   struct comm* connecting = *slot;
-  bool awaited_answer = connecting->link.stage == HANDSHAKE_SENT;
   int step = link_connect(&connecting->link, medium, &state->handle, 0);
   if (step < 0 && retries(state)) {
     step = link_connect(&connecting->link, medium, &state->handle, 0);
@@ -136,7 +135,7 @@ enum result net_connect(int device, void* handle, void** comm) {
   if (step > 0) *comm = connecting;
   if (step >= 0) return SUCCESS;
   free(connecting);
-  if (awaited_answer && defect("slow-failure-keeps-socket")) {
+  if (defect("slow-failure-keeps-socket") && strstr(failure(), "peer closed")) {
     state->gives_up_ms = limit_in(1000, NO_CANCEL).deadline_ms;
     return SUCCESS;
   }
