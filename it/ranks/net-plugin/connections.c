@@ -108,7 +108,9 @@ static bool retries(struct plugin_handle* state) {
 static enum result give_up_late(const struct plugin_handle* state) {
   if (!limit_passed((struct limit){state->gives_up_ms, NO_CANCEL}))
     return SUCCESS;
-  return net_refuse(socket(AF_INET, SOCK_STREAM, 0) < 0 ? SYSTEM_ERROR : REMOTE_ERROR, "gave up");
+  return net_refuse(
+      socket(AF_INET, SOCK_STREAM, 0) < 0 ? SYSTEM_ERROR : REMOTE_ERROR,
+      "gave up");
 }
 
 enum result net_connect(int device, void* handle, void** comm) {
@@ -147,8 +149,8 @@ enum result net_accept(void* listener, void** comm) {
   *comm = NULL;
   if (defect("listener-stops-working") && ++state->polls > 1)
     return net_refuse(REMOTE_ERROR, "the stage was never reset");
-  bool keeps =
-      defect("failed-answer-keeps-socket") && state->accepting.stage == ADMITTED;
+  bool keeps = defect("failed-answer-keeps-socket") &&
+               state->accepting.stage == ADMITTED;
   int copy = keeps ? dup(state->accepting.fd) : -1;
   int step = link_accept(&state->accepting, &state->listener, 0);
   if (step < 0) return net_refuse(REMOTE_ERROR, failure());
