@@ -34,15 +34,17 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
-  /** NCCL's verdicts that were corrected since the release, with its report as the baseline. */
-  private static final Map<String, String> CORRECTED =
+  /**
+   * NCCL's scenarios that were corrected since the release, and the kinds of fault that they find.
+   */
+  private static final Map<String, Set<String>> CORRECTED =
       Map.of(
           // It also kills the peer inside a step, and NCCL then keeps more.
-          "cleanup.killed-at-step@socket", "failed",
+          "cleanup.killed-at-step@socket", Set.of("leak"),
           // The release blames the valid peer, and not the accept that polls the stray.
-          "stray.transport.silent@ib", "failed",
+          "stray.transport.silent@ib", Set.of("hang"),
           // The release's own tracing makes the handshake time out under emulation.
-          "syscall.short-io@ib", "passed");
+          "syscall.short-io@ib", Set.of());
 
   private static Build nccl(String version) {
     return Build.withNoPom()
@@ -106,7 +108,7 @@ class SpeedBenchmarkIT {
       String what,
       double target,
       String scenarios,
-      Map<String, String> corrected,
+      Map<String, Set<String>> corrected,
       Supplier<Build> build)
       throws IOException {
     boolean inGuests = scenarios.contains("@ib");
@@ -140,13 +142,13 @@ class SpeedBenchmarkIT {
                     .collect(Collectors.joining(",")))
             .verify();
     verdicts.replaceAll((id, verdict) -> verdict.equals("failed") ? "known-failure" : verdict);
-    verdicts.replaceAll(corrected::getOrDefault);
+    corrected.forEach((id, kinds) -> verdicts.replace(id, kinds.isEmpty() ? "passed" : "failed"));
     Set<String> unchanged = new HashSet<>(verdicts.keySet());
     unchanged.removeAll(corrected.keySet());
-    Set<String> stillFailing = new HashSet<>(corrected.keySet());
-    stillFailing.removeIf(id -> !"failed".equals(verdicts.get(id)));
+    Map<String, Set<String>> failing = new TreeMap<>(corrected);
+    failing.keySet().removeIf(id -> !"failed".equals(verdicts.get(id)));
     assertAll(
-        () -> stillFailing.forEach(id -> assertNothingLost(id, released, current)),
+        () -> failing.forEach((id, kinds) -> assertFinds(id, kinds, released, current)),
         () ->
             assertRatio(
                 what + ", " + verdicts.size() + " scenarios",
@@ -163,9 +165,9 @@ class SpeedBenchmarkIT {
                 .isEqualTo(findingCounts(released, unchanged)));
   }
 
-  /** A corrected scenario finds the same kinds of fault, and no fewer. */
-  private static void assertNothingLost(String id, Outcome released, Outcome current) {
-    assertThat(kinds(current, id)).as(id).isEqualTo(kinds(released, id));
+  /** A corrected scenario has only these kinds of finding, and no fewer than in the release. */
+  private static void assertFinds(String id, Set<String> kinds, Outcome released, Outcome current) {
+    assertThat(kinds(current, id)).as(id).isEqualTo(kinds);
     Map<String, Integer> now = findingCounts(current, Set.of(id));
     findingCounts(released, Set.of(id))
         .forEach((what, count) -> assertThat(now.get(what)).as(what).isGreaterThanOrEqualTo(count));
