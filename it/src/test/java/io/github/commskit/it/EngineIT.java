@@ -1,7 +1,11 @@
 package io.github.commskit.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
@@ -38,6 +42,29 @@ class EngineIT {
     assertThat(first.maven().isAlive()).isTrue();
     first.finish().assertSucceeded().assertVerdict("*", "passed");
     second.finish().assertSucceeded().assertVerdict("*", "passed");
+  }
+
+  @Test
+  void aRunRemovesItsClosedConnectionsFromTheConntrackTable() throws IOException {
+    assumeTrue(
+        Files.exists(Path.of("/proc/sys/net/bridge")), "no bridge's traffic is tracked here");
+    long connects =
+        Long.parseLong(Shell.run("cat", "/proc/sys/net/netfilter/nf_conntrack_max").strip()) / 7;
+
+    Outcome outcome =
+        Build.withNoPom()
+            .inContainers()
+            .with("ranks", 2)
+            .with(
+                "program",
+                "python3 " + Fixtures.SOURCES.resolve("program/connects.py") + " " + connects)
+            .with("mounts", Fixtures.SOURCES)
+            .with("timeout", 120)
+            .with("scenarios", "program.runs")
+            .verify()
+            .assertVerdict("program.runs", "passed");
+
+    assertThat(outcome.file("runtime/conntrack.log")).containsPattern("Removed \\d{4,} closed");
   }
 
   @ParameterizedTest

@@ -10,11 +10,12 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 
 /**
  * Starts the agent on its channel: {@code socket PATH} beside process ranks, {@code probe PATH} in
  * the probe container, {@code device PATH} in a guest, {@code streams} in a pod. When the channel
- * ends, so do all ranks.
+ * ends, so do all ranks. With {@code conntrack ADDRESSES} it only removes their closed connections.
  */
 public final class AgentMain {
   private AgentMain() {}
@@ -24,6 +25,11 @@ public final class AgentMain {
     if (mode.equals("streams")) {
       System.setOut(System.err);
       new Agent(new FileOutputStream(FileDescriptor.out)).serve(System.in);
+      return;
+    }
+    if (mode.equals("conntrack")) {
+      int removed = Conntrack.removeClosed(List.of(arguments[1].split(",", -1)));
+      System.out.println("Removed " + removed + " closed connections of this run");
       return;
     }
     String path = arguments[1];

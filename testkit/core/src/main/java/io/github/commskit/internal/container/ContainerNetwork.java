@@ -83,24 +83,42 @@ public final class ContainerNetwork implements AutoCloseable {
     return start(plan, Optional.of(new ContainerOutput(context.log(plan.hostName()))));
   }
 
+  /** Runs a container to its end, and throws unless it has succeeded. */
+  void runOnTheEnginesNetwork(ContainerPlan plan) {
+    ContainerOutput output = new ContainerOutput(context.log(plan.hostName()));
+    String id = launch(plan, Optional.of(output), false);
+    Polling.holdsWithin(
+        "the end of " + plan.hostName(), context.schedule().timing().start(1), output::hasStatus);
+    remove(id);
+    if (!output.hasSucceeded()) {
+      throw new KitException(
+          "the container " + plan.hostName() + " failed: " + output.end().orElse("it did not end"));
+    }
+  }
+
   Started start(ContainerPlan plan) {
     return start(plan, Optional.empty());
   }
 
   private Started start(ContainerPlan plan, Optional<ContainerOutput> output) {
+    String id = launch(plan, output, true);
+    Supplier<Optional<String>> end = () -> output.flatMap(ContainerOutput::end);
+    return new Started(id, address(id, plan, end), end);
+  }
+
+  private String launch(ContainerPlan plan, Optional<ContainerOutput> output, boolean inNetwork) {
     String what = "start the container " + plan.hostName();
     closing.readLock().lock();
     try {
       if (closed) {
         throw new KitException("the run has ended");
       }
-      String id = create(what, plan);
+      String id = create(what, plan, inNetwork);
       containers.add(id);
       output.ifPresent(kept -> kept.attach(engine, id));
       engine.post(what, "/containers/" + id + "/start", Map.of());
       output.ifPresent(kept -> kept.followStatus(engine, id));
-      Supplier<Optional<String>> end = () -> output.flatMap(ContainerOutput::end);
-      return new Started(id, address(id, plan, end), end);
+      return id;
     } catch (Engine.Refusal e) {
       String reason = String.valueOf(e.getMessage());
       throw reason.matches("(?s).*(source path does not exist|statfs.*no such file).*")
@@ -114,11 +132,12 @@ public final class ContainerNetwork implements AutoCloseable {
     }
   }
 
-  private String create(String what, ContainerPlan plan) {
+  private String create(String what, ContainerPlan plan, boolean inNetwork) {
     List<Path> sockets = engine.sockets().stream().map(HostFiles::real).distinct().toList();
     Map<String, Object> host = new HashMap<>(plan.host());
-    host.put("NetworkMode", name);
-    host.put("AutoRemove", true);
+    host.put("NetworkMode", inNetwork ? name : "host");
+    // One that ends at once must stay until its status has been read.
+    host.put("AutoRemove", inNetwork);
     // Where the engine remaps users, the mounted files would belong to nobody.
     host.put("UsernsMode", "host");
     host.put("ShmSize", context.placement().shmSize());
@@ -145,7 +164,9 @@ public final class ContainerNetwork implements AutoCloseable {
                 "NetworkingConfig",
                     Map.of(
                         "EndpointsConfig",
-                        Map.of(name, Map.of("Aliases", List.of(plan.hostName()))))));
+                        inNetwork
+                            ? Map.of(name, Map.of("Aliases", List.of(plan.hostName())))
+                            : Map.of())));
     return Engine.at(made, "Id").orElseThrow().getAsString();
   }
 

@@ -18,6 +18,7 @@ public final class ContainerRuntime implements RankRuntime {
   private final RunContext context;
   private final Engine engine;
   private final ContainerNetwork network;
+  private final TrackedConnections connections;
   private final GuestFactory guestFactory;
   private volatile Probe probe;
   private volatile Hosts hosts;
@@ -40,6 +41,7 @@ public final class ContainerRuntime implements RankRuntime {
       this.network = closer.add(new ContainerNetwork(engine, context));
       this.probe = Probe.start(context, network);
       closer.onClose(this::removeContainers);
+      this.connections = closer.add(new TrackedConnections(context, network));
       context.progress().accept("Runtime: container");
       if (HostFiles.isTooWide(context.subject().baseDirectory(), context.subject())) {
         context
@@ -57,7 +59,8 @@ public final class ContainerRuntime implements RankRuntime {
   }
 
   private Hosts hostsAround(Probe probe) {
-    RankContainers containers = new RankContainers(context, new Images(engine), network, probe);
+    RankContainers containers =
+        new RankContainers(context, new Images(engine), network, probe, connections);
     NodePool<?> pool = new NodePool<>(containers, context.progress());
     try {
       // Nearly every run needs these at once, and the agent is still starting.

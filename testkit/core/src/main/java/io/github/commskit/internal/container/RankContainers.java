@@ -26,14 +26,21 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
   private final RunContext context;
   private final ContainerNetwork network;
   private final Probe probe;
+  private final TrackedConnections connections;
   private final List<Mount> mounts;
   private final List<String> sleeper;
   private final Map<String, String> environment = new TreeMap<>();
 
-  RankContainers(RunContext context, Images images, ContainerNetwork network, Probe probe) {
+  RankContainers(
+      RunContext context,
+      Images images,
+      ContainerNetwork network,
+      Probe probe,
+      TrackedConnections connections) {
     this.context = context;
     this.network = network;
     this.probe = probe;
+    this.connections = connections;
     this.mounts =
         new ArrayList<>(
             Mount.of(HostFiles.forRanks(context), List.of(context.directory().forRanks())));
@@ -89,11 +96,14 @@ public final class RankContainers implements NodePool.Source<ContainerNode> {
     AgentAccess access =
         new AgentAccess(
             probe.agent(), probe.locate(hostName, context.schedule().timing().start(1)), user);
+    NodeNetwork own =
+        NodeNetwork.ofItsOwn(started.address(), access, AgentAccess.of(probe.agent()));
+    connections.follow(own);
     return new ContainerNode(
         hostName,
         started.id(),
         probe,
-        NodeNetwork.ofItsOwn(started.address(), access, AgentAccess.of(probe.agent())),
+        own,
         new NodeFiles.Layout(
             context.directory().forRanks(),
             true,

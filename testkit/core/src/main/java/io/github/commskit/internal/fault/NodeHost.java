@@ -113,14 +113,7 @@ record NodeHost(Hosts hosts, int rank, int jobSize, HostFaults own, AtomicIntege
 
   @Override
   public long listenOverflows() {
-    List<List<String>> rows =
-        network()
-            .read("netstat")
-            .lines()
-            .filter(line -> line.startsWith("TcpExt:"))
-            .map(line -> List.of(line.split(" ", -1)))
-            .toList();
-    return Long.parseLong(rows.get(1).get(rows.get(0).indexOf("ListenOverflows")));
+    return network().counter("netstat", "TcpExt", "ListenOverflows");
   }
 
   @Override

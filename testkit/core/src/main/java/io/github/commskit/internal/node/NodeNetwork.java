@@ -68,6 +68,17 @@ public record NodeNetwork(
     return inside.call(new Command.ReadNetFile(inside.anchor(), name));
   }
 
+  /** From a file that has a row of names and a row of numbers for each protocol. */
+  public long counter(String file, String protocol, String name) {
+    List<List<String>> rows =
+        read(file)
+            .lines()
+            .filter(line -> line.startsWith(protocol + ":"))
+            .map(line -> List.of(line.split(" ", -1)))
+            .toList();
+    return Long.parseLong(rows.get(1).get(rows.get(0).indexOf(name)));
+  }
+
   public boolean hasIpv6Loopback() {
     return read("if_inet6").contains("00000000000000000000000000000001 ");
   }
