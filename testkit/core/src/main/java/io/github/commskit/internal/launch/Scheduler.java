@@ -23,7 +23,7 @@ final class Scheduler {
    * A host costs more to start than most scenarios do to run. So more ranks than ever before need a
    * whole idle core, or a part of one at so many looks in a row.
    */
-  private static final int LOOKS_FOR_NEW_HOSTS = 6;
+  private static final int LOOKS_FOR_NEW_HOSTS = 14;
 
   private final Parallelism parallelism;
   private final Room room;
@@ -75,7 +75,7 @@ final class Scheduler {
         spare = spareCores.getAsDouble();
         idleLooks = spare >= SPARE_CORES ? idleLooks + 1 : 0;
         // Many tasks are shorter than the time between two looks, so each that ends is replaced.
-        allowed = idleLooks > 0 ? running.size() + 1 : 0;
+        allowed = idleLooks > 0 ? running.size() + 1 : running.size() - 1;
       }
       int ranks = runningRanks() + next.map(Task::ranks).orElse(0);
       boolean hasHosts = ranks <= mostRanks || spare >= 1 || idleLooks >= LOOKS_FOR_NEW_HOSTS;

@@ -59,7 +59,7 @@ class SchedulerTest {
         .run(List.of(task("a", false, 0, 1500), task("b", false, 0, 0)));
 
     assertThat(seen).containsEntry("b", 1);
-    assertThat(mostAtOnce(new Parallelism(4, 5, ""), 0.2, 0, 2000)).isEqualTo(5);
+    assertThat(mostAtOnce(new Parallelism(4, 5, ""), 0.2, 0, 4000)).isEqualTo(5);
   }
 
   @Test
