@@ -163,11 +163,12 @@ final class StepSweep {
 
   private void attempt(int steps) {
     Attempt attempt = new Attempt();
+    // In guests, how far the connector's first step gets is a race with the peer's kernel. That
+    // would move the later kill points from run to run, so for those the acceptor begins later.
+    boolean beginsLater = job.stack().usesRdma() && steps > (victimConnects ? 2 : 1);
     for (int step = 1; step <= steps; step++) {
       attempt.connecting.advance();
-      // How far the connector's first step gets is a race with the peer's kernel. Its second step
-      // ends that race, so the acceptor waits for it.
-      if (step == steps ? !victimConnects : step > 1) {
+      if ((step < steps || !victimConnects) && !(step == 1 && beginsLater)) {
         attempt.accepting.advance();
       }
     }
