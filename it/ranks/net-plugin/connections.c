@@ -149,10 +149,12 @@ enum result net_accept(void* listener, void** comm) {
   *comm = NULL;
   if (defect("listener-stops-working") && ++state->polls > 1)
     return net_refuse(REMOTE_ERROR, "the stage was never reset");
-  bool keeps = defect("failed-answer-keeps-socket") &&
-               state->accepting.stage == ADMITTED;
+  bool answers = state->accepting.stage == ADMITTED;
+  bool keeps = answers && defect("failed-answer-keeps-socket");
   int copy = keeps ? dup(state->accepting.fd) : -1;
   int step = link_accept(&state->accepting, &state->listener, 0);
+  if (step < 0 && answers && defect("slow-failure-keeps-socket"))
+    socket(AF_INET, SOCK_STREAM, 0);
   if (step < 0) return net_refuse(REMOTE_ERROR, failure());
   if (keeps) close(copy);
   if (step > 0) {

@@ -4,6 +4,11 @@ import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.SystemCallFault.Site;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,9 +23,13 @@ import java.util.function.Consumer;
  * are waited for together.
  */
 final class SlowConnects {
+  /** Between two steps of a connect that is waited for alone. */
+  private static final Duration PAUSE = Duration.ofMillis(10);
+
   private final Job job;
   private final Workload workload;
   private final BiConsumer<Site, Runnable> withFault;
+  private final Set<Site> tried = new HashSet<>();
   private final Set<Site> sites = new LinkedHashSet<>();
 
   SlowConnects(Job job, Workload workload, BiConsumer<Site, Runnable> withFault) {
@@ -29,14 +38,21 @@ final class SlowConnects {
     this.withFault = withFault;
   }
 
-  /** Once the connect has been slow, each run ends with rank 0 dead, so that it is not counted. */
+  /**
+   * The first run at a site decides for all, so that a traced one is like it. If the connect is
+   * slow, each ends with rank 0 dead, which is then not counted.
+   */
   void attemptBriefly(Site site) {
     Rank connector = job.rank(0);
-    if (sites.contains(site)) {
+    if (tried.add(site)) {
+      withFault.accept(site, () -> workload.attemptBriefly(connect -> sites.add(site)));
+    } else if (sites.contains(site)) {
       // A new process starts its library here, where neither the fault nor a timeout meets that.
       connector.listen().close();
+      withFault.accept(site, () -> workload.attemptBriefly(connect -> {}));
+    } else {
+      withFault.accept(site, workload::attempt);
     }
-    withFault.accept(site, () -> workload.attemptBriefly(connect -> sites.add(site)));
     if (sites.contains(site)) {
       connector.process().restart();
     }
@@ -65,15 +81,37 @@ final class SlowConnects {
           };
       withFault.accept(site, () -> workload.attemptBriefly(setAside));
     }
-    job.happensWithin(
-        "the slow connects to end",
-        job.timeout(),
-        () -> {
-          open.values().removeIf(connection -> !connection.step().isPending());
-          return open.isEmpty();
-        });
+    awaitAll(open.values());
     open.values().forEach(Connection::discard);
     job.ranks().forEach(rank -> rank.process().restart());
     return open.keySet();
+  }
+
+  /** Removes those that end. Each gets the time, and the number of steps, that it would alone. */
+  private void awaitAll(Collection<Connection> open) {
+    Map<Connection, Duration> spent = new HashMap<>();
+    long start = System.nanoTime();
+    job.happensWithin(
+        "the slow connects to end",
+        job.timeout().multipliedBy(open.size() + 1L),
+        () -> {
+          for (Connection connection : List.copyOf(open)) {
+            long before = System.nanoTime();
+            if (!connection.step().isPending()) {
+              open.remove(connection);
+            }
+            spent.merge(
+                connection,
+                job.scaled(PAUSE).plusNanos(System.nanoTime() - before),
+                Duration::plus);
+          }
+          Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+          return open.stream()
+              .map(
+                  connection ->
+                      Collections.min(
+                          List.of(elapsed, spent.getOrDefault(connection, Duration.ZERO))))
+              .allMatch(time -> time.compareTo(job.timeout()) >= 0);
+        });
   }
 }
