@@ -3,7 +3,9 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.commskit.Job;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +15,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,6 +68,36 @@ class EngineIT {
             .assertVerdict("program.runs", "passed");
 
     assertThat(outcome.file("runtime/conntrack.log")).containsPattern("Removed \\d{4,} closed");
+  }
+
+  @Test
+  void openConnectionsAndThoseOfOthersStayInTheConntrackTable(@TempDir Path directory)
+      throws IOException {
+    Tier.require(Tier.OWN_ENGINE);
+    Path agent = directory.resolve("agent.jar");
+    try (InputStream jar = Job.class.getResourceAsStream("/META-INF/comms/agent.jar")) {
+      Files.copy(jar, agent);
+    }
+    String script =
+        """
+        import socket, subprocess, sys
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        subprocess.run(["nft", "add table ip t; add chain ip t c {type filter hook output priority 0;}; add rule ip t c ct state new accept"], check=True)
+        listener = socket.create_server(("", 5000))
+        def connect(source, target):
+            end = socket.create_connection((f"127.0.0.{target}", 5000), source_address=(f"127.0.0.{source}", 0))
+            return end, listener.accept()[0]
+        for pair in (2, 3), (3, 2), (2, 3), (2, 9), (9, 3):
+            for end in connect(*pair):
+                end.close()
+        still_open = connect(2, 3)
+        for _ in range(2):
+            subprocess.run(["java", "-jar", sys.argv[1], "conntrack", "127.0.0.2,127.0.0.3"], check=True)
+        print("Left:", open("/proc/sys/net/netfilter/nf_conntrack_count").read())
+        """;
+
+    assertThat(Shell.run("unshare", "-n", "python3", "-c", script, agent.toString()))
+        .containsSubsequence("Removed 3 closed", "Removed 0 closed", "Left: 3");
   }
 
   @ParameterizedTest

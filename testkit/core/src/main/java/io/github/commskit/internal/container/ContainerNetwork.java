@@ -83,17 +83,17 @@ public final class ContainerNetwork implements AutoCloseable {
     return start(plan, Optional.of(new ContainerOutput(context.log(plan.hostName()))));
   }
 
-  /** Runs a container to its end, and throws unless it has succeeded. */
-  void runOnTheEnginesNetwork(ContainerPlan plan) {
+  /** Runs a container in the engine's own network namespace, and says how it has ended. */
+  String runOnTheHostNetwork(ContainerPlan plan) {
     ContainerOutput output = new ContainerOutput(context.log(plan.hostName()));
     String id = launch(plan, Optional.of(output), false);
     Polling.holdsWithin(
-        "the end of " + plan.hostName(), context.schedule().timing().start(1), output::hasStatus);
+        "the end of " + plan.hostName(),
+        context.schedule().timing().start(1),
+        () -> output.end().isPresent());
+    String end = output.end().orElse("its container did not end");
     remove(id);
-    if (!output.hasSucceeded()) {
-      throw new KitException(
-          "the container " + plan.hostName() + " failed: " + output.end().orElse("it did not end"));
-    }
+    return end;
   }
 
   Started start(ContainerPlan plan) {
@@ -136,8 +136,7 @@ public final class ContainerNetwork implements AutoCloseable {
     List<Path> sockets = engine.sockets().stream().map(HostFiles::real).distinct().toList();
     Map<String, Object> host = new HashMap<>(plan.host());
     host.put("NetworkMode", inNetwork ? name : "host");
-    // One that ends at once must stay until its status has been read.
-    host.put("AutoRemove", inNetwork);
+    host.put("AutoRemove", true);
     // Where the engine remaps users, the mounted files would belong to nobody.
     host.put("UsernsMode", "host");
     host.put("ShmSize", context.placement().shmSize());

@@ -15,7 +15,7 @@ import java.util.Optional;
 final class ContainerOutput {
   private final Path log;
   private volatile boolean ended;
-  private volatile Optional<Integer> status = Optional.empty();
+  private volatile String status = "";
 
   ContainerOutput(Path log) {
     this.log = log;
@@ -57,7 +57,7 @@ final class ContainerOutput {
                 Engine.at(
                         JsonParser.parseString(engine.awaitAnswer("/containers/" + id + "/wait")),
                         "StatusCode")
-                    .ifPresent(code -> status = Optional.of(code.getAsInt()));
+                    .ifPresent(code -> status = " with status " + code);
               } catch (RuntimeException goneAlready) {
                 // Its end then has no status.
               }
@@ -65,21 +65,10 @@ final class ContainerOutput {
         .start();
   }
 
-  boolean hasStatus() {
-    return ended && status.isPresent();
-  }
-
-  boolean hasSucceeded() {
-    return status.equals(Optional.of(0));
-  }
-
   /** How the container has ended and what it printed last, once it has. */
   Optional<String> end() {
     return ended
-        ? Optional.of(
-            "its container has ended"
-                + status.map(code -> " with status " + code).orElse("")
-                + LogFiles.tail(log))
+        ? Optional.of("its container has ended" + status + LogFiles.tail(log))
         : Optional.empty();
   }
 }

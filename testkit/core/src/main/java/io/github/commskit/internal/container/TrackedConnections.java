@@ -35,6 +35,7 @@ final class TrackedConnections implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           work -> Background.thread("comms-conntrack", work));
   private long sinceRemoval;
+  private boolean warned;
 
   @SuppressWarnings("FutureReturnValueIgnored") // A look reports its own trouble.
   TrackedConnections(RunContext context, ContainerNetwork network) {
@@ -84,26 +85,29 @@ final class TrackedConnections implements AutoCloseable {
   }
 
   private void removeClosed() {
+    String end;
     try {
-      network.runOnTheEnginesNetwork(
-          new ContainerPlan(
-              "conntrack",
-              Optional.empty(),
-              context.programs().local().agent("conntrack", String.join(",", addresses)),
-              Map.of("XDG_CACHE_HOME", "/tmp"),
-              "0:0",
-              Mount.of(HostFiles.userland(context.programs()), List.of()),
-              Map.of("CapAdd", List.of("NET_ADMIN"), "SecurityOpt", List.of("label=disable"))));
+      end =
+          network.runOnTheHostNetwork(
+              new ContainerPlan(
+                  "conntrack",
+                  Optional.empty(),
+                  context.programs().local().agent("conntrack", String.join(",", addresses)),
+                  Map.of("XDG_CACHE_HOME", "/tmp"),
+                  "0:0",
+                  Mount.of(HostFiles.userland(context.programs()), List.of()),
+                  Map.of("CapAdd", List.of("NET_ADMIN"), "SecurityOpt", List.of("label=disable"))));
     } catch (KitException e) {
-      if (!timer.isShutdown()) {
-        context
-            .progress()
-            .accept(
-                "Closed connections may fill the machine's conntrack table, so that connects time"
-                    + " out; raise net.netfilter.nf_conntrack_max. They were not removed, because "
-                    + e.getMessage());
-        timer.shutdown();
-      }
+      end = String.valueOf(e.getMessage());
+    }
+    if (!end.endsWith("closed connections of this run") && !warned && !timer.isShutdown()) {
+      warned = true;
+      context
+          .progress()
+          .accept(
+              "Closed connections may fill the machine's conntrack table, so that connects time"
+                  + " out; raise net.netfilter.nf_conntrack_max. Their removal has failed: "
+                  + end);
     }
   }
 
