@@ -13,6 +13,11 @@ public record IdPattern(String glob) {
   private static final String MARKS = "[@#$";
 
   public boolean matches(String id) {
+    // A long list of ids is matched against the whole catalogue, and most differ at once.
+    int star = glob.indexOf('*');
+    if (!id.regionMatches(0, glob, 0, star < 0 ? glob.length() : star)) {
+      return false;
+    }
     Pattern pattern =
         Pattern.compile(
             Arrays.stream(glob.split("\\*", -1))
@@ -25,6 +30,6 @@ public record IdPattern(String glob) {
 
   /** For the id of one run of a parameterized test, such as {@code A#b[2]}, that of its method. */
   public IdPattern ofMethod() {
-    return new IdPattern(glob.replaceFirst("\\[[\\d*]+]$", ""));
+    return glob.endsWith("]") ? new IdPattern(glob.replaceFirst("\\[[\\d*]+]$", "")) : this;
   }
 }
