@@ -13,6 +13,7 @@ import io.github.commskit.internal.guest.PreparedGuest;
 import io.github.commskit.internal.settings.SettingsReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -90,17 +91,13 @@ class SpeedBenchmarkIT {
   void oneScenarioOnNcclIsHalfAsFastAgain() throws IOException {
     Build released = warm(nccl("2.27.3").using(Release.repository()), "rendezvous.basic");
     Build current = warm(nccl("2.27.3").throughMaven(), "rendezvous.basic");
-    List<Double> before = new ArrayList<>();
-    List<Double> now = new ArrayList<>();
-    for (int round = 0; round < 5; round++) {
-      before.add(Figures.seconds(released.verify().assertSucceeded().took()));
-      now.add(Figures.seconds(current.verify().assertSucceeded().took()));
-    }
     assertRatio(
         "One scenario on NCCL",
         1.5,
-        Figures.median(before.stream().mapToDouble(time -> time)),
-        Figures.median(now.stream().mapToDouble(time -> time)));
+        released,
+        released.verify().assertSucceeded(),
+        current,
+        current.verify().assertSucceeded());
   }
 
   /** Runs the release, and then the current build on the ids that the release ran to a result. */
@@ -150,19 +147,21 @@ class SpeedBenchmarkIT {
     assertAll(
         () -> failing.forEach((id, kinds) -> assertFinds(id, kinds, released, current)),
         () ->
-            assertRatio(
-                what + ", " + verdicts.size() + " scenarios",
-                target,
-                Figures.seconds(released.took()),
-                Figures.seconds(current.took())),
-        () ->
             assertThat(current.verdicts())
                 .as("in %s", current.directory())
                 .containsAllEntriesOf(verdicts),
         () ->
             assertThat(findingCounts(current, unchanged))
                 .as("a baseline does not show a lost finding")
-                .isEqualTo(findingCounts(released, unchanged)));
+                .isEqualTo(findingCounts(released, unchanged)),
+        () ->
+            assertRatio(
+                what + ", " + verdicts.size() + " scenarios",
+                target,
+                release,
+                released,
+                kit,
+                current));
   }
 
   /** A corrected scenario has only these kinds of finding, and no fewer than in the release. */
@@ -206,8 +205,19 @@ class SpeedBenchmarkIT {
     return counts;
   }
 
-  private static void assertRatio(String what, double target, double released, double current)
+  /** Short builds take turns for further rounds, since one time of theirs is mostly noise. */
+  private static void assertRatio(
+      String what, double target, Build release, Outcome ofRelease, Build kit, Outcome ofKit)
       throws IOException {
+    List<Duration> before = new ArrayList<>(List.of(ofRelease.took()));
+    List<Duration> now = new ArrayList<>(List.of(ofKit.took()));
+    int rounds = ofRelease.took().toSeconds() < 10 ? 15 : ofRelease.took().toSeconds() < 60 ? 5 : 1;
+    while (now.size() < rounds) {
+      before.add(release.verify().assertSucceeded().took());
+      now.add(kit.verify().assertSucceeded().took());
+    }
+    double released = Figures.median(before.stream().mapToDouble(Figures::seconds));
+    double current = Figures.median(now.stream().mapToDouble(Figures::seconds));
     Figures.note(
         "%s: the release %.1f s, now %.1f s; %.2f times as fast",
         what, released, current, released / current);
