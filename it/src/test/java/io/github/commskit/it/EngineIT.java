@@ -68,6 +68,7 @@ class EngineIT {
             .assertVerdict("program.runs", "passed");
 
     assertThat(outcome.file("runtime/conntrack.log")).containsPattern("Removed \\d{4,} closed");
+    assertThat(outcome.log()).doesNotContain("conntrack table");
   }
 
   @Test

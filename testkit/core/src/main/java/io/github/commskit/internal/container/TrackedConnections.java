@@ -69,7 +69,7 @@ final class TrackedConnections implements AutoCloseable {
   }
 
   private void look(long allowed) {
-    for (NodeNetwork host : connectsSoFar.keySet()) {
+    for (NodeNetwork host : List.copyOf(connectsSoFar.keySet())) {
       try {
         long connects = host.counter("snmp", "Tcp", "ActiveOpens");
         sinceRemoval += connects - connectsSoFar.getOrDefault(host, 0L);

@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -75,7 +74,7 @@ record Batch(List<DiscoveredScenario> scenarios, boolean alone) {
    * cores are then busy with fewer hosts. The last ones are the slowest, and go first.
    */
   private static Stream<Batch> spreadOut(List<Batch> batches) {
-    Map<Batch, Double> places = new IdentityHashMap<>();
+    IdentityHashMap<Batch, Double> places = new IdentityHashMap<>();
     for (List<Batch> variants :
         batches.stream()
             .filter(batch -> batch.scenarios.get(0).plan().isEmpty())
