@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #ifdef MOVED
@@ -31,6 +32,16 @@ static void spin(void) {
   for (;;) turns = turns * 3 + turns / 7 + 1;
 }
 
+static void step(void) { recv(-1, NULL, 0, 0); }
+
+// Its name makes it the kit's own code, which waits for each next step.
+static void comms_serve(void) {
+  for (;;) {
+    usleep(60000);
+    step();
+  }
+}
+
 int main(int count, char** words) {
   const char* way = words[count - 1];
   puts("ready");
@@ -47,5 +58,6 @@ int main(int count, char** words) {
   if (!strcmp(way, "wait-here")) wait_here();
   if (!strcmp(way, "wait-there")) wait_there();
   if (!strcmp(way, "spin")) spin();
+  if (!strcmp(way, "poll")) comms_serve();
   return strcmp(way, "return") ? 0 : 3;
 }

@@ -6,6 +6,7 @@ import io.github.commskit.internal.evidence.EvidenceFile;
 import io.github.commskit.internal.process.ExitStatus;
 import io.github.commskit.internal.process.SupervisedProcess;
 import io.github.commskit.wire.agent.ProcessDump;
+import io.github.commskit.wire.agent.ProcessDump.ThreadDump;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import java.util.function.Supplier;
 /** Takes the stack traces of one job's ranks, and keeps all of them in its evidence. */
 public final class JobStacks implements AutoCloseable {
   private static final Duration SAMPLING_LIMIT = Duration.ofMillis(800);
+  private static final Duration BLOCKED_AFTER = Duration.ofMillis(25);
+  private static final Duration LONGEST_GAP_OF_STEPS = Duration.ofMillis(250);
 
   private final Optional<Unwinder> unwinder;
   private final EvidenceFile file;
@@ -34,10 +37,26 @@ public final class JobStacks implements AutoCloseable {
     return unwinder.isPresent();
   }
 
-  /** The threads that are in the stack's code. */
-  public List<ThreadStack> threads(SupervisedProcess process) {
+  /**
+   * The threads that are in the stack's code.
+   *
+   * @param polled whether the process does its request in steps. Between two it waits for the kit,
+   *     and may seem blocked there, so it is followed for longer
+   */
+  public List<ThreadStack> threads(SupervisedProcess process, boolean polled) {
+    List<ThreadStack> threads = new ArrayList<>(sample(process, BLOCKED_AFTER));
+    if (polled && threads.stream().noneMatch(thread -> thread.stack().servesARequest())) {
+      sample(process, LONGEST_GAP_OF_STEPS.multipliedBy(process.node().slowdown())).stream()
+          .filter(thread -> thread.stack().servesARequest())
+          .forEach(threads::add);
+    }
+    threads.forEach(thread -> keep(process, thread, ""));
+    return threads;
+  }
+
+  private List<ThreadStack> sample(SupervisedProcess process, Duration blockedAfter) {
     Duration limit = SAMPLING_LIMIT.multipliedBy(process.node().slowdown());
-    return take(process, "", () -> process.handle().tracer().threads(limit)).stream()
+    return unwind(process, () -> process.handle().tracer().threads(blockedAfter, limit)).stream()
         .filter(thread -> !thread.stack().own().isEmpty())
         .toList();
   }
@@ -85,6 +104,12 @@ public final class JobStacks implements AutoCloseable {
    */
   public List<ThreadStack> take(
       SupervisedProcess process, String occasion, Supplier<List<ProcessDump>> dumps) {
+    List<ThreadStack> threads = unwind(process, dumps);
+    threads.forEach(thread -> keep(process, thread, occasion));
+    return threads;
+  }
+
+  private List<ThreadStack> unwind(SupervisedProcess process, Supplier<List<ProcessDump>> dumps) {
     List<ThreadStack> threads = new ArrayList<>();
     try {
       for (ProcessDump dump : unwinder.isPresent() ? dumps.get() : List.<ProcessDump>of()) {
@@ -105,26 +130,15 @@ public final class JobStacks implements AutoCloseable {
     } catch (AgentClient.Refusal e) {
       write(process.who() + " has no stack traces: " + e.getMessage());
     }
-    for (ThreadStack thread : threads) {
-      String call =
-          thread.thread().call().isEmpty() || thread.signal() != 0
-              ? ""
-              : ", in " + thread.thread().call();
-      if (!occasion.isEmpty() || !thread.stack().own().isEmpty()) {
-        write(
-            (process.who()
-                        + ", thread "
-                        + thread.thread().id()
-                        + " "
-                        + thread.thread().name()
-                        + call
-                        + " "
-                        + occasion)
-                    .strip()
-                + Text.below(thread.stack().lines()));
-      }
-    }
     return threads;
+  }
+
+  private void keep(SupervisedProcess process, ThreadStack stack, String occasion) {
+    ThreadDump thread = stack.thread();
+    String call = thread.call().isEmpty() || stack.signal() != 0 ? "" : ", in " + thread.call();
+    String heading =
+        process.who() + ", thread " + thread.id() + " " + thread.name() + call + " " + occasion;
+    write(heading.strip() + Text.below(stack.stack().lines()));
   }
 
   private void write(String paragraph) {

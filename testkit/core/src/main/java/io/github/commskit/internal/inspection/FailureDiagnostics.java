@@ -293,6 +293,13 @@ public final class FailureDiagnostics {
         .anyMatch(Exchange::outlivedItsTimeout);
   }
 
+  private boolean isPolled(SupervisedProcess process) {
+    return processes.inService().stream()
+        .filter(client -> client.process().equals(process))
+        .flatMap(client -> client.waitingIn().stream())
+        .anyMatch(exchange -> exchange.steps() > 0);
+  }
+
   private HangAnalysis hang(int rank, List<RankSnapshot> snapshots) {
     List<RankSnapshot> living =
         snapshots.stream().filter(snapshot -> !snapshot.process().hasExited()).toList();
@@ -309,7 +316,9 @@ public final class FailureDiagnostics {
             .sorted(Comparator.comparingInt(SupervisedProcess::rank))
             .toList();
     return new HangAnalysis(
-        Parallel.map(traced, stacks::threads).stream().flatMap(List::stream).toList(),
+        Parallel.map(traced, process -> stacks.threads(process, isPolled(process))).stream()
+            .flatMap(List::stream)
+            .toList(),
         living.stream()
             .collect(
                 Collectors.toMap(

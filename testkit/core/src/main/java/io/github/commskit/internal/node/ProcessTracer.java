@@ -26,8 +26,11 @@ public record ProcessTracer(AgentAccess access, int process) {
   }
 
   /** The threads that may be in the stack's code, each where it waits or polls. */
-  public List<ProcessDump> threads(Duration limit) {
-    return access.call(new Command.DumpThreads(process, (int) limit.toMillis())).processes();
+  public List<ProcessDump> threads(Duration blockedAfter, Duration limit) {
+    return access
+        .call(
+            new Command.DumpThreads(process, (int) blockedAfter.toMillis(), (int) limit.toMillis()))
+        .processes();
   }
 
   public Hook recordOrigins() {

@@ -85,7 +85,7 @@ class JobStacksTest {
     }
     LocalPrograms.Started hanging = programs.start(false, List.of(program, way));
     hanging.line(1);
-    List<ThreadStack> threads = stacks.threads(hanging.process());
+    List<ThreadStack> threads = stacks.threads(hanging.process(), way.equals("poll"));
     hanging.process().kill();
     Diagnosis hang = new HangAnalysis(threads, Map.of(), Set.of(), 0).diagnose();
     return hang.place().orElse(hang.refine(Place.withoutCode("the request")));
@@ -109,6 +109,12 @@ class JobStacksTest {
   void aThreadThatSpinsHasOnePlaceWhereverItIsFound() {
     assertThat(Stream.generate(() -> placeOf(stripped, "spin").detail()).limit(3).distinct())
         .hasSize(1);
+  }
+
+  @Test
+  void aPolledRequestHasItsPlaceThoughItsStepsComeSlowly() {
+    assertThat(Stream.generate(() -> placeOf(withSymbols, "poll").code()).limit(3))
+        .allSatisfy(code -> assertThat(code).startsWith("spins in step ("));
   }
 
   @Test

@@ -113,8 +113,13 @@ public sealed interface Command<R> {
    */
   record DumpExits(int process, int status) implements Command<ProcessDump.Dumps> {}
 
-  /** Gives the threads that may be in the stack's code, each where it waits or polls. */
-  record DumpThreads(int process, int limitMillis) implements Command<ProcessDump.Dumps> {}
+  /**
+   * Gives the threads that may be in the stack's code, each where it waits or polls.
+   *
+   * @param blockedMillis a thread waits if it has been in one call for so long
+   */
+  record DumpThreads(int process, int blockedMillis, int limitMillis)
+      implements Command<ProcessDump.Dumps> {}
 
   /** From now on, keeps the stack that makes each descriptor, thread and shared mapping. */
   record RecordOrigins(int process, int hook) implements Command<Boolean> {}

@@ -26,11 +26,16 @@ import org.jspecify.annotations.Nullable;
 final class ThreadSampler implements Hook {
   private static final int ENOUGH_CALLS = 24;
   private static final int ENOUGH_PAUSES = 8;
-  private static final long BLOCKED_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
   private static final List<String> MOST_TELLING_FIRST =
       List.of("recv", "send", "accept", "connect", "poll", "select", "epoll_wait");
 
   private final Map<Integer, Samples> threads = new ConcurrentHashMap<>();
+  private final Duration blockedAfter;
+
+  ThreadSampler(Duration blockedAfter) {
+    this.blockedAfter = blockedAfter;
+  }
 
   /** What has been seen of one thread. */
   private static final class Samples {
@@ -39,15 +44,16 @@ final class ThreadSampler implements Hook {
     private @Nullable StackCopy openCall;
     private long openSince;
     private int calls;
-    private boolean blocked;
+    private @Nullable StackCopy blockedIn;
 
     /** Called from another thread than the tracer's, until all are known. */
-    synchronized boolean isKnown(int id) {
+    synchronized boolean isKnown(int id, Duration blockedAfter) {
       String state = ProcFiles.status(String.valueOf(id), "State");
-      blocked =
+      boolean blocked =
           openCall != null
-              && System.nanoTime() - openSince > BLOCKED_NANOS
+              && System.nanoTime() - openSince > blockedAfter.toNanos()
               && state.matches("[SD].*");
+      blockedIn = blocked ? openCall : null;
       return blocked
           || state.matches("[ZX].*|")
           || calls >= ENOUGH_CALLS
@@ -56,8 +62,8 @@ final class ThreadSampler implements Hook {
 
     /** For a loop with no call in it, the shallowest stack is the loop's own. */
     synchronized StackCopy pick() {
-      if (blocked && openCall != null) {
-        return openCall;
+      if (blockedIn != null) {
+        return blockedIn;
       }
       Comparator<StackCopy> byDepth =
           Comparator.comparingLong(copy -> copy.registers().stackPointer());
@@ -116,7 +122,7 @@ final class ThreadSampler implements Hook {
       for (List<Samples> open = unknown();
           !open.isEmpty() && System.nanoTime() - deadline < 0;
           open = unknown()) {
-        LockSupport.parkNanos(BLOCKED_NANOS / 2);
+        LockSupport.parkNanos(LOOK_NANOS);
         for (Map.Entry<Integer, Samples> thread : threads.entrySet()) {
           if (thread.getValue().calls == 0) {
             tracer.pause(thread.getKey());
@@ -128,7 +134,7 @@ final class ThreadSampler implements Hook {
             synchronized (samples) {
               if (samples.calls > 0 || !samples.atPauses.isEmpty()) {
                 picked.add(samples.pick());
-                blocked.addAll(samples.blocked ? List.of(id) : List.of());
+                blocked.addAll(samples.blockedIn != null ? List.of(id) : List.of());
               }
             }
           });
@@ -155,7 +161,7 @@ final class ThreadSampler implements Hook {
 
   private List<Samples> unknown() {
     return threads.entrySet().stream()
-        .filter(thread -> !thread.getValue().isKnown(thread.getKey()))
+        .filter(thread -> !thread.getValue().isKnown(thread.getKey(), blockedAfter))
         .map(Map.Entry::getValue)
         .toList();
   }

@@ -76,10 +76,11 @@ public final class TracedProgram {
     return new ProcessDump.Dumps(exits.exits(status));
   }
 
-  public ProcessDump.Dumps threads(int limitMillis) throws IOException {
+  public ProcessDump.Dumps threads(int blockedMillis, int limitMillis) throws IOException {
     requireSupported();
     return new ProcessDump.Dumps(
-        new ThreadSampler().sample(tracer, Duration.ofMillis(limitMillis), command.hostPaths()));
+        new ThreadSampler(Duration.ofMillis(blockedMillis))
+            .sample(tracer, Duration.ofMillis(limitMillis), command.hostPaths()));
   }
 
   public boolean recordOrigins(int hook) throws IOException {
