@@ -6,7 +6,6 @@ import io.github.commskit.Rank;
 import io.github.commskit.SystemCallFault.Site;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -89,29 +89,22 @@ final class SlowConnects {
 
   /** Removes those that end. Each gets the time, and the number of steps, that it would alone. */
   private void awaitAll(Collection<Connection> open) {
-    Map<Connection, Duration> spent = new HashMap<>();
+    long pause = job.scaled(PAUSE).toNanos();
+    long timeout = job.timeout().toNanos();
+    Map<Connection, Long> ownNanos = new HashMap<>();
     long start = System.nanoTime();
-    job.happensWithin(
-        "the slow connects to end",
-        job.timeout().multipliedBy(open.size() + 1L),
-        () -> {
-          for (Connection connection : List.copyOf(open)) {
-            long before = System.nanoTime();
-            if (!connection.step().isPending()) {
-              open.remove(connection);
-            }
-            spent.merge(
-                connection,
-                job.scaled(PAUSE).plusNanos(System.nanoTime() - before),
-                Duration::plus);
-          }
-          Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-          return open.stream()
-              .map(
-                  connection ->
-                      Collections.min(
-                          List.of(elapsed, spent.getOrDefault(connection, Duration.ZERO))))
-              .allMatch(time -> time.compareTo(job.timeout()) >= 0);
-        });
+    while (!open.isEmpty()
+        && (System.nanoTime() - start < timeout
+            || open.stream().anyMatch(each -> ownNanos.getOrDefault(each, 0L) < timeout))) {
+      long nextRound = System.nanoTime() + pause;
+      for (Connection connection : List.copyOf(open)) {
+        long before = System.nanoTime();
+        if (!connection.step().isPending()) {
+          open.remove(connection);
+        }
+        ownNanos.merge(connection, pause + System.nanoTime() - before, Long::sum);
+      }
+      LockSupport.parkNanos(nextRound - System.nanoTime());
+    }
   }
 }
