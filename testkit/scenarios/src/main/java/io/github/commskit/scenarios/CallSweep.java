@@ -11,15 +11,11 @@ import io.github.commskit.SystemCalls;
 import io.github.commskit.Unsupported;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Puts a fault at each call that a rank makes to set a workload up, one call at a time. */
@@ -85,9 +81,10 @@ final class CallSweep {
     int reached = 0;
     int missed = 0;
     for (Rank victim : calls.ranks()) {
-      Reach reach = new Reach();
       List<Site> sites = sites(victim);
+      Reach reach = new Reach();
       if (!calls.togetherFirst() || anyFailed || !passTogether(victim, sites, reach)) {
+        reach = new Reach();
         checkEach(victim, sites, reach);
       }
       reached += reach.reached();
@@ -136,8 +133,6 @@ final class CallSweep {
    * A leak does not tell which call is to blame, so it is reported only if no single call has one.
    */
   private boolean passTogether(Rank victim, List<Site> sites, Reach reach) {
-    Map<Site, AtomicInteger> hits = new LinkedHashMap<>();
-    sites.forEach(site -> hits.put(site, new AtomicInteger()));
     AtomicBoolean counted = new AtomicBoolean();
     boolean passed =
         job.step(
@@ -154,12 +149,12 @@ final class CallSweep {
                     .assertNoneAfter(
                         "each " + calls.noun() + " had failed in turn",
                         () ->
-                            hits.forEach(
-                                (site, count) ->
+                            sites.forEach(
+                                site ->
                                     job.during(
                                         "after the " + site + " had failed in " + victim,
                                         () -> {
-                                          attempt(victim, site, count, workload::attempt);
+                                          attempt(victim, site, reach, workload::attempt);
                                           workload.runClean();
                                         })));
                 counted.set(true);
@@ -176,25 +171,19 @@ final class CallSweep {
               }
             });
     anyFailed |= !passed;
-    if (passed && counted.get()) {
-      hits.forEach((site, count) -> reach.add(site, count.get() > 0));
-    }
     return passed && counted.get();
   }
 
   private void checkEach(Rank victim, List<Site> sites, Reach reach) {
-    Map<Site, AtomicInteger> hits = new LinkedHashMap<>();
-    Function<Site, AtomicInteger> hitsOf =
-        site -> hits.computeIfAbsent(site, any -> new AtomicInteger());
-    BiConsumer<Site, Runnable> withFault =
-        (site, run) -> attempt(victim, site, hitsOf.apply(site), run);
+    BiConsumer<Site, Runnable> withFault = (site, run) -> attempt(victim, site, reach, run);
     SlowConnects slow = new SlowConnects(job, workload, withFault);
     warm = false;
     for (Site site : sites) {
+      reach.add(site, false);
       check(
           victim,
           site,
-          hitsOf.apply(site),
+          reach,
           kills
               ? () -> withFault.accept(site, () -> workload.attemptWithNew(victim))
               : () -> slow.attemptBriefly(site));
@@ -211,10 +200,9 @@ final class CallSweep {
       if (endless.contains(site)) {
         noteUncounted(victim, site, new FailingConnect.StillPending(job));
       } else {
-        check(victim, site, hitsOf.apply(site), () -> withFault.accept(site, workload::attempt));
+        check(victim, site, reach, () -> withFault.accept(site, workload::attempt));
       }
     }
-    sites.forEach(site -> reach.add(site, hitsOf.apply(site).get() > 0));
   }
 
   private String after(Rank victim, Site site) {
@@ -229,7 +217,7 @@ final class CallSweep {
   }
 
   /** A failure counts as a hit. */
-  private void check(Rank victim, Site site, AtomicInteger hits, Runnable episode) {
+  private void check(Rank victim, Site site, Reach reach, Runnable episode) {
     AtomicBoolean counted = new AtomicBoolean();
     Runnable count =
         () -> {
@@ -248,12 +236,12 @@ final class CallSweep {
         };
     if (!job.step(after(victim, site), count)) {
       anyFailed = true;
-      hits.incrementAndGet();
+      reach.add(site, true);
     }
     warm = counted.get();
   }
 
-  private void attempt(Rank victim, Site site, AtomicInteger hits, Runnable run) {
+  private void attempt(Rank victim, Site site, Reach reach, Runnable run) {
     if (kills) {
       victim.process().restart();
     }
@@ -261,7 +249,7 @@ final class CallSweep {
     SystemCallFault fault = kills ? call.kill() : call.fail();
     run.run();
     fault.undo();
-    hits.addAndGet(fault.hits());
+    reach.add(site, fault.hits() > 0);
     if (kills) {
       victim.process().restart();
     }

@@ -2,8 +2,11 @@ package io.github.commskit.scenarios;
 
 import io.github.commskit.SystemCallFault.Site;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -13,11 +16,13 @@ final class Reach {
   private static final int SHOWN = 3;
   private static final List<String> WAITS = List.of("poll", "select", "epoll_wait");
 
-  private final List<Site> reached = new ArrayList<>();
-  private final List<Site> missed = new ArrayList<>();
+  private final Set<Site> reached = new HashSet<>();
+  private final Set<Site> missed = new LinkedHashSet<>();
 
+  /** One hit is enough, of however many attempts. */
   void add(Site site, boolean wasHit) {
     (wasHit ? reached : missed).add(site);
+    missed.removeAll(reached);
   }
 
   int reached() {
@@ -42,7 +47,7 @@ final class Reach {
               + " of its "
               + (reached.size() + missed.size())
               + " calls came again; not "
-              + some(missed));
+              + some(List.copyOf(missed)));
     }
     List<Site> steady = new ArrayList<>(missed);
     steady.removeIf(Reach::dependsOnTiming);

@@ -16,15 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class Scheduler {
   private static final long LOOK_MILLIS = 150;
 
-  /** Below this, one more scenario would only slow the others. */
-  private static final double SPARE_CORES = 0.1;
-
-  /**
-   * A host costs more to start than most scenarios do to run. So more ranks than ever before need a
-   * whole idle core, or a part of one at so many looks in a row.
-   */
-  private static final int LOOKS_FOR_NEW_HOSTS = 14;
-
   private final Parallelism parallelism;
   private final Room room;
   private final DoubleSupplier spareCores;
@@ -64,27 +55,20 @@ final class Scheduler {
   synchronized void run(List<Task> tasks) {
     List<Task> waiting = new ArrayList<>(tasks);
     long nextLook = System.nanoTime();
-    int allowed = 0;
-    int mostRanks = 0;
-    int idleLooks = 0;
-    double spare = 0;
+    SpareCores spare = new SpareCores(spareCores);
     while (!running.isEmpty() || (!waiting.isEmpty() && breakdown == null)) {
       Optional<Task> next = breakdown == null ? next(waiting) : Optional.empty();
       if (System.nanoTime() - nextLook >= 0) {
         nextLook = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS);
-        spare = spareCores.getAsDouble();
-        idleLooks = spare >= SPARE_CORES ? idleLooks + 1 : 0;
-        // Many tasks are shorter than the time between two looks, so each that ends is replaced.
-        allowed = idleLooks > 0 ? running.size() + 1 : running.size() - 1;
+        spare.look(running.size());
       }
       int ranks = runningRanks() + next.map(Task::ranks).orElse(0);
-      boolean hasHosts = ranks <= mostRanks || spare >= 1 || idleLooks >= LOOKS_FOR_NEW_HOSTS;
       if (next.isPresent()
-          && ((running.size() < allowed && hasHosts)
+          && (spare.sufficeFor(running.size() + 1, ranks)
               || (running.size() < parallelism.least() && !crowdsGuests(next.get())))) {
         waiting.remove(next.get());
         start(next.get());
-        mostRanks = Math.max(mostRanks, ranks);
+        spare.noteRunning(ranks);
       } else {
         pause(nextLook);
       }
