@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #ifdef MOVED
@@ -34,11 +35,19 @@ static void spin(void) {
 
 static void step(void) { recv(-1, NULL, 0, 0); }
 
+static void sleeping_step(void) {
+  step();
+  usleep(100000);
+}
+
 // Its name makes it the kit's own code, which waits for each next step.
-static void comms_serve(void) {
-  for (;;) {
-    usleep(60000);
-    step();
+static void comms_serve(void (*next)(void)) {
+  int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  const struct itimerspec gap = {.it_value.tv_nsec = 60000000};
+  long expired;
+  while (!timerfd_settime(timer, 0, &gap, NULL) &&
+         read(timer, &expired, sizeof expired) > 0) {
+    next();
   }
 }
 
@@ -58,6 +67,7 @@ int main(int count, char** words) {
   if (!strcmp(way, "wait-here")) wait_here();
   if (!strcmp(way, "wait-there")) wait_there();
   if (!strcmp(way, "spin")) spin();
-  if (!strcmp(way, "poll")) comms_serve();
+  if (!strcmp(way, "poll")) comms_serve(step);
+  if (!strcmp(way, "poll-and-sleep")) comms_serve(sleeping_step);
   return strcmp(way, "return") ? 0 : 3;
 }

@@ -71,7 +71,7 @@ final class Handlers {
     on(Command.DumpExits.class, dump -> programs.traced(dump.process()).exits(dump.status()));
     on(
         Command.DumpThreads.class,
-        dump -> programs.traced(dump.process()).threads(dump.blockedMillis(), dump.limitMillis()));
+        dump -> programs.traced(dump.process()).threads(dump.gapMillis(), dump.limitMillis()));
     on(
         Command.RecordOrigins.class,
         start -> programs.traced(start.process()).recordOrigins(start.hook()));

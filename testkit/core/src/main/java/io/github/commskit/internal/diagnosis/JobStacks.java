@@ -21,7 +21,6 @@ import java.util.function.Supplier;
 /** Takes the stack traces of one job's ranks, and keeps all of them in its evidence. */
 public final class JobStacks implements AutoCloseable {
   private static final Duration SAMPLING_LIMIT = Duration.ofMillis(800);
-  private static final Duration BLOCKED_AFTER = Duration.ofMillis(25);
   private static final Duration LONGEST_GAP_OF_STEPS = Duration.ofMillis(250);
 
   private final Optional<Unwinder> unwinder;
@@ -44,7 +43,7 @@ public final class JobStacks implements AutoCloseable {
    *     and may seem blocked there, so it is followed for longer
    */
   public List<ThreadStack> threads(SupervisedProcess process, boolean polled) {
-    List<ThreadStack> threads = new ArrayList<>(sample(process, BLOCKED_AFTER));
+    List<ThreadStack> threads = new ArrayList<>(sample(process, Duration.ZERO));
     if (polled && threads.stream().noneMatch(thread -> thread.stack().servesARequest())) {
       sample(process, LONGEST_GAP_OF_STEPS.multipliedBy(process.node().slowdown())).stream()
           .filter(thread -> thread.stack().servesARequest())
@@ -54,9 +53,9 @@ public final class JobStacks implements AutoCloseable {
     return threads;
   }
 
-  private List<ThreadStack> sample(SupervisedProcess process, Duration blockedAfter) {
+  private List<ThreadStack> sample(SupervisedProcess process, Duration gapOfSteps) {
     Duration limit = SAMPLING_LIMIT.multipliedBy(process.node().slowdown());
-    return unwind(process, () -> process.handle().tracer().threads(blockedAfter, limit)).stream()
+    return unwind(process, () -> process.handle().tracer().threads(gapOfSteps, limit)).stream()
         .filter(thread -> !thread.stack().own().isEmpty())
         .toList();
   }

@@ -26,10 +26,9 @@ public record ProcessTracer(AgentAccess access, int process) {
   }
 
   /** The threads that may be in the stack's code, each where it waits or polls. */
-  public List<ProcessDump> threads(Duration blockedAfter, Duration limit) {
+  public List<ProcessDump> threads(Duration gapOfSteps, Duration limit) {
     return access
-        .call(
-            new Command.DumpThreads(process, (int) blockedAfter.toMillis(), (int) limit.toMillis()))
+        .call(new Command.DumpThreads(process, (int) gapOfSteps.toMillis(), (int) limit.toMillis()))
         .processes();
   }
 

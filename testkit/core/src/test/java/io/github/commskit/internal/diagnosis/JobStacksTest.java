@@ -85,7 +85,7 @@ class JobStacksTest {
     }
     LocalPrograms.Started hanging = programs.start(false, List.of(program, way));
     hanging.line(1);
-    List<ThreadStack> threads = stacks.threads(hanging.process(), way.equals("poll"));
+    List<ThreadStack> threads = stacks.threads(hanging.process(), way.startsWith("poll"));
     hanging.process().kill();
     Diagnosis hang = new HangAnalysis(threads, Map.of(), Set.of(), 0).diagnose();
     return hang.place().orElse(hang.refine(Place.withoutCode("the request")));
@@ -115,6 +115,8 @@ class JobStacksTest {
   void aPolledRequestHasItsPlaceThoughItsStepsComeSlowly() {
     assertThat(Stream.generate(() -> placeOf(withSymbols, "poll").code()).limit(3))
         .allSatisfy(code -> assertThat(code).startsWith("spins in step ("));
+    assertThat(Stream.generate(() -> placeOf(withSymbols, "poll-and-sleep").code()).limit(3))
+        .allSatisfy(code -> assertThat(code).startsWith("sleeps in sleeping_step ("));
   }
 
   @Test

@@ -116,9 +116,9 @@ public sealed interface Command<R> {
   /**
    * Gives the threads that may be in the stack's code, each where it waits or polls.
    *
-   * @param blockedMillis a thread waits if it has been in one call for so long
+   * @param gapMillis for so long a thread may wait for the next step of its request, or 0
    */
-  record DumpThreads(int process, int blockedMillis, int limitMillis)
+  record DumpThreads(int process, int gapMillis, int limitMillis)
       implements Command<ProcessDump.Dumps> {}
 
   /** From now on, keeps the stack that makes each descriptor, thread and shared mapping. */

@@ -26,15 +26,19 @@ import org.jspecify.annotations.Nullable;
 final class ThreadSampler implements Hook {
   private static final int ENOUGH_CALLS = 24;
   private static final int ENOUGH_PAUSES = 8;
-  private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
+  private static final long BLOCKED_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+  /** A thread waits for its next request in one of these. */
+  private static final Set<String> BETWEEN_STEPS = Set.of("futex", "recv");
+
   private static final List<String> MOST_TELLING_FIRST =
       List.of("recv", "send", "accept", "connect", "poll", "select", "epoll_wait");
 
   private final Map<Integer, Samples> threads = new ConcurrentHashMap<>();
-  private final Duration blockedAfter;
+  private final Duration gapOfSteps;
 
-  ThreadSampler(Duration blockedAfter) {
-    this.blockedAfter = blockedAfter;
+  ThreadSampler(Duration gapOfSteps) {
+    this.gapOfSteps = gapOfSteps;
   }
 
   /** What has been seen of one thread. */
@@ -47,11 +51,13 @@ final class ThreadSampler implements Hook {
     private @Nullable StackCopy blockedIn;
 
     /** Called from another thread than the tracer's, until all are known. */
-    synchronized boolean isKnown(int id, Duration blockedAfter) {
+    synchronized boolean isKnown(int id, Duration gapOfSteps) {
       String state = ProcFiles.status(String.valueOf(id), "State");
+      long gap =
+          openCall != null && BETWEEN_STEPS.contains(openCall.call()) ? gapOfSteps.toNanos() : 0;
       boolean blocked =
           openCall != null
-              && System.nanoTime() - openSince > blockedAfter.toNanos()
+              && System.nanoTime() - openSince > Math.max(BLOCKED_NANOS, gap)
               && state.matches("[SD].*");
       blockedIn = blocked ? openCall : null;
       return blocked
@@ -122,7 +128,7 @@ final class ThreadSampler implements Hook {
       for (List<Samples> open = unknown();
           !open.isEmpty() && System.nanoTime() - deadline < 0;
           open = unknown()) {
-        LockSupport.parkNanos(LOOK_NANOS);
+        LockSupport.parkNanos(BLOCKED_NANOS / 2);
         for (Map.Entry<Integer, Samples> thread : threads.entrySet()) {
           if (thread.getValue().calls == 0) {
             tracer.pause(thread.getKey());
@@ -161,7 +167,7 @@ final class ThreadSampler implements Hook {
 
   private List<Samples> unknown() {
     return threads.entrySet().stream()
-        .filter(thread -> !thread.getValue().isKnown(thread.getKey(), blockedAfter))
+        .filter(thread -> !thread.getValue().isKnown(thread.getKey(), gapOfSteps))
         .map(Map.Entry::getValue)
         .toList();
   }

@@ -76,10 +76,10 @@ public final class TracedProgram {
     return new ProcessDump.Dumps(exits.exits(status));
   }
 
-  public ProcessDump.Dumps threads(int blockedMillis, int limitMillis) throws IOException {
+  public ProcessDump.Dumps threads(int gapMillis, int limitMillis) throws IOException {
     requireSupported();
     return new ProcessDump.Dumps(
-        new ThreadSampler(Duration.ofMillis(blockedMillis))
+        new ThreadSampler(Duration.ofMillis(gapMillis))
             .sample(tracer, Duration.ofMillis(limitMillis), command.hostPaths()));
   }
 
