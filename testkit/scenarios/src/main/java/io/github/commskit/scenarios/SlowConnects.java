@@ -1,10 +1,12 @@
 package io.github.commskit.scenarios;
 
+import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.SystemCallFault.Site;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -92,19 +94,38 @@ final class SlowConnects {
     long pause = job.scaled(PAUSE).toNanos();
     long timeout = job.timeout().toNanos();
     Map<Connection, Long> ownNanos = new HashMap<>();
-    long start = System.nanoTime();
-    while (!open.isEmpty()
-        && (System.nanoTime() - start < timeout
-            || open.stream().anyMatch(each -> ownNanos.getOrDefault(each, 0L) < timeout))) {
-      long nextRound = System.nanoTime() + pause;
-      for (Connection connection : List.copyOf(open)) {
-        long before = System.nanoTime();
-        if (!connection.step().isPending()) {
+    List<Connection> due = new ArrayList<>(open);
+    long elapsed = 0;
+    while (!due.isEmpty()) {
+      long round = 0;
+      for (Connection connection : due) {
+        Call step = connection.step();
+        long took = nanosUntilAnswer(step);
+        if (!step.isPending()) {
           open.remove(connection);
         }
-        ownNanos.merge(connection, pause + System.nanoTime() - before, Long::sum);
+        ownNanos.merge(connection, took + pause, Long::sum);
+        round += took;
       }
-      LockSupport.parkNanos(nextRound - System.nanoTime());
+      LockSupport.parkNanos(pause - round);
+      elapsed += Math.max(pause, round);
+      due.retainAll(open);
+      if (elapsed >= timeout) {
+        due.removeIf(connection -> ownNanos.getOrDefault(connection, 0L) >= timeout);
+      }
     }
+  }
+
+  /** Counts in short waits, since those leave out the time in which the kit or the rank stalled. */
+  private long nanosUntilAnswer(Call step) {
+    Duration part = job.scaled(PAUSE);
+    long took = 0;
+    boolean ended = false;
+    while (!ended && took < job.timeout().toNanos()) {
+      long before = System.nanoTime();
+      ended = step.endsWithin(part);
+      took += Math.min(part.toNanos(), System.nanoTime() - before);
+    }
+    return took;
   }
 }
