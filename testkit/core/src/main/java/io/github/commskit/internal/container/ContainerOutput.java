@@ -14,6 +14,7 @@ import java.util.Optional;
 /** Keeps a container's output in a file, and learns of its end. The engine forgets both. */
 final class ContainerOutput {
   private final Path log;
+  private volatile boolean printed;
   private volatile boolean ended;
   private volatile String status = "";
 
@@ -42,6 +43,7 @@ final class ContainerOutput {
             pieces.readNBytes(pieces.readInt()),
             StandardOpenOption.CREATE,
             StandardOpenOption.APPEND);
+        printed = true;
       }
     } catch (IOException end) {
       ended = true;
@@ -67,8 +69,9 @@ final class ContainerOutput {
 
   /** How the container has ended and what it printed last, once it has. */
   Optional<String> end() {
+    // The file may have the output of an earlier container of this name.
     return ended
-        ? Optional.of("its container has ended" + status + LogFiles.tail(log))
+        ? Optional.of("its container has ended" + status + (printed ? LogFiles.tail(log) : ""))
         : Optional.empty();
   }
 }
