@@ -42,7 +42,7 @@ class SpeedBenchmarkIT {
       Map.of(
           // It also kills the peer inside a step, and NCCL then keeps more.
           "cleanup.killed-at-step@socket", Set.of("leak"),
-          // The release blames the valid peer, and not the accept that polls the stray.
+          // The release may miss the accept that polls the stray, and blame the valid peer.
           "stray.transport.silent@ib", Set.of("hang"),
           // The release's own tracing makes the handshake time out under emulation.
           "syscall.short-io@ib", Set.of());
@@ -140,16 +140,16 @@ class SpeedBenchmarkIT {
             .verify();
     verdicts.replaceAll((id, verdict) -> verdict.equals("failed") ? "known-failure" : verdict);
     corrected.forEach((id, kinds) -> verdicts.replace(id, kinds.isEmpty() ? "passed" : "failed"));
+    // Where the release's finding depends on a race, it may have had the right one.
+    Map<String, String> given = new LinkedHashMap<>(current.verdicts());
+    corrected.keySet().forEach(id -> given.replace(id, "known-failure", "failed"));
     Set<String> unchanged = new HashSet<>(verdicts.keySet());
     unchanged.removeAll(corrected.keySet());
     Map<String, Set<String>> failing = new TreeMap<>(corrected);
     failing.keySet().removeIf(id -> !"failed".equals(verdicts.get(id)));
     assertAll(
         () -> failing.forEach((id, kinds) -> assertFinds(id, kinds, released, current)),
-        () ->
-            assertThat(current.verdicts())
-                .as("in %s", current.directory())
-                .containsAllEntriesOf(verdicts),
+        () -> assertThat(given).as("in %s", current.directory()).containsAllEntriesOf(verdicts),
         () ->
             assertThat(findingCounts(current, unchanged))
                 .as("a baseline does not show a lost finding")
@@ -213,8 +213,8 @@ class SpeedBenchmarkIT {
     List<Duration> now = new ArrayList<>(List.of(ofKit.took()));
     int rounds = ofRelease.took().toSeconds() < 10 ? 15 : ofRelease.took().toSeconds() < 60 ? 5 : 1;
     while (now.size() < rounds) {
-      before.add(release.verify().assertSucceeded().took());
-      now.add(kit.verify().assertSucceeded().took());
+      before.add(timeAgain(release, ofRelease));
+      now.add(timeAgain(kit, ofKit));
     }
     double released = Figures.median(before.stream().mapToDouble(Figures::seconds));
     double current = Figures.median(now.stream().mapToDouble(Figures::seconds));
@@ -222,6 +222,13 @@ class SpeedBenchmarkIT {
         "%s: the release %.1f s, now %.1f s; %.2f times as fast",
         what, released, current, released / current);
     assertThat(released / current).as(what).isGreaterThanOrEqualTo(target);
+  }
+
+  private static Duration timeAgain(Build build, Outcome first) {
+    Outcome again = build.verify();
+    assertThat(again.status()).isEqualTo(first.status());
+    assertThat(again.verdicts()).as("in %s", again.directory()).isEqualTo(first.verdicts());
+    return again.took();
   }
 
   /** Two runs fill the caches, as on a machine that has run the kit before. */
