@@ -1,6 +1,7 @@
 // Ends, or hangs, in the way that its argument names. With -DMOVED its
 // functions lie elsewhere, as after a change to other code.
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,14 +41,41 @@ static void sleeping_step(void) {
   usleep(100000);
 }
 
-// Its name makes it the kit's own code, which waits for each next step.
-static void comms_serve(void (*next)(void)) {
+static sem_t requests, answers, never;
+
+static void waiting_step(void) {
+  step();
+  struct timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  until.tv_nsec += 100000000;
+  until.tv_sec += until.tv_nsec / 1000000000;
+  until.tv_nsec %= 1000000000;
+  sem_timedwait(&never, &until);
+}
+
+// These two have the names, and the waits, of the kit's own code. Each request
+// comes 60 ms after the answer to the last.
+static void* comms_read(void* unused) {
   int timer = timerfd_create(CLOCK_MONOTONIC, 0);
   const struct itimerspec gap = {.it_value.tv_nsec = 60000000};
   long expired;
   while (!timerfd_settime(timer, 0, &gap, NULL) &&
          read(timer, &expired, sizeof expired) > 0) {
+    sem_post(&requests);
+    sem_wait(&answers);
+  }
+  return unused;
+}
+
+static void comms_serve(void (*next)(void)) {
+  pthread_t reader;
+  sem_init(&requests, 0, 0);
+  sem_init(&answers, 0, 0);
+  sem_init(&never, 0, 0);
+  pthread_create(&reader, NULL, comms_read, NULL);
+  while (!sem_wait(&requests)) {
     next();
+    sem_post(&answers);
   }
 }
 
@@ -69,5 +97,6 @@ int main(int count, char** words) {
   if (!strcmp(way, "spin")) spin();
   if (!strcmp(way, "poll")) comms_serve(step);
   if (!strcmp(way, "poll-and-sleep")) comms_serve(sleeping_step);
+  if (!strcmp(way, "poll-and-wait")) comms_serve(waiting_step);
   return strcmp(way, "return") ? 0 : 3;
 }

@@ -117,6 +117,8 @@ class JobStacksTest {
         .allSatisfy(code -> assertThat(code).startsWith("spins in step ("));
     assertThat(Stream.generate(() -> placeOf(withSymbols, "poll-and-sleep").code()).limit(3))
         .allSatisfy(code -> assertThat(code).startsWith("sleeps in sleeping_step ("));
+    assertThat(Stream.generate(() -> placeOf(withSymbols, "poll-and-wait").code()).limit(3))
+        .allSatisfy(code -> assertThat(code).startsWith("waits in waiting_step ("));
   }
 
   @Test

@@ -27,9 +27,7 @@ final class ThreadSampler implements Hook {
   private static final int ENOUGH_CALLS = 24;
   private static final int ENOUGH_PAUSES = 8;
   private static final long BLOCKED_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-
-  /** A thread waits for its next request in one of these. */
-  private static final Set<String> BETWEEN_STEPS = Set.of("futex", "recv");
+  private static final int TIMEOUT_OF_A_FUTEX = 3;
 
   private static final List<String> MOST_TELLING_FIRST =
       List.of("recv", "send", "accept", "connect", "poll", "select", "epoll_wait");
@@ -52,9 +50,12 @@ final class ThreadSampler implements Hook {
 
     /** Called from another thread than the tracer's, until all are known. */
     synchronized boolean isKnown(int id, Duration gapOfSteps) {
+      // The look may end in any part of a step, so the step's own wait is kept.
+      if (!gapOfSteps.isZero() && blockedIn != null && !mayAwaitARequest(blockedIn)) {
+        return true;
+      }
       String state = ProcFiles.status(String.valueOf(id), "State");
-      long gap =
-          openCall != null && BETWEEN_STEPS.contains(openCall.call()) ? gapOfSteps.toNanos() : 0;
+      long gap = openCall != null && mayAwaitARequest(openCall) ? gapOfSteps.toNanos() : 0;
       boolean blocked =
           openCall != null
               && System.nanoTime() - openSince > Math.max(BLOCKED_NANOS, gap)
@@ -64,6 +65,11 @@ final class ThreadSampler implements Hook {
           || state.matches("[ZX].*|")
           || calls >= ENOUGH_CALLS
           || (calls == 0 && atPauses.size() >= ENOUGH_PAUSES);
+    }
+
+    private static boolean mayAwaitARequest(StackCopy call) {
+      return call.call().equals("recv")
+          || (call.call().equals("futex") && call.registers().arguments()[TIMEOUT_OF_A_FUTEX] == 0);
     }
 
     /** For a loop with no call in it, the shallowest stack is the loop's own. */
