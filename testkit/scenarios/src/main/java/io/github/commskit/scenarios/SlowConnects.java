@@ -1,12 +1,10 @@
 package io.github.commskit.scenarios;
 
-import io.github.commskit.Call;
 import io.github.commskit.Connection;
 import io.github.commskit.Job;
 import io.github.commskit.Rank;
 import io.github.commskit.SystemCallFault.Site;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +25,8 @@ import java.util.function.Consumer;
 final class SlowConnects {
   /** Between two steps of a connect that is waited for alone. */
   private static final Duration PAUSE = Duration.ofMillis(10);
+
+  private static final int PARTS_OF_THE_WAIT = 20;
 
   private final Job job;
   private final Workload workload;
@@ -91,41 +91,39 @@ final class SlowConnects {
 
   /** Removes those that end. Each gets the time, and the number of steps, that it would alone. */
   private void awaitAll(Collection<Connection> open) {
-    long pause = job.scaled(PAUSE).toNanos();
-    long timeout = job.timeout().toNanos();
     Map<Connection, Long> ownNanos = new HashMap<>();
-    List<Connection> due = new ArrayList<>(open);
-    long elapsed = 0;
-    while (!due.isEmpty()) {
-      long round = 0;
-      for (Connection connection : due) {
-        Call step = connection.step();
-        long took = nanosUntilAnswer(step);
-        if (!step.isPending()) {
-          open.remove(connection);
-        }
-        ownNanos.merge(connection, took + pause, Long::sum);
-        round += took;
-      }
-      LockSupport.parkNanos(pause - round);
-      elapsed += Math.max(pause, round);
-      due.retainAll(open);
-      if (elapsed >= timeout) {
-        due.removeIf(connection -> ownNanos.getOrDefault(connection, 0L) >= timeout);
-      }
-    }
+    long start = System.nanoTime();
+    job.happensWithin(
+        "the slow connects to end",
+        job.timeout(),
+        () -> {
+          // A long wait asks its condition too seldom for one step each time.
+          long until = System.nanoTime() + job.timeout().toNanos() / PARTS_OF_THE_WAIT;
+          do {
+            stepEach(List.copyOf(open), open, ownNanos);
+          } while (!open.isEmpty() && System.nanoTime() - until < 0);
+          return open.isEmpty();
+        });
+    // That wait has left out all stalls, so this is what a timeout takes at the present load.
+    long timeout = System.nanoTime() - start;
+    List<Connection> due;
+    do {
+      due = open.stream().filter(each -> ownNanos.getOrDefault(each, 0L) < timeout).toList();
+      stepEach(due, open, ownNanos);
+    } while (!due.isEmpty());
   }
 
-  /** Counts in short waits, since those leave out the time in which the kit or the rank stalled. */
-  private long nanosUntilAnswer(Call step) {
-    Duration part = job.scaled(PAUSE);
-    long took = 0;
-    boolean ended = false;
-    while (!ended && took < job.timeout().toNanos()) {
+  private void stepEach(
+      List<Connection> due, Collection<Connection> open, Map<Connection, Long> ownNanos) {
+    long pause = job.scaled(PAUSE).toNanos();
+    long nextRound = System.nanoTime() + pause;
+    for (Connection connection : due) {
       long before = System.nanoTime();
-      ended = step.endsWithin(part);
-      took += Math.min(part.toNanos(), System.nanoTime() - before);
+      if (!connection.step().isPending()) {
+        open.remove(connection);
+      }
+      ownNanos.merge(connection, pause + System.nanoTime() - before, Long::sum);
     }
-    return took;
+    LockSupport.parkNanos(nextRound - System.nanoTime());
   }
 }
