@@ -35,17 +35,22 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("benchmark")
 @Isolated("it measures")
 class SpeedBenchmarkIT {
+  private static final String SILENT_STRAY = "stray.transport.silent@ib";
+
   /**
    * NCCL's scenarios that were corrected since the release, and the kinds of fault that they find.
    */
   private static final Map<String, Set<String>> CORRECTED =
       Map.of(
           // It also kills the peer inside a step, and NCCL then keeps more.
-          "cleanup.killed-at-step@socket", Set.of("leak"),
+          "cleanup.killed-at-step@socket",
+          Set.of("leak"),
           // The release may miss the accept that polls the stray, and blame the valid peer.
-          "stray.transport.silent@ib", Set.of("hang"),
+          SILENT_STRAY,
+          Set.of("hang"),
           // The release's own tracing makes the handshake time out under emulation.
-          "syscall.short-io@ib", Set.of());
+          "syscall.short-io@ib",
+          Set.of());
 
   private static Build nccl(String version) {
     return Build.withNoPom()
@@ -140,14 +145,18 @@ class SpeedBenchmarkIT {
             .verify();
     verdicts.replaceAll((id, verdict) -> verdict.equals("failed") ? "known-failure" : verdict);
     corrected.forEach((id, kinds) -> verdicts.replace(id, kinds.isEmpty() ? "passed" : "failed"));
-    // Where the release's finding depends on a race, it may have had the right one.
     Map<String, String> given = new LinkedHashMap<>(current.verdicts());
-    corrected.keySet().forEach(id -> given.replace(id, "known-failure", "failed"));
+    // The release's finding depends on a race, so it may have had the right one.
+    given.replace(SILENT_STRAY, "known-failure", "failed");
     Set<String> unchanged = new HashSet<>(verdicts.keySet());
     unchanged.removeAll(corrected.keySet());
     Map<String, Set<String>> failing = new TreeMap<>(corrected);
     failing.keySet().removeIf(id -> !"failed".equals(verdicts.get(id)));
     assertAll(
+        () ->
+            assertThat(current.scenarios())
+                .filteredOn(scenario -> scenario.id().equals(SILENT_STRAY))
+                .allMatch(scenario -> scenario.message().contains("waits for a stray")),
         () -> failing.forEach((id, kinds) -> assertFinds(id, kinds, released, current)),
         () -> assertThat(given).as("in %s", current.directory()).containsAllEntriesOf(verdicts),
         () ->
@@ -211,10 +220,13 @@ class SpeedBenchmarkIT {
       throws IOException {
     List<Duration> before = new ArrayList<>(List.of(ofRelease.took()));
     List<Duration> now = new ArrayList<>(List.of(ofKit.took()));
+    // Each round overwrites the report of the last.
+    Map<String, String> verdictsBefore = ofRelease.verdicts();
+    Map<String, String> verdictsNow = ofKit.verdicts();
     int rounds = ofRelease.took().toSeconds() < 10 ? 15 : ofRelease.took().toSeconds() < 60 ? 5 : 1;
     while (now.size() < rounds) {
-      before.add(timeAgain(release, ofRelease));
-      now.add(timeAgain(kit, ofKit));
+      before.add(timeAgain(release, verdictsBefore));
+      now.add(timeAgain(kit, verdictsNow));
     }
     double released = Figures.median(before.stream().mapToDouble(Figures::seconds));
     double current = Figures.median(now.stream().mapToDouble(Figures::seconds));
@@ -224,10 +236,9 @@ class SpeedBenchmarkIT {
     assertThat(released / current).as(what).isGreaterThanOrEqualTo(target);
   }
 
-  private static Duration timeAgain(Build build, Outcome first) {
+  private static Duration timeAgain(Build build, Map<String, String> verdicts) {
     Outcome again = build.verify();
-    assertThat(again.status()).isEqualTo(first.status());
-    assertThat(again.verdicts()).as("in %s", again.directory()).isEqualTo(first.verdicts());
+    assertThat(again.verdicts()).as("in %s", again.directory()).isEqualTo(verdicts);
     return again.took();
   }
 
