@@ -3,9 +3,6 @@ package io.github.commskit.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonPrimitive;
 import io.github.commskit.internal.Parallel;
 import io.github.commskit.internal.guest.Guests;
 import io.github.commskit.internal.guest.LocalGuest;
@@ -160,9 +157,9 @@ class SpeedBenchmarkIT {
         () -> failing.forEach((id, kinds) -> assertFinds(id, kinds, released, current)),
         () -> assertThat(given).as("in %s", current.directory()).containsAllEntriesOf(verdicts),
         () ->
-            assertThat(findingCounts(current, unchanged))
+            assertThat(Findings.of(current).counts(unchanged))
                 .as("a baseline does not show a lost finding")
-                .isEqualTo(findingCounts(released, unchanged)),
+                .isEqualTo(Findings.of(released).withoutLeaksPlacedIn(current).counts(unchanged)),
         () ->
             assertRatio(
                 what + ", " + verdicts.size() + " scenarios",
@@ -175,43 +172,11 @@ class SpeedBenchmarkIT {
 
   /** A corrected scenario has only these kinds of finding, and no fewer than in the release. */
   private static void assertFinds(String id, Set<String> kinds, Outcome released, Outcome current) {
-    assertThat(kinds(current, id)).as(id).isEqualTo(kinds);
-    Map<String, Integer> now = findingCounts(current, Set.of(id));
-    findingCounts(released, Set.of(id))
+    assertThat(Findings.of(current).kinds(id)).as(id).isEqualTo(kinds);
+    Map<String, Integer> now = Findings.of(current).counts(Set.of(id));
+    Findings.of(released)
+        .counts(Set.of(id))
         .forEach((what, count) -> assertThat(now.get(what)).as(what).isGreaterThanOrEqualTo(count));
-  }
-
-  private static Set<String> kinds(Outcome outcome, String id) {
-    return outcome.report().getAsJsonArray("findings").asList().stream()
-        .map(JsonElement::getAsJsonObject)
-        .filter(finding -> finding.getAsJsonArray("scenarios").contains(new JsonPrimitive(id)))
-        .map(finding -> finding.get("kind").getAsString())
-        .collect(Collectors.toSet());
-  }
-
-  /**
-   * By scenario. Leaked RDMA objects count once: the release has a finding for each of their
-   * mappings, where there is now one for all objects of a leak.
-   */
-  private static Map<String, Integer> findingCounts(Outcome outcome, Set<String> ids) {
-    Map<String, Integer> counts = new TreeMap<>();
-    for (JsonElement element : outcome.report().getAsJsonArray("findings")) {
-      JsonObject finding = element.getAsJsonObject();
-      boolean ofRdma =
-          finding
-              .get("summary")
-              .getAsString()
-              .matches("keeps a (queue pair|shared mapping) .*ibv_.*");
-      for (JsonElement scenario : finding.getAsJsonArray("scenarios")) {
-        String id = scenario.getAsString();
-        if (ids.contains(id) && ofRdma) {
-          counts.put(id + ": RDMA objects", 1);
-        } else if (ids.contains(id)) {
-          counts.merge(id, 1, Integer::sum);
-        }
-      }
-    }
-    return counts;
   }
 
   /** Short builds take turns for further rounds, since one time of theirs is mostly noise. */
