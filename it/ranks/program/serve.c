@@ -32,6 +32,11 @@ static void* serve(void* connection) {
   }
   bool lost = served > 0 && letter == 'a';
   if (lost && defect("killed-client-ends-server")) exit(0);
+  if (lost && defect("killed-clients-leak-closed-then-reset")) {
+    // A write to a peer that has gone brings a reset.
+    if (++losses > 1) send(fd, &letter, 1, MSG_NOSIGNAL);
+    return NULL;
+  }
   if (!(lost && defect("every-second-killed-client-leaks") &&
         ++losses % 2 == 0))
     close(fd);

@@ -39,8 +39,8 @@ final class RankStates {
         && processes.monitor().timeline().since(0).stream()
             .anyMatch(event -> event.kind() == Event.Kind.TRACED_RUN)) {
       record.append(
-          "This was taken after a traced second run, which found the leak's origin. It also lists"
-              + " what that run leaked.\n\n");
+          "This was taken after a traced second run, which looked for the leak's origin. It also"
+              + " lists what that run leaked.\n\n");
     }
     Map<String, List<Integer>> alike = new LinkedHashMap<>();
     List<String> deaths = new ArrayList<>();

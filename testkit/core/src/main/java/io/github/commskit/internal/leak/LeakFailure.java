@@ -45,8 +45,9 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
     List<String> lines = new ArrayList<>();
     kept.withoutPartsOfRdmaObjects().list().stream()
         .collect(Collectors.groupingBy(Resource::variety, LinkedHashMap::new, Collectors.toList()))
+        .values()
         .forEach(
-            (variety, alike) -> {
+            alike -> {
               Map<String, Long> counts =
                   alike.stream()
                       .collect(
@@ -63,7 +64,7 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
               Text.atMost(
                       SHOWN_LINES / 2,
                       origins.stream()
-                          .filter(origin -> origin.thing().variety().equals(variety))
+                          .filter(origin -> standsFor(origin.thing(), alike.get(0), kept))
                           .map(origin -> verb(origin) + " in " + origin.maker().stack().brief())
                           .distinct()
                           .toList(),
@@ -72,6 +73,13 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
             });
     return Text.below(
         Text.atMost(2 * SHOWN_LINES, lines, " lines; ranks.txt lists all that is kept"));
+  }
+
+  /** The traced run's connection may have ended the other way. */
+  private static boolean standsFor(Resource traced, Resource thing, Resources kept) {
+    return kept.varieties().contains(traced.variety())
+        ? traced.variety().equals(thing.variety())
+        : thing.isEndedByItsPeer();
   }
 
   private static String verb(Origin origin) {

@@ -47,6 +47,15 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
                     .notIn(Objects.requireNonNull(before.get(rank)).held())
                     .where(thing -> of(kept, rank).varieties().contains(thing.variety()))
                 : Resources.NONE;
+    IntFunction<Resources> endedTheOtherWay =
+        rank ->
+            observer.now().containsKey(rank)
+                ? LeakRules.endedTheOtherWay(
+                    of(kept, rank),
+                    of(allowed, rank),
+                    Objects.requireNonNull(before.get(rank)).held(),
+                    observer.of(rank).held())
+                : Resources.NONE;
     scope
         .timeline()
         .add(
@@ -80,6 +89,9 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
                                 .isEmpty()));
         observer.settle();
       }
+      // Unlike what was kept, these have not yet been seen to stay.
+      observer.waitForRelease(
+          () -> kept.keySet().stream().allMatch(rank -> endedTheOtherWay.apply(rank).isEmpty()));
     } catch (AssertionError | RuntimeException e) {
       scope
           .timeline()
@@ -91,7 +103,12 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
     scope.timeline().add(Event.KIT, Event.Kind.TRACED_RUN_OVER, "the traced run is over");
     hooks.forEach(
         (process, hook) ->
-            origins.put(process.rank(), originsIn(process, hook, again.apply(process.rank()))));
+            origins.put(
+                process.rank(),
+                originsIn(
+                    process,
+                    hook,
+                    again.apply(process.rank()).plus(endedTheOtherWay.apply(process.rank())))));
     return origins;
   }
 

@@ -121,6 +121,20 @@ final class LeakRules {
     return new Judgement(kept, kept, false, Resources.NONE, Resources.NONE, Resources.NONE, false);
   }
 
+  /**
+   * The connections of a later run that stand for the kept ones, if it has left none that ended the
+   * same way. Whether a killed peer closes or resets depends on what it had not yet read.
+   */
+  static Resources endedTheOtherWay(
+      Resources kept, Resources allowed, Resources before, Resources after) {
+    Set<String> sought = kept.where(Resource::isEndedByItsPeer).varieties();
+    Resources made = after.notIn(before).where(Resource::isEndedByItsPeer);
+    return sought.isEmpty() || made.varieties().stream().anyMatch(sought::contains)
+        ? Resources.NONE
+        : made.where(thing -> !allowed.varieties().contains(thing.variety()))
+            .less(before.notIn(after));
+  }
+
   static ResourceSnapshot withoutSuspects(LeakHistory history, ResourceSnapshot now) {
     return new ResourceSnapshot(now.start(), now.held().notIn(judge(history, now).suspects()));
   }

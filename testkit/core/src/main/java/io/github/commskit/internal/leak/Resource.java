@@ -13,12 +13,20 @@ import java.util.Optional;
  */
 public record Resource(
     Kind kind, String identity, String variety, String detail, Optional<Handle> handle) {
+  /** The detail of a socket that is in none of the kernel's tables. */
+  static final String UNCONNECTED = "socket that was reset or never connected";
+
   /** {@code name} is such as "fd 7", "task 120", "mapping 4096", or "qp" for any queue pair. */
   public record Handle(int pid, String name) {}
 
   /** Whether it is a mapping or a descriptor that the kernel's RDMA code has given. */
   boolean isOfAnRdmaDevice() {
     return detail.matches("(mapping of )?(/dev/infiniband/|anon_inode:\\[infiniband).*");
+  }
+
+  /** Whether it may be a connection that its peer has closed or reset. */
+  boolean isEndedByItsPeer() {
+    return variety.equals("tcp CLOSE_WAIT") || detail.equals(UNCONNECTED);
   }
 
   boolean isDescriptor() {

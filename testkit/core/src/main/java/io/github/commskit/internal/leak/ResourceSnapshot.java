@@ -124,7 +124,7 @@ record ResourceSnapshot(int start, Resources held) {
     } else if (kind == Kind.SOCKET) {
       detail =
           descriptor.protocol().matches("(TCP|UDP).*|")
-              ? "socket that was reset or never connected"
+              ? Resource.UNCONNECTED
               : descriptor.protocol() + " socket";
     }
     return new Resource(

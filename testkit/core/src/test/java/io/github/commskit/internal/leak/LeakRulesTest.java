@@ -58,6 +58,28 @@ class LeakRulesTest {
     assertThat(rank.judge().kept().varieties()).containsExactly("CLOSE_WAIT");
   }
 
+  private Resources socket(String variety, String detail) {
+    Resource some = rank.socket(variety);
+    return new Resources(
+        List.of(new Resource(some.kind(), some.identity(), variety, detail, some.handle())));
+  }
+
+  @Test
+  void aResetConnectionStandsForAClosedOneOnlyIfNothingElseExplainsIt() {
+    Resources none = Resources.NONE;
+    Resources closed = socket("tcp CLOSE_WAIT", "tcp");
+    Resources reset = socket("SOCKET", Resource.UNCONNECTED);
+    Resources spare = socket("SOCKET", Resource.UNCONNECTED);
+    Resources others = socket("tcp LISTEN", "tcp").plus(socket("SOCKET", "NETLINK socket"));
+
+    assertThat(LeakRules.endedTheOtherWay(closed, none, none, reset.plus(others))).isEqualTo(reset);
+    assertThat(LeakRules.endedTheOtherWay(reset, none, none, closed)).isEqualTo(closed);
+    assertThat(LeakRules.endedTheOtherWay(closed, none, none, reset.plus(closed))).isEqualTo(none);
+    assertThat(LeakRules.endedTheOtherWay(closed, spare, none, reset)).isEqualTo(none);
+    assertThat(LeakRules.endedTheOtherWay(closed, none, spare, reset)).isEqualTo(none);
+    assertThat(LeakRules.endedTheOtherWay(others, none, none, reset)).isEqualTo(none);
+  }
+
   @Test
   void aLostListenerGivesALeakedConnectionNoSecondChance() {
     Resource listener = rank.socket("LISTEN");
