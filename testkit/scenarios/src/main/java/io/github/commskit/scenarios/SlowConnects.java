@@ -28,6 +28,9 @@ final class SlowConnects {
 
   private static final int PARTS_OF_THE_WAIT = 20;
 
+  /** So that one stall of the kit cannot use up a connect's time. */
+  private static final int LEAST_STEPS = 4;
+
   private final Job job;
   private final Workload workload;
   private final BiConsumer<Site, Runnable> withFault;
@@ -122,7 +125,8 @@ final class SlowConnects {
       if (!connection.step().isPending()) {
         open.remove(connection);
       }
-      ownNanos.merge(connection, pause + System.nanoTime() - before, Long::sum);
+      long took = Math.min(System.nanoTime() - before, job.timeout().toNanos() / LEAST_STEPS);
+      ownNanos.merge(connection, pause + took, Long::sum);
     }
     LockSupport.parkNanos(nextRound - System.nanoTime());
   }
