@@ -26,8 +26,9 @@ record Findings(List<Finding> all) {
   }
 
   /**
-   * Now and then the release finds no place for one step's leak, which is then a finding of its
-   * own. That is not lost if the other run has a leak at that step, and a place for all its leaks.
+   * In the release's traced run a kill at a step may come too late, and that leak, with no place,
+   * is then a finding of its own. It is not lost if the other run keeps as many sockets at that
+   * step, and has a place for all its leaks.
    */
   Findings withoutLeaksPlacedIn(Outcome other) {
     return new Findings(all.stream().filter(finding -> !isPlacedIn(other, finding)).toList());
@@ -36,7 +37,9 @@ record Findings(List<Finding> all) {
   private static boolean isPlacedIn(Outcome other, Finding leak) {
     String sameStep =
         leak.summary()
-            .replaceFirst("^(rank \\d+ kept ).*?( after [^,;]+).*", "$1.*\\\\Q$2\\\\E[,;].*");
+            .replaceFirst(
+                "^(rank \\d+ kept \\d+ sockets?).*( after the \\w+ was killed at step \\d+)[,;].*",
+                "$1.*$2[,;].*");
     return leak.kind().equals("leak")
         && leak.code().isEmpty()
         && !sameStep.equals(leak.summary())

@@ -190,8 +190,8 @@ class SpeedBenchmarkIT {
     Map<String, String> verdictsNow = ofKit.verdicts();
     int rounds = ofRelease.took().toSeconds() < 10 ? 15 : ofRelease.took().toSeconds() < 60 ? 5 : 1;
     while (now.size() < rounds) {
-      before.add(timeAgain(release, verdictsBefore));
-      now.add(timeAgain(kit, verdictsNow));
+      before.add(timeAgain(release, ofRelease.status(), verdictsBefore));
+      now.add(timeAgain(kit, ofKit.status(), verdictsNow));
     }
     double released = Figures.median(before.stream().mapToDouble(Figures::seconds));
     double current = Figures.median(now.stream().mapToDouble(Figures::seconds));
@@ -201,8 +201,9 @@ class SpeedBenchmarkIT {
     assertThat(released / current).as(what).isGreaterThanOrEqualTo(target);
   }
 
-  private static Duration timeAgain(Build build, Map<String, String> verdicts) {
+  private static Duration timeAgain(Build build, int status, Map<String, String> verdicts) {
     Outcome again = build.verify();
+    assertThat(again.status()).as("in %s", again.directory()).isEqualTo(status);
     assertThat(again.verdicts()).as("in %s", again.directory()).isEqualTo(verdicts);
     return again.took();
   }
