@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,6 +50,18 @@ class SpeedBenchmarkIT {
           "syscall.short-io@ib",
           Set.of());
 
+  /** NCCL 2.27.3 crashes in these. In the release that depends on a race, so it may pass them. */
+  private static final String RAS_CRASHES =
+      "stray\\.ras\\.(close|reset|partial|wrong-cookie|junk|http|late|paired)";
+
+  private static Map<String, Set<String>> withMissedRasCrashes(Outcome released) {
+    Map<String, Set<String>> corrected = new TreeMap<>(CORRECTED);
+    released.scenarios().stream()
+        .filter(each -> each.id().matches(RAS_CRASHES) && each.verdict().equals("passed"))
+        .forEach(missed -> corrected.put(missed.id(), Set.of("crash")));
+    return corrected;
+  }
+
   private static Build nccl(String version) {
     return Build.withNoPom()
         .inContainers()
@@ -62,7 +75,7 @@ class SpeedBenchmarkIT {
         "NCCL 2.27.3's default suite, without guests",
         3,
         "",
-        CORRECTED,
+        SpeedBenchmarkIT::withMissedRasCrashes,
         () -> nccl("2.27.3").with("rdma", "off"));
   }
 
@@ -72,7 +85,7 @@ class SpeedBenchmarkIT {
         "NCCL 2.32.3's `*@ib`, in emulated guests",
         3,
         System.getProperty("it.scenarios", "*@ib"),
-        CORRECTED,
+        released -> CORRECTED,
         () -> nccl("2.32.3").with("rdma", "guest"));
   }
 
@@ -82,7 +95,7 @@ class SpeedBenchmarkIT {
         "The C rank's default suite",
         1.5,
         "",
-        Map.of(),
+        released -> Map.of(),
         () ->
             Build.withNoPom()
                 .inContainers()
@@ -107,7 +120,7 @@ class SpeedBenchmarkIT {
       String what,
       double target,
       String scenarios,
-      Map<String, Set<String>> corrected,
+      Function<Outcome, Map<String, Set<String>>> corrections,
       Supplier<Build> build)
       throws IOException {
     boolean inGuests = scenarios.contains("@ib");
@@ -119,6 +132,7 @@ class SpeedBenchmarkIT {
     }
     String first = inGuests ? "transport.transfer@ib" : "rendezvous.basic";
     Outcome released = warm(release, first).with("scenarios", scenarios).verify();
+    Map<String, Set<String>> corrected = corrections.apply(released);
     Map<String, String> verdicts = new LinkedHashMap<>(released.verdicts());
     verdicts.values().removeIf(verdict -> !verdict.matches("passed|failed"));
     // An id with no transport would also select its namesakes that have one.
