@@ -39,7 +39,11 @@ public record Fork(
   private static final List<String> OPTIONS =
       List.of(
           "-Xmx2g",
-          "-Xms64m",
+          // A large allGather's answers would be copied at each collection, and grow the heap in
+          // steps.
+          "-Xms384m",
+          "-Xmn48m",
+          "-XX:PretenureSizeThreshold=1m",
           "-XX:+UseSerialGC",
           "-XX:TieredStopAtLevel=1",
           "-ea",
