@@ -65,7 +65,14 @@ record LeakFailure(Map<Integer, Resources> kept, Map<Integer, List<Origin>> orig
                       SHOWN_LINES / 2,
                       origins.stream()
                           .filter(origin -> standsFor(origin.thing(), alike.get(0), kept))
-                          .map(origin -> verb(origin) + " in " + origin.maker().stack().brief())
+                          .map(
+                              origin ->
+                                  verb(origin)
+                                      + " in "
+                                      + origin.maker().stack().brief()
+                                      + (kept.varieties().contains(origin.thing().variety())
+                                          ? ""
+                                          : "; the traced run left it in another state"))
                           .distinct()
                           .toList(),
                       " origins, in stacks.txt")

@@ -62,6 +62,7 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
             Event.KIT,
             Event.Kind.TRACED_RUN,
             "running the episode again, traced, to find what makes the leak");
+    Map<Integer, Resources> lasting = new HashMap<>();
     try {
       kept.keySet().stream()
           .limit(MOST_TRACED_RANKS)
@@ -92,6 +93,7 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
       // Unlike what was kept, these have not yet been seen to stay.
       observer.waitForRelease(
           () -> kept.keySet().stream().allMatch(rank -> endedTheOtherWay.apply(rank).isEmpty()));
+      kept.keySet().forEach(rank -> lasting.put(rank, endedTheOtherWay.apply(rank)));
     } catch (AssertionError | RuntimeException e) {
       scope
           .timeline()
@@ -106,9 +108,7 @@ record LeakOrigins(LeakScope scope, LeakObserver observer, Runnable episode) {
             origins.put(
                 process.rank(),
                 originsIn(
-                    process,
-                    hook,
-                    again.apply(process.rank()).plus(endedTheOtherWay.apply(process.rank())))));
+                    process, hook, again.apply(process.rank()).plus(of(lasting, process.rank())))));
     return origins;
   }
 
