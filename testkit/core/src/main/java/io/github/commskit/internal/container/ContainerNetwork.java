@@ -159,6 +159,8 @@ public final class ContainerNetwork implements AutoCloseable {
                 "Env", plan.environment().entrySet().stream().map(Object::toString).toList(),
                 "Entrypoint", plan.command(),
                 "Cmd", List.of(),
+                // An image's check is for its own program, which does not run here.
+                "Healthcheck", Map.of("Test", List.of("NONE")),
                 "HostConfig", host,
                 "NetworkingConfig",
                     Map.of(
