@@ -171,7 +171,7 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- Most builds run in this JVM, so it gets what the plugin gives its fork. -->
-          <argLine>-Xmx2g -Xms64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <argLine>-Xmx2g -Xms384m -Xmn48m -XX:PretenureSizeThreshold=1m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
           
           <systemPropertyVariables>
             <org.slf4j.simpleLogger.logFile>${project.build.directory}/libraries.log</org.slf4j.simpleLogger.logFile>

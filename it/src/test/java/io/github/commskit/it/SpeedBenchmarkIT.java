@@ -216,7 +216,11 @@ class SpeedBenchmarkIT {
   }
 
   private static Duration timeAgain(Build build, int status, Map<String, String> verdicts) {
+    long began = System.currentTimeMillis();
     Outcome again = build.verify();
+    assertThat(again.reports().resolve("comms-report.json").toFile().lastModified())
+        .as("the age of the report in %s", again.directory())
+        .isGreaterThan(began);
     assertThat(again.status()).as("in %s", again.directory()).isEqualTo(status);
     assertThat(again.verdicts()).as("in %s", again.directory()).isEqualTo(verdicts);
     return again.took();
